@@ -1,0 +1,26 @@
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(tomlplusplus 3.3 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
+
+# Only declarations are taken from CUDA. Its libraries are loaded at run time.
+macro(kernelpad_find_cuda_headers)
+  find_program(NVCC nvcc)
+  cmake_path(GET NVCC PARENT_PATH nvcc_folder)
+  foreach(header cuda nvrtc)
+    find_path(${header}_INCLUDE_DIR ${header}.h PATH_SUFFIXES include
+              HINTS ${PROJECT_SOURCE_DIR}/.toolkit/cu13 ${PROJECT_SOURCE_DIR}/.toolkit/cu12 ENV CUDA_HOME ENV CUDA_PATH
+                    ${nvcc_folder}/.. /usr/local/cuda /opt/cuda ${ARGN})
+  endforeach()
+endmacro()
+
+kernelpad_find_cuda_headers()
+if(NOT cuda_INCLUDE_DIR OR NOT nvrtc_INCLUDE_DIR)
+  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/fetch-cuda COMMAND_ERROR_IS_FATAL ANY)
+  kernelpad_find_cuda_headers(REQUIRED)
+endif()
+add_library(cuda_headers INTERFACE)
+target_include_directories(cuda_headers SYSTEM INTERFACE ${cuda_INCLUDE_DIR} ${nvrtc_INCLUDE_DIR})

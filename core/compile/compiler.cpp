@@ -1,0 +1,120 @@
+#include "core/compile/compiler.h"
+
+#include "core/compile/architecture.h"
+#include "core/compile/compiler_log.h"
+#include "core/compile/signatures.h"
+#include "core/ptx/parser.h"
+#include "core/support/text.h"
+
+#include <future>
+
+namespace kpad {
+namespace {
+
+using Options = std::vector<std::string>;
+
+Options with(Options options, std::initializer_list<std::string> more) {
+    options.insert(options.end(), more);
+    return options;
+}
+
+Options commonOptions(const Nvrtc& nvrtc, const CompileRequest& request) {
+    // A virtual architecture is compiled as the real one all the same: only a cubin gives signatures and resources.
+    const Architecture architecture = Architecture::parse(request.architecture);
+    const auto supported = nvrtc.architectures();
+    if (!contains(supported, fmt::format("sm_{}", architecture.number)))
+        throw badInput("{} cannot compile for {}. It supports {}.", nvrtc.name(), request.architecture,
+                       join(supported, " "));
+
+    Options options{"--gpu-architecture=" + architecture.realName(),
+                    "--include-path=" + fs::path(request.path).parent_path().string()};
+    options.insert(options.end(), request.options.begin(), request.options.end());
+    if (std::ranges::none_of(options, [](const std::string& option) { return option.starts_with("--std="); }))
+        options.emplace_back("--std=c++17");
+    for (const std::string& folder : nvrtc.toolkit().includeFolders)
+        options.push_back("--include-path=" + folder);
+    // Where there is a driver, a hit in its cache would skip ptxas and so leave the resources out of the log.
+    if (nvrtc.version() >= std::pair(12, 9))
+        options.emplace_back("--no-cache");
+    return options;
+}
+
+Bytes compileForDebugInfo(const Nvrtc& nvrtc, const CompileRequest& request, Options options) {
+    std::erase_if(options, [](const std::string& option) {
+        return option.starts_with("--ptxas-options") || option.starts_with("--dopt");
+    });
+    options = with(options, {"--device-debug", "--disable-warnings"});
+    Bytes cubin = nvrtc.compile(request, options).cubin;
+    // Inline assembly may take as a constant what only the optimiser folds into one.
+    return cubin.empty() ? nvrtc.compile(request, with(options, {"--dopt=on"})).cubin : cubin;
+}
+
+/// NVRTC reports a bad instance name against a file of its own making.
+void pointAtInstanceNames(std::vector<Diagnostic>& diagnostics, const CompileRequest& request) {
+    for (Diagnostic& diagnostic : diagnostics)
+        if (diagnostic.file == "__nv_name_map")
+            diagnostic = {.severity = diagnostic.severity,
+                          .message = fmt::format("in the kernel name {}: {}", join(request.instances, " or "),
+                                                 diagnostic.message)};
+}
+
+} // namespace
+
+Program compileCuda(const Nvrtc& nvrtc, const CompileRequest& request) {
+    const Stopwatch stopwatch;
+    Options options = commonOptions(nvrtc, request);
+    const bool isDebugBuild = contains(options, "--device-debug");
+    auto debugCubin = std::async(isDebugBuild ? std::launch::deferred : std::launch::async, compileForDebugInfo,
+                                 std::cref(nvrtc), std::cref(request), options);
+    if (!isDebugBuild)
+        options.emplace_back("--generate-line-info");
+    Nvrtc::Output output = nvrtc.compile(request, with(options, {"--ptxas-options=-v"}));
+
+    Program program{
+        .compiled = output.succeeded,
+        .architecture = request.architecture,
+        .compiler = nvrtc.name(),
+        .code = {std::move(output.ptx), std::move(output.cubin), request.path, nvrtc.toolkit().includeFolders},
+        .log = output.log,
+        .diagnostics = parseDiagnostics(output.log, request.path)};
+    pointAtInstanceNames(program.diagnostics, request);
+    if (program.compiled) {
+        describeModule(ptx::parse(program.code.ptx), program);
+        readResourceUse(program.log, program.kernels);
+        std::set<std::string> symbols;
+        for (Kernel& kernel : program.kernels) {
+            symbols.insert(kernel.symbol);
+            for (std::size_t i = 0; i < request.instances.size(); ++i)
+                if (output.instanceSymbols[i] == kernel.symbol)
+                    kernel.aliases.push_back(request.instances[i]);
+        }
+        if (!applyDebugInfo(readDebugInfo(isDebugBuild ? program.code.cubin : debugCubin.get(), symbols), program))
+            program.diagnostics.push_back({.severity = Diagnostic::Severity::Warning,
+                                           .message =
+                                               "The debug build gave no types for some kernel, so its parameters "
+                                               "have PTX's types and are called arg0, arg1 and so on."});
+        if (Architecture::parse(request.architecture).isVirtual)
+            program.code.cubin.clear();
+    }
+    program.compileMs = stopwatch.milliseconds();
+    return program;
+}
+
+Program loadPtx(const CompileRequest& request) {
+    const Stopwatch stopwatch;
+    Program program{.code = {.ptx = request.source, .sourcePath = request.path}};
+    try {
+        const ptx::Module module = ptx::parse(request.source);
+        if (module.target.empty())
+            throw ptx::SyntaxError(1, "The PTX has no .target directive.");
+        program.architecture = module.target;
+        describeModule(module, program);
+        program.compiled = true;
+    } catch (const ptx::SyntaxError& error) {
+        program.diagnostics.push_back({.file = request.path, .line = error.line(), .message = error.what()});
+    }
+    program.compileMs = stopwatch.milliseconds();
+    return program;
+}
+
+} // namespace kpad

@@ -1,0 +1,120 @@
+#include "core/compile/kernel_habits.h"
+
+#include <unordered_map>
+
+namespace kpad {
+namespace {
+
+void collectNames(const std::vector<ptx::Operand>& operands, std::set<std::string>& names) {
+    for (const ptx::Operand& operand : operands) {
+        names.insert(operand.name);
+        collectNames(operand.elements, names);
+    }
+}
+
+/// Every name in the kernel and in the functions that it reaches, and those functions' own names.
+std::set<std::string> reachableNames(const ptx::Module& module, const ptx::Function& kernel) {
+    std::set<std::string> names{kernel.name};
+    std::set<const ptx::Function*> visited;
+    for (bool grew = true; std::exchange(grew, false);) {
+        for (const ptx::Function& function : module.functions) {
+            if (!names.contains(function.name) || !visited.insert(&function).second)
+                continue;
+            for (const ptx::Instruction& instruction : function.instructions)
+                collectNames(instruction.operands, names);
+            grew = true;
+        }
+    }
+    return names;
+}
+
+/// Follows each 64-bit parameter through the arithmetic that derives addresses from it, ignoring control flow.
+class PointerTracer {
+public:
+    explicit PointerTracer(const ptx::Function& kernel)
+        : m_kernel(kernel), m_offsets(ptx::packedOffsets(kernel.parameters)) {}
+
+    void trace(KernelHabits& habits) {
+        // The second pass carries what a loop assigns at its end back to its start.
+        for (int pass = 0; pass < 2; ++pass)
+            for (const ptx::Instruction& instruction : m_kernel.instructions)
+                if (instruction.operands.size() >= 2)
+                    visit(instruction, habits);
+    }
+
+private:
+    using Origins = std::set<std::uint64_t>;
+
+    void visit(const ptx::Instruction& instruction, KernelHabits& habits) {
+        constexpr std::array kDerivations{"mov", "cvta", "add", "sub", "mad", "selp"};
+        const auto& operands = instruction.operands;
+        if (contains(kDerivations, instruction.opcode)) {
+            for (const ptx::Operand& source : std::span(operands).subspan(1))
+                addOrigins(source, m_origins[operands[0].name]);
+        } else if (instruction.opcode == "ld" && contains(instruction.modifiers, "param")) {
+            loadParameter(operands[0], operands[1]);
+        } else {
+            // An atomic's target counts as an output only: a sum or a histogram should start from zero.
+            for (std::size_t i = 0; i < operands.size(); ++i)
+                if (operands[i].kind == ptx::Operand::Kind::Address && !operands[i].elements.empty())
+                    addOrigins(operands[i].elements[0],
+                               i == 0 || instruction.opcode == "atom" ? habits.writtenPointers : habits.readPointers);
+        }
+    }
+
+    void loadParameter(const ptx::Operand& destination, const ptx::Operand& address) {
+        const ptx::Variable* parameter =
+            address.elements.empty() ? nullptr : findNamed(m_kernel.parameters, address.elements[0].name);
+        if (parameter && parameter->size() >= 8 && destination.kind == ptx::Operand::Kind::Name)
+            m_origins[destination.name].insert(
+                m_offsets[static_cast<std::size_t>(parameter - m_kernel.parameters.data())] +
+                address.elements[0].literal.bits);
+    }
+
+    void addOrigins(const ptx::Operand& source, Origins& into) {
+        const auto found = m_origins.find(source.name);
+        if (source.kind == ptx::Operand::Kind::Name && found != m_origins.end() && &found->second != &into)
+            into.insert(found->second.begin(), found->second.end());
+    }
+
+    const ptx::Function& m_kernel;
+    std::vector<std::uint64_t> m_offsets;
+    std::unordered_map<std::string, Origins> m_origins;
+};
+
+} // namespace
+
+KernelHabits habitsOf(const ptx::Module& module, const ptx::Function& kernel) {
+    const auto names = reachableNames(module, kernel);
+    KernelHabits habits;
+    const std::array axes{"x", "y", "z"};
+    for (unsigned axis = 0; axis < axes.size(); ++axis) {
+        const bool readsBlock = names.contains(std::string("%ctaid.") + axes[axis]);
+        habits.readsBlockIndex = habits.readsBlockIndex || readsBlock;
+        if (readsBlock || names.contains(std::string("%tid.") + axes[axis]))
+            habits.dimensions = axis + 1;
+    }
+    habits.syncsGrid = names.contains("%envreg1");
+    habits.usesDynamicShared = std::ranges::any_of(module.variables, [&](const ptx::Variable& variable) {
+        return variable.space == ptx::Space::Shared && variable.isExternal && names.contains(variable.name);
+    });
+    PointerTracer(kernel).trace(habits);
+    return habits;
+}
+
+std::uint64_t staticSharedBytes(const ptx::Module& module, const ptx::Function& kernel) {
+    const auto names = reachableNames(module, kernel);
+    std::uint64_t bytes = 0;
+    const auto add = [&](const std::vector<ptx::Variable>& variables) {
+        for (const ptx::Variable& variable : variables)
+            if (variable.space == ptx::Space::Shared && names.contains(variable.name))
+                bytes = roundUp(bytes, variable.alignment) + variable.size();
+    };
+    add(module.variables);
+    for (const ptx::Function& function : module.functions)
+        if (names.contains(function.name))
+            add(function.variables);
+    return bytes;
+}
+
+} // namespace kpad

@@ -1,0 +1,106 @@
+#include "core/compile/kernel_names.h"
+
+#include "core/support/error.h"
+#include "core/support/text.h"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+
+namespace kpad {
+namespace {
+
+/// Where the parameter list of a demangled function starts; its length if there is none.
+std::size_t parameterListStart(std::string_view declaration) {
+    int depth = 0;
+    for (std::size_t i = declaration.size(); declaration.ends_with(')') && i-- > 0;) {
+        depth += declaration[i] == ')' ? 1 : 0;
+        if (declaration[i] == '(' && --depth == 0)
+            return i;
+    }
+    return declaration.size();
+}
+
+/// NVRTC wraps what has internal linkage in a namespace of its own, which the user never wrote.
+std::string withoutHiddenScopes(std::string name) {
+    for (const std::string_view scope : {"(anonymous namespace)", "_INTERNAL_", "_GLOBAL__N_"})
+        for (auto at = name.find(scope); at != std::string::npos && name.find("::", at) != std::string::npos;
+             at = name.find(scope))
+            name.erase(at, name.find("::", at) + 2 - at);
+    return name.starts_with("void ") ? name.substr(5) : name;
+}
+
+} // namespace
+
+std::string demangle(const std::string& symbol) {
+    if (!symbol.starts_with("_Z"))
+        return symbol;
+    int status = 0;
+    const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, &status),
+                                                      std::free);
+    return text ? withoutHiddenScopes(text.get()) : symbol;
+}
+
+std::string plainName(const std::string& symbol) {
+    const std::string declaration = demangle(symbol);
+    return declaration.substr(0, parameterListStart(declaration));
+}
+
+std::string withReadableNames(std::string_view text) {
+    std::string result;
+    while (!text.empty()) {
+        const auto wordLength =
+            static_cast<std::size_t>(std::ranges::find_if_not(text, isIdentifierCharacter) - text.begin());
+        const std::string_view piece = text.substr(0, std::max<std::size_t>(wordLength, 1));
+        result += plainName(std::string(piece));
+        text.remove_prefix(piece.size());
+    }
+    return result;
+}
+
+void nameKernels(std::vector<Kernel>& kernels) {
+    std::map<std::string, int> uses;
+    for (Kernel& kernel : kernels)
+        ++uses[kernel.name = plainName(kernel.symbol)];
+    for (Kernel& kernel : kernels)
+        if (uses[kernel.name] > 1)
+            kernel.name = demangle(kernel.symbol);
+}
+
+std::vector<const Kernel*> kernelsCalled(const Program& program, std::string_view name) {
+    const std::string wanted = withoutSpaces(name);
+    std::vector<const Kernel*> exact;
+    std::vector<const Kernel*> partial;
+    for (const Kernel& kernel : program.kernels) {
+        const std::string plain = withoutSpaces(plainName(kernel.symbol));
+        const std::string stem = plain.substr(0, plain.find('<'));
+        const bool isAlias =
+            std::ranges::any_of(kernel.aliases, [&](const auto& alias) { return withoutSpaces(alias) == wanted; });
+        if (wanted.empty() || isAlias || wanted == plain || wanted == kernel.symbol ||
+            wanted == withoutSpaces(demangle(kernel.symbol)))
+            exact.push_back(&kernel);
+        else if (stem == wanted || stem.ends_with("::" + wanted))
+            partial.push_back(&kernel);
+    }
+    return exact.empty() ? partial : exact;
+}
+
+const Kernel& findKernel(const Program& program, std::string_view name) {
+    const auto matches = kernelsCalled(program, name);
+    if (matches.size() == 1)
+        return *matches.front();
+    if (program.kernels.empty())
+        throw badInput(
+            "The source has no kernel to run. A kernel is a __global__ function; a template becomes one when "
+            "you name an instance in full, such as scale<float>.");
+    std::vector<std::string> names;
+    for (const Kernel& kernel : program.kernels)
+        if (matches.empty() || contains(matches, &kernel))
+            names.push_back(kernel.name);
+    if (matches.empty())
+        throw badInput("There is no kernel '{}'. The source has {}.", excerpt(name), join(names, ", "));
+    throw badInput("Name the kernel to launch: {}.", join(names, " or "));
+}
+
+} // namespace kpad

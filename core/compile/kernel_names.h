@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/compile/program.h"
+
+namespace kpad {
+
+/// The C++ declaration of a mangled symbol; any other name is returned as it is.
+std::string demangle(const std::string& symbol);
+/// The name as it is written in C++: with namespaces and template arguments, without types around it.
+std::string plainName(const std::string& symbol);
+/// The text with each mangled symbol in it replaced by its plain name.
+std::string withReadableNames(std::string_view text);
+
+/// Gives each kernel its name. Overloads keep their parameter types, which alone tell them apart.
+void nameKernels(std::vector<Kernel>& kernels);
+
+/// The kernels that `name` may mean. Spaces do not matter, and namespaces may be left out.
+/// An empty name means every kernel.
+std::vector<const Kernel*> kernelsCalled(const Program& program, std::string_view name);
+/// Throws an error that lists the choices unless `name` means exactly one kernel.
+const Kernel& findKernel(const Program& program, std::string_view name);
+
+} // namespace kpad

@@ -1,0 +1,111 @@
+#include "core/compile/nvrtc.h"
+
+#include "core/support/error.h"
+#include "core/support/host.h"
+
+#include <nvrtc.h>
+
+namespace kpad {
+
+#define KPAD_NVRTC_FUNCTIONS(X)                                                                                        \
+    X(nvrtcVersion)                                                                                                    \
+    X(nvrtcGetErrorString) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) X(nvrtcCreateProgram)                \
+        X(nvrtcDestroyProgram) X(nvrtcCompileProgram) X(nvrtcAddNameExpression) X(nvrtcGetLoweredName)                 \
+            X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetPTXSize) X(nvrtcGetPTX) X(nvrtcGetCUBINSize)     \
+                X(nvrtcGetCUBIN)
+
+struct Nvrtc::Api {
+#define KPAD_DECLARE(function) decltype(&::function) function = nullptr; // NOLINT(bugprone-macro-parentheses)
+    KPAD_NVRTC_FUNCTIONS(KPAD_DECLARE)
+
+    explicit Api(const fs::path& path) {
+        const SharedLibrary library(path);
+#define KPAD_RESOLVE(function) library.resolve(function, #function);
+        KPAD_NVRTC_FUNCTIONS(KPAD_RESOLVE)
+    }
+
+    void check(nvrtcResult result, std::string_view action) const {
+        if (result != NVRTC_SUCCESS)
+            throw unavailable("NVRTC could not {}: {}.", action, nvrtcGetErrorString(result));
+    }
+
+    template <class Container>
+    Container fetch(nvrtcProgram program, decltype(nvrtcGetPTXSize) getSize, decltype(nvrtcGetPTX) get) const {
+        std::size_t size = 0;
+        check(getSize(program, &size), "size its output");
+        Container result(size, {});
+        if (size != 0)
+            check(get(program, reinterpret_cast<char*>(result.data())), "hand over its output");
+        if (std::is_same_v<Container, std::string> && size != 0)
+            result.pop_back(); // The terminator.
+        return result;
+    }
+};
+
+Nvrtc::Nvrtc(Toolkit toolkit) : m_toolkit(std::move(toolkit)), m_api(std::make_unique<Api>(m_toolkit.library)) {
+    // NVRTC opens its built-ins by bare name, which finds them in a private folder only if they are loaded already.
+    const auto [major, minor] = version();
+    const fs::path builtins = m_toolkit.library.parent_path() / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
+    if (isFile(builtins))
+        const SharedLibrary loaded(builtins);
+}
+
+Nvrtc::~Nvrtc() = default;
+
+std::pair<int, int> Nvrtc::version() const {
+    std::pair<int, int> result;
+    m_api->check(m_api->nvrtcVersion(&result.first, &result.second), "give its version");
+    return result;
+}
+
+std::string Nvrtc::name() const {
+    const auto [major, minor] = version();
+    return fmt::format("NVRTC {}.{}", major, minor);
+}
+
+std::vector<std::string> Nvrtc::architectures() const {
+    int count = 0;
+    m_api->check(m_api->nvrtcGetNumSupportedArchs(&count), "count its architectures");
+    std::vector<int> numbers(static_cast<std::size_t>(count));
+    m_api->check(m_api->nvrtcGetSupportedArchs(numbers.data()), "list its architectures");
+    constexpr int kFirstWithOwnFeatures = 90;
+    std::vector<std::string> names;
+    for (const int number : numbers) {
+        names.push_back(fmt::format("sm_{}", number));
+        if (number >= kFirstWithOwnFeatures)
+            names.push_back(fmt::format("sm_{}a", number));
+    }
+    return names;
+}
+
+Nvrtc::Output Nvrtc::compile(const CompileRequest& request, const std::vector<std::string>& options) const {
+    const Api& api = *m_api;
+    nvrtcProgram program = nullptr;
+    api.check(api.nvrtcCreateProgram(&program, request.source.c_str(), request.path.c_str(), 0, nullptr, nullptr),
+              "take the source");
+    const auto destroy = [&api](nvrtcProgram handle) { api.nvrtcDestroyProgram(&handle); };
+    const std::unique_ptr<_nvrtcProgram, decltype(destroy)> owner(program, destroy);
+    for (const std::string& instance : request.instances)
+        api.check(api.nvrtcAddNameExpression(program, instance.c_str()), "take the name " + instance);
+
+    std::vector<const char*> words(options.size());
+    std::ranges::transform(options, words.begin(), &std::string::c_str);
+    const nvrtcResult result = api.nvrtcCompileProgram(program, static_cast<int>(words.size()), words.data());
+    Output output{result == NVRTC_SUCCESS,
+                  api.fetch<std::string>(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog)};
+    if (!output.succeeded) {
+        if (output.log.empty())
+            output.log = fmt::format("nvrtc: error: {}\n", api.nvrtcGetErrorString(result));
+        return output;
+    }
+    output.ptx = api.fetch<std::string>(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX);
+    output.cubin = api.fetch<Bytes>(program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN);
+    for (const std::string& instance : request.instances) {
+        const char* symbol = nullptr;
+        api.check(api.nvrtcGetLoweredName(program, instance.c_str(), &symbol), "name " + instance);
+        output.instanceSymbols.emplace_back(symbol);
+    }
+    return output;
+}
+
+} // namespace kpad

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/support/files.h"
+
+#include <string>
+#include <vector>
+
+namespace kpad {
+
+/// Turns options as people write them into NVRTC's long forms, with paths taken relative to `folder`.
+/// Throws for any option that is not known to be harmless: some of NVRTC's write files.
+std::vector<std::string> allowedOptions(const std::vector<std::string>& words, const fs::path& folder);
+
+} // namespace kpad

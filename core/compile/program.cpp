@@ -1,0 +1,42 @@
+#include "core/compile/program.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+namespace kpad {
+
+std::string_view Diagnostic::severityName() const {
+    constexpr std::array kNames{"error", "warning", "note"};
+    return kNames.at(static_cast<std::size_t>(severity));
+}
+
+std::string Diagnostic::text() const {
+    std::string place = std::filesystem::path(file).filename().string();
+    if (line > 0)
+        place += fmt::format(":{}", line);
+    if (column > 0)
+        place += fmt::format(":{}", column);
+    return fmt::format("{}{}{}: {}", place, place.empty() ? "" : ": ", severityName(), message);
+}
+
+std::optional<ElementType> Field::uniformScalar() const {
+    if (kind == Kind::Scalar && bitCount == 0)
+        return scalar;
+    if (kind == Kind::Pointer || children.empty())
+        return std::nullopt;
+    const auto first = children.front().uniformScalar();
+    const bool same = std::ranges::all_of(children, [&](const Field& child) { return child.uniformScalar() == first; });
+    return same ? first : std::nullopt;
+}
+
+std::size_t Program::count(Diagnostic::Severity severity) const {
+    return static_cast<std::size_t>(std::ranges::count(diagnostics, severity, &Diagnostic::severity));
+}
+
+std::string Program::failure() const {
+    const auto error = std::ranges::find(diagnostics, Diagnostic::Severity::Error, &Diagnostic::severity);
+    return error == diagnostics.end() ? "The compiler failed without saying why." : error->text();
+}
+
+} // namespace kpad

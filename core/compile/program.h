@@ -1,0 +1,120 @@
+#pragma once
+
+#include "core/data/element_type.h"
+#include "core/support/basics.h"
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace kpad {
+
+struct Diagnostic {
+    enum class Severity : std::uint8_t { Error, Warning, Note };
+    Severity severity = Severity::Error;
+    std::string file;
+    int line = 0;   ///< From 1; 0 if it is about no line.
+    int column = 0; ///< In characters from 1; 0 if unknown.
+    std::string message;
+
+    std::string_view severityName() const;
+    /// "blur.cu:13:5: error: ..."
+    std::string text() const;
+};
+
+/// A parameter, a member or a variable, with its type as the compiler laid it out.
+struct Field {
+    enum class Kind : std::uint8_t { Opaque, Scalar, Pointer, Array, Struct, Union };
+
+    std::string name;
+    std::string typeName;
+    Kind kind = Kind::Opaque;
+    std::uint64_t offset = 0; ///< In the struct, or the parameter block, that holds it.
+    std::uint64_t size = 0;
+    ElementType scalar = ElementType::U8;
+    bool eitherSign = false; ///< PTX's integer types do not say whether the source's were signed.
+    unsigned bitOffset = 0;  ///< Of a bit field, from the lowest bit.
+    unsigned bitCount = 0;   ///< Zero unless it is a bit field.
+    std::map<std::string, std::int64_t> enumerators;
+    /// The members of a struct or union, the element of an array, or what a pointer points to.
+    std::vector<Field> children;
+
+    const Field& target() const { return children.front(); }
+    std::uint64_t arrayLength() const { return target().size == 0 ? 0 : size / target().size; }
+    /// The type of its scalars if they all have the same one, as those of a float4 do.
+    std::optional<ElementType> uniformScalar() const;
+};
+
+/// What the compiled code shows about how a kernel expects to be launched.
+struct KernelHabits {
+    unsigned dimensions = 1; ///< The highest axis of threadIdx or blockIdx that it reads.
+    bool readsBlockIndex = false;
+    bool usesDynamicShared = false;
+    bool syncsGrid = false;
+    /// Pointers that it loads or stores through, by their offsets in the parameter block.
+    std::set<std::uint64_t> readPointers;
+    std::set<std::uint64_t> writtenPointers;
+};
+
+struct Kernel {
+    std::string name; ///< As in C++: "ns::blur<float, 3>". An overload's ends in its parameter types.
+    std::string symbol;
+    std::vector<std::string> aliases; ///< The spellings by which the instance was asked for.
+    std::vector<Field> parameters;
+    std::uint64_t parameterBytes = 0;
+    std::uint32_t registers = 0; ///< Zero where unknown, as for a .ptx source.
+    std::uint64_t sharedBytes = 0;
+    std::uint64_t localBytes = 0;
+    std::uint64_t maxThreads = 0; ///< From __launch_bounds__; zero if there are none.
+    Dim3 requiredBlock{};         ///< Zeros unless the kernel fixes its block.
+    Dim3 cluster{1, 1, 1};
+    KernelHabits habits;
+};
+
+/// A __constant__ or __device__ variable.
+struct ModuleVariable {
+    std::string name;
+    std::string symbol;
+    Field type;
+};
+
+/// What a device needs to run a program.
+struct DeviceCode {
+    std::string ptx;
+    Bytes cubin;
+    std::string sourcePath;
+    std::vector<std::string> toolkitFolders; ///< Headers in these are not the user's source.
+
+    bool operator==(const DeviceCode&) const = default;
+};
+
+struct Program {
+    bool compiled = false;
+    std::string architecture;
+    std::string compiler; ///< "NVRTC 13.0"; empty for a .ptx source.
+    DeviceCode code;
+    std::string log;
+    std::vector<Diagnostic> diagnostics;
+    std::vector<Kernel> kernels;
+    std::vector<ModuleVariable> variables;
+    double compileMs = 0;
+
+    std::size_t count(Diagnostic::Severity severity) const;
+    /// The first error, as text.
+    std::string failure() const;
+};
+
+struct CompileRequest {
+    std::string path; ///< Names the source in diagnostics; its folder is searched for headers.
+    std::string source;
+    std::string architecture;
+    std::vector<std::string> options;   ///< For NVRTC, in the long form, with -D and -I among them.
+    std::vector<std::string> instances; ///< Template instances, named in full.
+
+    bool isPtx() const { return path.ends_with(".ptx"); }
+    bool operator==(const CompileRequest&) const = default;
+};
+
+} // namespace kpad

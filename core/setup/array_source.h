@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/setup/plan.h"
+
+#include <stop_token>
+
+namespace kpad {
+
+/// Makes the elements of an array. `into` must be zeroed, so that a buffer of zeros touches no memory.
+void fillArray(const ArraySource& source, const ArrayForm& form, std::span<std::byte> into,
+               const std::stop_token& stop = {});
+
+/// Wanted values are rounded to the buffer's type if that is floating, and are compared exactly if not.
+Verdict checkExpectation(const PlannedExpectation& expectation, const ArrayForm& form, std::span<const std::byte> got);
+
+} // namespace kpad

@@ -1,0 +1,236 @@
+#include "core/setup/binder.h"
+
+#include "core/compile/kernel_names.h"
+#include "core/setup/arguments.h"
+#include "core/setup/buffer_binder.h"
+#include "core/setup/packer.h"
+#include "core/setup/variables.h"
+#include "core/support/text.h"
+
+namespace kpad {
+namespace {
+
+Dim3 evaluateDimensions(const std::vector<std::string>& texts, const Variables& variables, std::string_view what) {
+    if (texts.empty() || texts.size() > 3)
+        throw badInput("The {} needs one to three sizes: x, y and z.", what);
+    Dim3 size{1, 1, 1};
+    for (std::size_t axis = 0; axis < texts.size(); ++axis)
+        size[axis] = static_cast<std::uint32_t>(evaluateCount(texts[axis], variables, 1, INT32_MAX));
+    return size;
+}
+
+bool mentionsStep(const Value& value) {
+    return namesIn(value.text).contains("step") || std::ranges::any_of(value.items, mentionsStep);
+}
+
+class Binder {
+public:
+    Binder(const Setup& setup, const Program& program, const DeviceLimits& limits, const fs::path& folder,
+           FieldReport& report)
+        : m_setup(setup), m_program(program), m_limits(limits), m_report(report),
+          m_variables(evaluateVariables(setup.vars, 0, report)), m_bufferBinder(m_variables, folder, report) {}
+
+    Plan bind() {
+        // With a var missing, every field that uses it would only repeat the complaint.
+        if (!m_report.problems.empty())
+            return {};
+        findKernels();
+        bindBuffers();
+        bindSymbols();
+        m_plan.steps.push_back(bindLaunches(m_variables, m_report));
+        bindLoop();
+        bindExpectations();
+        return std::move(m_plan);
+    }
+
+private:
+    void findKernels() {
+        if (m_setup.launches.empty())
+            m_report.problems.push_back({"launch", "There is nothing to run: add a [[launch]]."});
+        m_kernels.resize(m_setup.launches.size());
+        for (std::size_t i = 0; i < m_kernels.size(); ++i)
+            m_report.attempt(fmt::format("launch.{}.kernel", i),
+                             [&] { m_kernels[i] = &findKernel(m_program, m_setup.launches[i].kernel); });
+    }
+
+    const ModuleVariable* variableCalled(const std::string& name) const {
+        if (const ModuleVariable* exact = findNamed(m_program.variables, name))
+            return exact;
+        const auto found = std::ranges::find_if(m_program.variables, [&](const ModuleVariable& variable) {
+            return variable.symbol == name || variable.name.ends_with("::" + name);
+        });
+        return found == m_program.variables.end() ? nullptr : &*found;
+    }
+
+    void bindBuffers() {
+        std::map<std::string, Field> elements;
+        std::set<std::string> outputs;
+        for (std::size_t i = 0; i < m_kernels.size(); ++i) {
+            if (!m_kernels[i])
+                continue;
+            const KernelHabits& habits = m_kernels[i]->habits;
+            forEachPointer(m_kernels[i]->parameters, m_setup.launches[i].args,
+                           [&](const Field& pointer, std::uint64_t offset, const std::string& name) {
+                               if (pointer.target().size != 0)
+                                   elements.try_emplace(name, pointer.target());
+                               const bool untraced =
+                                   !habits.readPointers.contains(offset) && !pointer.typeName.starts_with("const ");
+                               if (habits.writtenPointers.contains(offset) || untraced)
+                                   outputs.insert(name);
+                           });
+        }
+        for (const Value& symbol : m_setup.symbols.items) {
+            const ModuleVariable* variable = variableCalled(symbol.name);
+            const Field* element = variable ? &variable->type : nullptr;
+            while (element && (element->kind == Field::Kind::Array || element->kind == Field::Kind::Pointer))
+                element = &element->target();
+            if (element)
+                elements.try_emplace(symbol.text, *element);
+        }
+        for (const auto& [first, second] : m_setup.loop.swap)
+            for (const auto& [from, to] : {std::pair(first, second), std::pair(second, first)})
+                if (elements.contains(from))
+                    elements.try_emplace(to, elements[from]);
+
+        std::uint64_t total = 0;
+        for (const BufferSetup& setup : m_setup.buffers) {
+            const std::size_t earlierProblems = m_report.problems.size();
+            const auto element = elements.find(setup.name);
+            PlannedBuffer& buffer = m_plan.buffers.emplace_back(
+                m_bufferBinder.bindBuffer(setup, element != elements.end() ? &element->second : nullptr));
+            buffer.isOutput = outputs.contains(setup.name);
+            if (m_report.problems.size() != earlierProblems)
+                m_unusable.insert(setup.name);
+            else
+                total += buffer.form.bytes();
+        }
+        if (total > m_limits.memoryBytes)
+            m_report.problems.push_back(
+                {"buffers", fmt::format("The buffers need {}, and there is room for {}.", formatBytes(total),
+                                        formatBytes(m_limits.memoryBytes))});
+    }
+
+    void bindSymbols() {
+        Packer packer(m_plan.buffers, m_unusable, m_variables, m_report);
+        for (const Value& value : m_setup.symbols.items) {
+            const std::string field = "symbols." + value.name;
+            if (const ModuleVariable* variable = variableCalled(value.name))
+                m_plan.symbols.push_back({variable->symbol, packer.packVariable(variable->type, value, field)});
+            else
+                m_report.problems.push_back(
+                    {field, fmt::format("The source has no __constant__ or __device__ variable '{}'.{}", value.name,
+                                        didYouMean(value.name, namesOf(m_program.variables)))});
+        }
+    }
+
+    LaunchShape bindShape(const LaunchSetup& setup, const Kernel& kernel, const std::string& field,
+                          const Variables& variables, FieldReport& report) const {
+        LaunchShape shape;
+        const auto show = [&](const char* key, const Dim3& size, std::string_view noun) {
+            const bool flat = volume(size) == size[0];
+            report.values[field + key] = (flat ? "" : formatDimensions(size) + " = ") + countOf(volume(size), noun);
+        };
+        report.attempt(field + ".grid", [&] {
+            shape.grid = evaluateDimensions(setup.grid, variables, "grid");
+            checkGrid(shape.grid, kernel, m_limits);
+            show(".grid", shape.grid, "block");
+        });
+        report.attempt(field + ".block", [&] {
+            shape.block = evaluateDimensions(setup.block, variables, "block");
+            checkBlock(shape.block, kernel, m_limits);
+            show(".block", shape.block, "thread");
+        });
+        report.attempt(field + ".shared", [&] {
+            shape.sharedBytes = setup.shared.empty() ? 0 : evaluateCount(setup.shared, variables, 0, INT64_MAX);
+            checkSharedMemory(shape.sharedBytes, kernel, m_limits);
+            if (!setup.shared.empty())
+                report.values[field + ".shared"] = formatBytes(shape.sharedBytes);
+        });
+        report.attempt(field + ".cooperative", [&] {
+            shape.cooperative = !setup.cooperative.empty() && evaluate(setup.cooperative, variables).real() != 0;
+        });
+        return shape;
+    }
+
+    std::vector<PlannedLaunch> bindLaunches(const Variables& variables, FieldReport& report) const {
+        std::vector<PlannedLaunch> launches;
+        for (std::size_t i = 0; i < m_kernels.size(); ++i) {
+            if (!m_kernels[i])
+                continue;
+            const Kernel& kernel = *m_kernels[i];
+            const LaunchSetup& setup = m_setup.launches[i];
+            const std::string field = fmt::format("launch.{}", i);
+            PlannedLaunch& launch = launches.emplace_back(
+                PlannedLaunch{kernel.name, kernel.symbol, bindShape(setup, kernel, field, variables, report)});
+            launch.parameters = Packer(m_plan.buffers, m_unusable, variables, report)
+                                    .packArguments(kernel, setup.args, field + ".args");
+            for (const Field& parameter : kernel.parameters)
+                launch.parameterOffsets.push_back(parameter.offset);
+        }
+        return launches;
+    }
+
+    std::size_t bufferIndex(const std::string& name) const {
+        if (const PlannedBuffer* buffer = findNamed(m_plan.buffers, name))
+            return static_cast<std::size_t>(buffer - m_plan.buffers.data());
+        throw badInput("There is no buffer '{}'.{}", excerpt(name), didYouMean(name, namesOf(m_plan.buffers)));
+    }
+
+    void bindLoop() {
+        for (const auto& names : m_setup.loop.swap) {
+            m_report.attempt("loop.swap", [&] {
+                const auto [first, second] =
+                    m_plan.swaps.emplace_back(std::array{bufferIndex(names[0]), bufferIndex(names[1])});
+                const ArrayForm& a = m_plan.buffers[first].form;
+                const ArrayForm& b = m_plan.buffers[second].form;
+                if (a != b && !m_unusable.contains(names[0]) && !m_unusable.contains(names[1]))
+                    throw badInput("{} is {} and {} is {}; buffers that trade places must be alike.", names[0],
+                                   a.text(), names[1], b.text());
+            });
+        }
+        if (m_setup.loop.count.empty())
+            return;
+        const Value tree = treeOf({.vars = m_setup.vars, .launches = m_setup.launches});
+        const bool stepsDiffer = mentionsStep(tree) && !findNamed(m_setup.vars, "step");
+        m_report.attempt("loop.count", [&] {
+            m_plan.stepCount =
+                evaluateCount(m_setup.loop.count, m_variables, 1, stepsDiffer ? kMaxDistinctSteps : kMaxLoopSteps);
+            m_report.values["loop.count"] = countOf(m_plan.stepCount, "step");
+        });
+        for (std::uint64_t step = 1; stepsDiffer && step < m_plan.stepCount && m_report.problems.empty(); ++step) {
+            FieldReport later;
+            m_plan.steps.push_back(bindLaunches(evaluateVariables(m_setup.vars, step, later), later));
+            for (const Problem& problem : later.problems)
+                m_report.problems.push_back({problem.field, fmt::format("At step {}: {}", step, problem.message)});
+        }
+    }
+
+    void bindExpectations() {
+        for (const ExpectSetup& setup : m_setup.expectations) {
+            m_report.attempt("expect." + setup.name, [&] {
+                const std::size_t index = bufferIndex(setup.name);
+                if (!m_unusable.contains(setup.name))
+                    m_plan.expectations.push_back(m_bufferBinder.bindExpectation(setup, m_plan.buffers[index], index));
+            });
+        }
+    }
+
+    const Setup& m_setup;
+    const Program& m_program;
+    const DeviceLimits& m_limits;
+    FieldReport& m_report;
+    Variables m_variables;
+    BufferBinder m_bufferBinder;
+    std::vector<const Kernel*> m_kernels; ///< For each launch; null where it names none.
+    std::set<std::string> m_unusable;
+    Plan m_plan;
+};
+
+} // namespace
+
+Plan bindPlan(const Setup& setup, const Program& program, const DeviceLimits& limits, const fs::path& folder,
+              FieldReport& report) {
+    return Binder(setup, program, limits, folder, report).bind();
+}
+
+} // namespace kpad

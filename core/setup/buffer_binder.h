@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/compile/program.h"
+#include "core/setup/field_report.h"
+#include "core/setup/plan.h"
+#include "core/setup/setup.h"
+
+namespace kpad {
+
+/// Evaluates buffers and what is expected of them. It reads the headers of their files and none of their data.
+class BufferBinder {
+public:
+    BufferBinder(const Variables& variables, fs::path folder, FieldReport& report)
+        : m_variables(variables), m_folder(std::move(folder)), m_report(report) {}
+
+    /// `element` is what a parameter that takes the buffer points to, if any does.
+    PlannedBuffer bindBuffer(const BufferSetup& setup, const Field* element);
+    PlannedExpectation bindExpectation(const ExpectSetup& setup, const PlannedBuffer& buffer, std::size_t index);
+
+private:
+    ArraySource fromFile(const std::string& name) const;
+    ArraySource fromExpression(const std::string& text, std::uint64_t seed) const;
+    Shape shapeOf(const BufferSetup& setup) const;
+    double toleranceOf(const std::string& text, ElementType type) const;
+
+    const Variables& m_variables;
+    fs::path m_folder;
+    FieldReport& m_report;
+};
+
+} // namespace kpad

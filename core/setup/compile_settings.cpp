@@ -1,0 +1,52 @@
+#include "core/setup/compile_settings.h"
+
+#include "core/compile/architecture.h"
+#include "core/compile/options.h"
+
+namespace kpad {
+namespace {
+
+/// An expression over the vars is evaluated; anything else is C++ and is passed as it is.
+std::string defineValue(const std::string& text, const Variables& variables) {
+    try {
+        const Expression expression(text, variables, Expression::Scope::Single);
+        const auto names = namesIn(text);
+        const auto isVar = [&](const std::string& name) { return variables.contains(name); };
+        // A lone literal keeps its spelling: 0xffffffff and 4294967295 differ in type.
+        const bool isLiteral = names.empty() && text.find_first_of("(+-*/%<>?&|^") == std::string::npos;
+        return !isLiteral && !expression.usesSuffix() && std::ranges::all_of(names, isVar) ? expression.value().text()
+                                                                                           : text;
+    } catch (const Error&) {
+        return text;
+    }
+}
+
+} // namespace
+
+CompileRequest compileSettings(const Setup& setup, const Variables& variables, const fs::path& folder,
+                               FieldReport& report) {
+    CompileRequest request{.architecture = setup.compile.arch};
+    const auto add = [&](const std::string& field, const std::vector<std::string>& words) {
+        report.attempt(field,
+                       [&] { std::ranges::move(allowedOptions(words, folder), std::back_inserter(request.options)); });
+    };
+    if (!request.architecture.empty())
+        report.attempt("compile.arch", [&] { Architecture::parse(request.architecture); });
+    add("compile.options", setup.compile.options);
+    for (const std::string& path : setup.compile.include)
+        add("compile.include", {"-I", path});
+
+    for (const NamedText& define : setup.compile.defines) {
+        const std::string definition = fmt::format("{}={}", define.name, defineValue(define.text, variables));
+        add("compile.defines", {"-D", definition});
+        std::string& values = report.values["compile.defines"];
+        values += (values.empty() ? "" : ", ") + definition;
+    }
+
+    for (const LaunchSetup& launch : setup.launches)
+        if (launch.kernel.ends_with('>') && !contains(request.instances, launch.kernel))
+            request.instances.push_back(launch.kernel);
+    return request;
+}
+
+} // namespace kpad

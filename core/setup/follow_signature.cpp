@@ -1,0 +1,136 @@
+#include "core/setup/follow_signature.h"
+
+#include "core/compile/kernel_names.h"
+#include "core/setup/arguments.h"
+#include "core/support/text.h"
+
+#include <fmt/format.h>
+
+namespace kpad {
+namespace {
+
+const Kernel* soleKernel(const Program* program, const std::string& name) {
+    const auto matches = program ? kernelsCalled(*program, name) : std::vector<const Kernel*>();
+    return matches.size() == 1 ? matches.front() : nullptr;
+}
+
+/// The kernel that has taken the place of `old`: the only one, or the only new one.
+const Kernel* successorOf(const Kernel& old, const Program& previous, const Program& program) {
+    if (const Kernel* same = findNamed(program.kernels, old.name))
+        return same;
+    std::vector<const Kernel*> candidates;
+    for (const Kernel& kernel : program.kernels)
+        if (!findNamed(previous.kernels, kernel.name))
+            candidates.push_back(&kernel);
+    return candidates.size() == 1 ? candidates.front() : nullptr;
+}
+
+/// Positions shift when a signature changes, so values are then kept by name.
+void nameByPosition(Value& values, const std::vector<Field>& fields) {
+    Value named{.name = values.name};
+    for (std::size_t i = 0; i < values.items.size(); ++i)
+        named.put(i < fields.size() ? fields[i].name : fmt::format("arg{}", i), values.items[i]);
+    values = std::move(named);
+}
+
+class Follower {
+public:
+    Follower(LaunchSetup& launch, std::vector<std::string>& notes) : m_launch(launch), m_notes(notes) {}
+
+    void follow(Value& values, const ValuePath& path, const std::vector<Field>& before,
+                const std::vector<Field>& after) {
+        if (values.kind == Value::Kind::Array) {
+            const bool unchanged = before.empty() || namesOf(before) == namesOf(after);
+            if (unchanged && values.items.size() == after.size())
+                return;
+            nameByPosition(values, before.empty() ? after : before);
+        }
+        carryRenames(values, before, after);
+        for (const Field& field : after)
+            if (!values.child(field.name))
+                bringBack(values, path, field.name);
+        for (const Value& value : std::vector(values.items)) {
+            const Field* old = findNamed(before, value.name);
+            const Field* now = findNamed(after, value.name);
+            if (!now || (old && old->kind != now->kind))
+                setAside(values, path, value, now != nullptr);
+            else if (now->kind == Field::Kind::Struct && !value.isScalar())
+                follow(values.put(value.name, value), pathTo(path, value.name),
+                       old ? old->children : std::vector<Field>(), now->children);
+        }
+    }
+
+private:
+    /// A member of a struct waits under a flat key such as "size.x".
+    static std::string unusedKey(const ValuePath& path, const std::string& name) {
+        return join(pathTo(path, name), ".");
+    }
+
+    /// A new name in the place of a lost one, with the same type, is taken for a rename.
+    void carryRenames(Value& values, const std::vector<Field>& before, const std::vector<Field>& after) {
+        for (std::size_t i = 0; before.size() == after.size() && i < after.size(); ++i) {
+            Value* value = findNamed(values.items, before[i].name);
+            const bool renamed = !findNamed(after, before[i].name) && !findNamed(before, after[i].name) &&
+                                 before[i].typeName == after[i].typeName;
+            if (value && renamed && !values.child(after[i].name)) {
+                value->name = after[i].name;
+                m_notes.push_back(fmt::format("{} has taken over the value of {}.", after[i].name, before[i].name));
+            }
+        }
+    }
+
+    void setAside(Value& values, const ValuePath& path, const Value& value, bool changedType) {
+        const std::string key = unusedKey(path, value.name);
+        m_launch.unusedArgs.put(key, value);
+        values.erase({value.name});
+        m_notes.push_back(fmt::format("{} {}; its value is kept in unused_args.", key,
+                                      changedType ? "has changed its type" : "is no parameter now"));
+    }
+
+    void bringBack(Value& values, const ValuePath& path, const std::string& name) {
+        const std::string key = unusedKey(path, name);
+        if (const Value* kept = m_launch.unusedArgs.child(key)) {
+            values.put(name, *kept);
+            m_launch.unusedArgs.erase({key});
+        }
+    }
+
+    LaunchSetup& m_launch;
+    std::vector<std::string>& m_notes;
+};
+
+} // namespace
+
+void guessSetup(Setup& setup, const Program& program, GuessedFields& guessed) {
+    if (setup.launches.empty())
+        setup.launches.push_back({.kernel = program.kernels.empty() ? "" : program.kernels.front().name});
+    for (std::size_t i = 0; i < setup.launches.size(); ++i)
+        if (const Kernel* kernel = soleKernel(&program, setup.launches[i].kernel))
+            guessLaunch(setup, i, *kernel, guessed);
+}
+
+std::vector<std::string> followSignatures(Setup& setup, const Program* previous, const Program& program,
+                                          GuessedFields& guessed) {
+    std::vector<std::string> notes;
+    for (LaunchSetup& launch : setup.launches) {
+        const Kernel* old = soleKernel(previous, launch.kernel);
+        const Kernel* kernel = soleKernel(&program, launch.kernel);
+        if (!kernel && old) {
+            kernel = successorOf(*old, *previous, program);
+            if (kernel && kernel->name != old->name)
+                notes.push_back(fmt::format("The launch of {} now runs {}.", old->name, kernel->name));
+        }
+        if (!kernel && launch.kernel.empty() && !program.kernels.empty())
+            kernel = &program.kernels.front();
+        if (!kernel)
+            continue;
+        if (soleKernel(&program, launch.kernel) != kernel)
+            launch.kernel = kernel->name;
+        Follower(launch, notes)
+            .follow(launch.args, {}, old ? old->parameters : std::vector<Field>(), kernel->parameters);
+    }
+    guessSetup(setup, program, guessed);
+    return notes;
+}
+
+} // namespace kpad

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/setup/setup.h"
+#include "core/support/files.h"
+
+namespace kpad {
+
+constexpr std::string_view kLaunchFileSuffix = ".kpad.toml";
+
+bool isLaunchFile(const fs::path& path);
+/// NAME.kpad.toml for NAME.cu.
+fs::path launchFileFor(const fs::path& source);
+/// The source that a launch file names, or the .cu of its own name (the .ptx, if only that exists).
+fs::path sourceFor(const fs::path& launchFile, const Setup& setup);
+
+Setup parseLaunchText(std::string_view text, std::vector<std::string>* warnings = nullptr);
+/// Errors name the file.
+Setup readLaunchFile(const fs::path& path, std::vector<std::string>* warnings = nullptr);
+
+/// The text with the fewest edits that make it say `setup`. Comments and unknown keys stay.
+std::string updatedLaunchText(const std::string& text, const Setup& setup);
+/// Updates the file, or makes it. One that cannot be read is left alone, with an error.
+void saveLaunchFile(const fs::path& path, const Setup& setup);
+
+} // namespace kpad

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "core/data/array.h"
+#include "core/data/comparison.h"
+#include "core/setup/expression.h"
+#include "core/support/files.h"
+
+namespace kpad {
+
+/// Where an array's elements come from. Equal sources give equal elements.
+struct ArraySource {
+    std::string file; ///< A .npy; if empty, `expression` is used.
+    FileStamp stamp = 0;
+    std::string expression;
+    Variables variables; ///< Those that the expression uses.
+    std::uint64_t seed = 0;
+
+    bool operator==(const ArraySource&) const = default;
+};
+
+struct PlannedBuffer {
+    std::string name;
+    ArrayForm form;
+    ArraySource source;
+    bool isOutput = false; ///< Some launch appears to write it.
+};
+
+/// A part of some packed bytes that only the device can fill in.
+struct BufferUse {
+    std::uint64_t at = 0;
+    std::size_t buffer = 0;
+    std::uint64_t offset = 0;    ///< Added to the buffer's address.
+    std::uint64_t copyBytes = 0; ///< If not zero, the buffer's own bytes go there in place of its address.
+};
+
+struct PackedBytes {
+    Bytes bytes;
+    std::vector<BufferUse> uses;
+};
+
+struct PlannedSymbol {
+    std::string symbol;
+    PackedBytes value;
+};
+
+struct LaunchShape {
+    Dim3 grid{1, 1, 1};
+    Dim3 block{1, 1, 1};
+    std::uint64_t sharedBytes = 0; ///< Dynamic.
+    bool cooperative = false;
+};
+
+struct PlannedLaunch {
+    std::string kernel;
+    std::string symbol;
+    LaunchShape shape;
+    std::vector<std::uint64_t> parameterOffsets;
+    PackedBytes parameters;
+};
+
+struct PlannedExpectation {
+    std::size_t buffer = 0;
+    ArraySource source;
+    Tolerance tolerance;
+};
+
+/// A set-up with everything evaluated and checked.
+struct Plan {
+    std::vector<PlannedBuffer> buffers;
+    std::vector<PlannedSymbol> symbols;
+    std::uint64_t stepCount = 1;
+    /// The launches of each step, or of one step that stands for all when nothing depends on `step`.
+    std::vector<std::vector<PlannedLaunch>> steps;
+    std::vector<std::array<std::size_t, 2>> swaps;
+    std::vector<PlannedExpectation> expectations;
+
+    const std::vector<PlannedLaunch>& launchesOf(std::uint64_t step) const {
+        return steps[steps.size() == 1 ? 0 : step];
+    }
+};
+
+} // namespace kpad

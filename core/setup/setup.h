@@ -1,0 +1,86 @@
+#pragma once
+
+#include "core/setup/value.h"
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kpad {
+
+// The launch file as the user wrote it. Each string that stands for a number is an expression, and an empty one
+// takes the default.
+
+struct NamedText {
+    std::string name;
+    std::string text;
+};
+
+/// Reads "name = text". Without an equals sign, the text is `fallback`.
+NamedText parseAssignment(std::string_view text, std::string_view fallback);
+
+struct CompileSetup {
+    std::string arch;
+    std::vector<std::string> options;
+    std::vector<std::string> include;
+    std::vector<NamedText> defines;
+};
+
+struct BufferSetup {
+    std::string name;
+    std::string type;
+    std::vector<std::string> shape;
+    std::string order;
+    std::string file;
+    std::string fill;
+    std::string seed;
+};
+
+struct LaunchSetup {
+    std::string kernel;
+    std::vector<std::string> grid;
+    std::vector<std::string> block;
+    std::string shared;
+    std::string cooperative;
+    Value args;       ///< A table by name or an array by position.
+    Value unusedArgs; ///< Values of parameters that the kernel has lost, kept for when they come back.
+};
+
+struct LoopSetup {
+    std::string count;
+    std::vector<std::array<std::string, 2>> swap;
+};
+
+struct ExpectSetup {
+    std::string name;
+    std::string file;
+    std::string value;
+    std::string rtol;
+    std::string atol;
+};
+
+struct Setup {
+    static constexpr int kFormat = 1;
+
+    std::string source;
+    std::vector<NamedText> vars;
+    CompileSetup compile;
+    std::vector<BufferSetup> buffers;
+    Value symbols;
+    std::vector<LaunchSetup> launches;
+    LoopSetup loop;
+    std::vector<ExpectSetup> expectations;
+};
+
+/// Reads the tree of a launch file. Throws an error that names the field if one has the wrong form.
+/// Keys that it does not know are listed in `warnings`.
+Setup setupFrom(const Value& root, std::vector<std::string>* warnings = nullptr);
+
+/// The tree that setupFrom reads back, without what is at its default.
+Value treeOf(const Setup& setup);
+
+/// "launch.0.args.n" as "launch[0].args.n".
+std::string describeField(std::string_view field);
+
+} // namespace kpad

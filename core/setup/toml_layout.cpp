@@ -1,0 +1,143 @@
+#include "core/setup/toml_layout.h"
+
+#include "core/data/number.h"
+#include "core/support/error.h"
+#include "core/support/text.h"
+
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+namespace kpad {
+namespace {
+
+class LayoutReader {
+public:
+    LayoutReader(std::string_view text, TomlLayout& layout) : m_text(text), m_layout(layout) {
+        // toml++ counts columns in characters.
+        m_lineStarts.push_back(0);
+        for (std::size_t at = 0; at < text.size(); ++at) {
+            if ((text[at] & 0xc0) != 0x80)
+                m_characterStarts.push_back(at);
+            if (text[at] == '\n')
+                m_lineStarts.push_back(m_characterStarts.size());
+        }
+        m_characterStarts.push_back(text.size());
+    }
+
+    Value read(const toml::node& node, ValuePath& path, bool insideStatement) {
+        const TomlLayout::Range range{offsetOf(node.source().begin), offsetOf(node.source().end)};
+        const bool isStatement = !insideStatement && !isSpreadOverLines(node);
+        if (isStatement)
+            m_layout.statements.push_back({path, {lineStart(range.begin), lineEnd(range.end)}});
+        if (isStatement || insideStatement)
+            m_layout.values[path] = range;
+        else if (node.is_table() && !path.empty() && m_text[range.begin] == '[')
+            noteHeader(path, range.begin);
+
+        const auto readChild = [&](const toml::node& child, std::string key) {
+            path.push_back(std::move(key));
+            Value value = read(child, path, insideStatement || isStatement);
+            path.pop_back();
+            return value;
+        };
+        if (const toml::array* array = node.as_array()) {
+            Value result = Value::array();
+            for (const toml::node& item : *array)
+                result.items.push_back(readChild(item, std::to_string(result.items.size())));
+            return result;
+        }
+        if (const toml::table* table = node.as_table()) {
+            Value result;
+            for (const auto& [key, child] : inTextOrder(*table)) {
+                result.items.push_back(readChild(*child, key));
+                result.items.back().name = key;
+            }
+            return result;
+        }
+        return scalar(node, range);
+    }
+
+    void finish() {
+        m_layout.sections.push_back({});
+        for (const auto& [begin, path] : m_headers)
+            m_layout.sections.push_back({path, {lineStart(begin), lineEnd(begin)}});
+        std::ranges::sort(m_layout.statements, {}, [](const auto& statement) { return statement.lines.begin; });
+        std::size_t section = 0;
+        for (TomlLayout::Statement& statement : m_layout.statements) {
+            while (section + 1 < m_layout.sections.size() &&
+                   m_layout.sections[section + 1].lines.begin < statement.lines.begin)
+                ++section;
+            statement.section = section;
+            m_layout.sections[section].lines.end = statement.lines.end;
+        }
+    }
+
+private:
+    /// Whether headers or dotted keys build it up, rather than one `key = value`.
+    static bool isSpreadOverLines(const toml::node& node) {
+        if (const toml::array* array = node.as_array())
+            return !array->empty() && array->front().is_table() && isSpreadOverLines(array->front());
+        return node.is_table() && !node.as_table()->is_inline();
+    }
+
+    static std::vector<std::pair<std::string, const toml::node*>> inTextOrder(const toml::table& table) {
+        std::vector<std::pair<std::string, const toml::node*>> entries;
+        for (const auto& [key, child] : table)
+            entries.emplace_back(key.str(), &child);
+        std::ranges::stable_sort(entries, {}, [](const auto& entry) {
+            return std::pair(entry.second->source().begin.line, entry.second->source().begin.column);
+        });
+        return entries;
+    }
+
+    /// [a.b] is also given as the source of the table a that it implies; the header is the deepest one's.
+    void noteHeader(const ValuePath& path, std::size_t begin) {
+        if (ValuePath& known = m_headers[begin]; path.size() > known.size())
+            known = path;
+    }
+
+    Value scalar(const toml::node& node, TomlLayout::Range range) const {
+        if (const auto* string = node.as_string())
+            return Value::string(string->get());
+        if (const auto* integer = node.as_integer())
+            return {Value::Kind::Literal, std::to_string(integer->get())};
+        std::string text(trim(m_text.substr(range.begin, range.end - range.begin)));
+        std::erase(text, '_');
+        return {Value::Kind::Literal, text};
+    }
+
+    std::size_t offsetOf(const toml::source_position& position) const {
+        const std::size_t line = std::clamp<std::size_t>(position.line, 1, m_lineStarts.size());
+        const std::size_t character = m_lineStarts[line - 1] + std::max<std::size_t>(position.column, 1) - 1;
+        return m_characterStarts[std::min(character, m_characterStarts.size() - 1)];
+    }
+
+    std::size_t lineStart(std::size_t at) const { return at == 0 ? 0 : m_text.rfind('\n', at - 1) + 1; }
+    std::size_t lineEnd(std::size_t at) const { return std::min(m_text.find('\n', at), m_text.size() - 1) + 1; }
+
+    std::string_view m_text;
+    TomlLayout& m_layout;
+    std::vector<std::size_t> m_characterStarts;
+    std::vector<std::size_t> m_lineStarts; ///< In characters.
+    std::map<std::size_t, ValuePath> m_headers;
+};
+
+} // namespace
+
+TomlLayout::TomlLayout(std::string_view text) {
+    // toml++ misplaces the end of a value that ends the text.
+    const std::string terminated = std::string(text) + (text.ends_with('\n') ? "" : "\n");
+    toml::table table;
+    try {
+        table = toml::parse(terminated);
+    } catch (const toml::parse_error& error) {
+        throw badInput("line {}: {}", error.source().begin.line, error.description());
+    }
+    LayoutReader reader(terminated, *this);
+    ValuePath path;
+    root = reader.read(table, path, false);
+    reader.finish();
+}
+
+} // namespace kpad
