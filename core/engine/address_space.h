@@ -1,0 +1,96 @@
+#pragma once
+
+#include "core/support/basics.h"
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+namespace kpad::engine {
+
+// A generic address's high bits name a slot, and each slot holds one window or one allocation. An allocation starts
+// in the middle of its slot, so an index that runs off either end still says which buffer was meant.
+constexpr unsigned kSlotShift = 40;
+constexpr std::uint64_t kSlotSize = 1ULL << kSlotShift;
+
+enum class Window : std::uint8_t { Null, Shared, Local, Param, Const, Code, Count };
+
+constexpr std::uint64_t startOf(Window window) {
+    return static_cast<std::uint64_t>(window) << kSlotShift;
+}
+
+/// A shared address's bits from here up hold the cluster rank plus one, or zero for the block's own memory.
+constexpr unsigned kSharedRankShift = 24;
+
+/// A run of device addresses, and the host memory behind it.
+struct Region {
+    std::uint64_t start = 0;
+    std::uint64_t size = 0;
+    std::byte* host = nullptr;
+    std::uint64_t laneStride = 0; ///< Not zero for local memory, where each lane has its own bytes.
+    bool writable = true;
+
+    bool holds(std::uint64_t address, std::uint64_t bytes) const {
+        return bytes <= size && address - start <= size - bytes;
+    }
+    std::byte* at(std::uint64_t address, unsigned lane) const { return host + (address - start) + lane * laneStride; }
+};
+
+struct Allocation {
+    std::string name;
+    std::uint64_t elementSize = 1;
+    Region region;
+};
+
+/// The heap behind malloc and free in a kernel. Any thread may call it.
+class DeviceHeap {
+public:
+    static constexpr std::uint64_t kBytes = 8 << 20; ///< The driver's default.
+
+    explicit DeviceHeap(std::uint64_t start) : m_free{{start, kBytes}} {}
+
+    /// Zero when there is no room.
+    std::uint64_t allocate(std::uint64_t bytes);
+    /// False if the address is not that of a live allocation.
+    bool release(std::uint64_t address);
+    bool hasRefused() const;
+
+private:
+    mutable std::mutex m_mutex;
+    std::map<std::uint64_t, std::uint64_t> m_free; ///< Sizes by address.
+    std::map<std::uint64_t, std::uint64_t> m_used;
+    bool m_refused = false;
+};
+
+/// Global memory. It outlives a launch, and must not change during one.
+class AddressSpace {
+public:
+    AddressSpace();
+
+    /// Gives device addresses to memory that the caller keeps.
+    std::uint64_t map(std::string name, std::span<std::byte> memory, std::uint64_t elementSize = 1);
+    /// Zeroed memory that lives as long as the address space.
+    std::uint64_t allocate(std::string name, std::uint64_t bytes, std::uint64_t elementSize = 1);
+
+    /// The allocation in the address's slot, even if the address lies outside it; null if there is none.
+    const Allocation* find(std::uint64_t address) const {
+        const std::uint64_t index = (address >> kSlotShift) - static_cast<std::uint64_t>(Window::Count);
+        return index < m_allocations.size() ? &m_allocations[index] : nullptr;
+    }
+
+    /// The zeroed words in which a cooperative launch counts at its grid-wide barriers.
+    std::uint64_t freshGridWorkspace();
+    DeviceHeap& heap() { return *m_heap; }
+
+private:
+    struct Free {
+        void operator()(std::byte* memory) const noexcept;
+    };
+
+    std::vector<Allocation> m_allocations;
+    std::vector<std::unique_ptr<std::byte, Free>> m_owned;
+    std::unique_ptr<DeviceHeap> m_heap;
+    std::uint64_t m_gridWorkspace = 0;
+};
+
+} // namespace kpad::engine

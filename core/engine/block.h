@@ -1,0 +1,194 @@
+#pragma once
+
+#include "core/engine/launch_context.h"
+
+namespace kpad::engine {
+
+enum class Access : std::uint8_t { Read, Write, Update };
+
+/// A thread block in flight: a value that can be paused, copied and resumed.
+///
+/// Threads at the same place in the same call form a group, and each op is dispatched once for a whole group. The
+/// group in the deepest call with the lowest program counter runs first, which brings divergent threads together again.
+class Block {
+public:
+    enum class State : std::uint8_t {
+        Finished,
+        Running,  ///< Its turn is over; it can go on.
+        Spinning, ///< It appears to be waiting for another block.
+    };
+
+    static constexpr std::size_t kBarrierCount = 16;
+    static constexpr std::uint8_t kPollsBeforeYield = 32;
+    static constexpr std::uint32_t kMaxCallDepth = 512;
+    static constexpr std::uint64_t kMaxStackBytes = 512 << 10;
+
+    explicit Block(const LaunchContext& launch);
+
+    /// Begins a block afresh, reusing this one's memory. `cluster` holds the blocks of its cluster, by rank.
+    void start(const BlockPlace& place, std::span<Block> cluster);
+    /// Runs for a bounded time. Throws KernelError.
+    State run();
+
+    // What follows is for the handlers of ops, which act on the active lanes.
+
+    const LaunchContext& launch() const { return *m_launch; }
+    const BlockShape& shape() const { return m_launch->shape; }
+    const BlockPlace& place() const { return m_place; }
+    const LaneMask& active() const { return m_active; }
+    /// Whether the active lanes are all those from firstLane() up to endLane().
+    bool isContiguous() const { return m_contiguous; }
+    unsigned firstLane() const { return m_firstLane; }
+    unsigned endLane() const { return m_endLane; }
+
+    RegisterFile& registers() { return *m_registers; }
+    Register& reg(RegisterId id) { return (*m_registers)[id]; }
+    std::uint64_t valueAt(RegisterId id, unsigned lane) { return m_registers->valueAt(reg(id), lane); }
+
+    /// Whether no inactive lane can still need the register, so that a result may be written to all lanes.
+    bool mayOverwrite(const Register& target) const {
+        if (m_preserveAll)
+            return false;
+        if (target.liveIndex < 0)
+            return true;
+        const auto index = static_cast<unsigned>(target.liveIndex);
+        return std::ranges::none_of(m_neededElsewhere, [index](const std::uint64_t* live) {
+            return (live[index / 64] >> (index % 64) & 1) != 0;
+        });
+    }
+
+    /// The register's lanes, of which the caller writes the active ones.
+    std::byte* write(RegisterId id) { return m_registers->write(reg(id), !mayOverwrite(reg(id))); }
+    void writeLane(RegisterId id, unsigned lane, std::uint64_t value);
+    void writeUniform(RegisterId id, std::uint64_t value);
+    /// Room for one result of every lane.
+    std::byte* scratch() { return reinterpret_cast<std::byte*>(m_scratch.data()); }
+
+    /// The region that an address falls in or near; empty if there is none.
+    Region regionOf(std::uint64_t address, ptx::Space space);
+    /// Whether host memory belongs to this block's shared memory.
+    bool isShared(const std::byte* host) const {
+        return std::less_equal()(m_shared.data(), host) && std::less()(host, m_shared.data() + m_shared.size());
+    }
+    /// The host memory for one lane's access, or a fault that says what was wrong with it.
+    std::byte* locate(const Op& op, unsigned lane, std::uint64_t address, std::uint64_t bytes, Access access,
+                      std::uint64_t alignment = 0);
+    /// "thread (1,0,0) of block (3,0,0) <what>"
+    [[noreturn]] void fault(const Op& op, unsigned lane, std::string_view what) const;
+
+    void notePolling(unsigned weight) { m_polls += weight; }
+
+    void jump(std::uint32_t target) {
+        const bool backward = target < m_pc;
+        m_pc = target;
+        if (backward && (--m_budget <= 0 || m_polls >= kPollsBeforeYield))
+            m_limit = 0;
+    }
+
+    /// Sends some of the active lanes to `target`.
+    void divert(const LaneMask& lanes, std::uint32_t target);
+    /// Has the active lanes try this op again after the others have had a turn.
+    void retryLater();
+    void exit();
+    /// Calls with some of the active lanes. The op's constants are the caller's slots, as offset and size.
+    void call(const Op& op, std::uint32_t routine, const LaneMask& lanes);
+    void returnToCaller();
+
+    /// The op's sources are the barrier, the thread count or zero, and, if it has a result, a predicate to count.
+    void arriveAtBarrier(const Op& op, bool waits);
+    /// Applies the op's warp rule once every lane in the member mask, its first source, has reached such an op.
+    void meetInWarp(const Op& op);
+    void arriveAtClusterBarrier();
+    bool hasPassedClusterBarrier();
+
+private:
+    enum class Wait : std::uint8_t { Ready, Yielded, Barrier, Warp };
+
+    struct Group {
+        std::uint32_t frame;
+        std::uint32_t pc;
+        Wait wait;
+        LaneMask lanes;
+    };
+
+    struct Frame {
+        std::uint32_t routine;
+        RegisterFile registers;
+        std::uint32_t caller = 0;
+        std::uint32_t returnPc = 0;
+        std::uint32_t depth = 0;
+        std::uint64_t stackBase = 0;
+        unsigned laneCount = 0; ///< The lanes in it and in its callees; a frame with none is free.
+    };
+
+    struct Barrier {
+        LaneMask arrived;
+        LaneMask waiting;
+        LaneMask votes;
+        std::uint32_t expected = 0;
+    };
+
+    const Routine& routineOf(std::uint32_t frame) const { return m_launch->kernel.routines[m_frames[frame].routine]; }
+
+    // block.cpp
+    void setActive(const LaneMask& lanes);
+    void enterFrame(std::uint32_t frame);
+    bool activateNextGroup();
+    void park(std::uint32_t frame, std::uint32_t pc, Wait wait, const LaneMask& lanes);
+    void parkActive(Wait wait);
+    void leaveBehind(const LaneMask& lanes, std::uint32_t pc);
+    void runSlice();
+    void runGuarded(const Op& op);
+    void endSlice() { m_limit = 0; }
+
+    // block_calls.cpp
+    std::uint32_t newFrame(std::uint32_t routine);
+    void applyPresets(std::uint32_t frame, Preset::Scope scope);
+    void reserveStack(std::uint64_t bytes);
+    void copySlots(const Op& call, std::uint32_t callee, bool results, const LaneMask& lanes);
+
+    // block_sync.cpp
+    void releaseWaiters();
+    void releaseBarrier(Barrier& barrier);
+    void releaseWarps();
+    void applyWarpRule(const Op& op, const std::array<LaneSource, 4>& sources);
+    template <class Finish>
+    void resume(const LaneMask& lanes, const Finish& finish);
+    [[noreturn]] void reportDeadlock() const;
+
+    // block_memory.cpp
+    std::string describeMiss(std::uint64_t address, std::uint64_t bytes);
+
+    const LaunchContext* m_launch;
+    BlockPlace m_place;
+    std::span<Block> m_cluster;
+    std::vector<Frame> m_frames;
+    std::size_t m_registerBytes = 0;
+    std::vector<Group> m_groups;   ///< All but the active one.
+    std::vector<Group> m_released; ///< Scratch for resume.
+    LaneMask m_alive;
+    Bytes m_shared;
+    Bytes m_local;
+    std::uint64_t m_localStride = 0;
+    std::vector<Barrier> m_barriers; ///< Made when threads first have to wait at one.
+    LaneMask m_inWarpWait;
+    std::vector<std::uint32_t> m_exchange; ///< The sources of the lanes in m_inWarpWait.
+    LaneMask m_atClusterBarrier;
+    unsigned m_polls = 0;
+
+    // The active group. The pointers are set anew whenever one is activated.
+    LaneMask m_active;
+    bool m_contiguous = false;
+    unsigned m_firstLane = 0;
+    unsigned m_endLane = 0;
+    std::uint32_t m_frame = 0;
+    std::uint32_t m_pc = 0;
+    std::uint32_t m_limit = 0; ///< Where the slice ends: at the next waiting group, or at once.
+    int m_budget = 0;
+    RegisterFile* m_registers = nullptr;
+    bool m_preserveAll = false;
+    std::vector<const std::uint64_t*> m_neededElsewhere;
+    std::vector<std::uint64_t> m_scratch;
+};
+
+} // namespace kpad::engine

@@ -1,0 +1,206 @@
+#include "core/engine/block.h"
+
+#include <fmt/format.h>
+
+namespace kpad::engine {
+
+/// Lets waiting lanes go on, after `finish` has written their results with those lanes active.
+template <class Finish>
+void Block::resume(const LaneMask& lanes, const Finish& finish) {
+    const LaneMask running = m_active;
+    const std::uint32_t frame = m_frame;
+    const bool preserving = std::exchange(m_preserveAll, true);
+    for (std::size_t i = m_groups.size(); i-- > 0;) {
+        Group& group = m_groups[i];
+        Group released = group;
+        group.lanes.remove(lanes);
+        released.lanes.remove(group.lanes);
+        if (!released.lanes.any())
+            continue;
+        if (!group.lanes.any())
+            m_groups.erase(m_groups.begin() + static_cast<std::ptrdiff_t>(i));
+        enterFrame(released.frame);
+        setActive(released.lanes);
+        finish(routineOf(released.frame).ops[released.pc - 1]);
+        m_released.push_back(released);
+    }
+    for (const Group& group : m_released)
+        park(group.frame, group.pc, Wait::Ready, group.lanes);
+    m_released.clear();
+    m_preserveAll = preserving;
+    enterFrame(frame);
+    m_active = running;
+    endSlice();
+}
+
+void Block::releaseWaiters() {
+    for (Barrier& barrier : m_barriers)
+        if (barrier.arrived.any())
+            releaseBarrier(barrier);
+    if (m_inWarpWait.any())
+        releaseWarps();
+}
+
+void Block::arriveAtBarrier(const Op& op, bool waits) {
+    const bool isPlain =
+        waits && op.results.empty() && reg(op.sources[1]).isUniform() && reg(op.sources[1]).value.base == 0;
+    if (isPlain && m_groups.empty() && m_barriers.empty())
+        return; // Every live thread is here.
+
+    m_barriers.resize(kBarrierCount);
+    for (const unsigned warp : BitsOf(m_active.warps())) {
+        const unsigned lane = warp * kWarpSize + *BitsOf(m_active[warp]);
+        const std::uint64_t index = valueAt(op.sources[0], lane);
+        if (index >= kBarrierCount)
+            fault(op, lane, fmt::format("named barrier {}, and there are only {}.", index, kBarrierCount));
+        Barrier& barrier = m_barriers[index];
+        barrier.expected = static_cast<std::uint32_t>(valueAt(op.sources[1], lane));
+        barrier.arrived.set(warp, barrier.arrived[warp] | m_active[warp]);
+        if (waits)
+            barrier.waiting.set(warp, barrier.waiting[warp] | m_active[warp]);
+        if (!op.results.empty()) {
+            const std::uint32_t votes = packPredicates(m_registers->read(reg(op.sources[2])).warp<std::uint32_t>(warp));
+            barrier.votes.set(warp, barrier.votes[warp] | (votes & m_active[warp]));
+        }
+    }
+    if (waits)
+        parkActive(Wait::Barrier);
+    releaseWaiters();
+}
+
+// A warp has arrived when all its live threads have, and then counts as 32. More warps than the barrier expects may
+// arrive in one dispatch, so they are taken in turn.
+void Block::releaseBarrier(Barrier& barrier) {
+    const std::uint32_t expected =
+        barrier.expected != 0 ? barrier.expected : kWarpSize * static_cast<unsigned>(std::popcount(m_alive.warps()));
+    LaneMask party;
+    LaneMask waiting;
+    std::uint32_t count = 0;
+    std::uint32_t votes = 0;
+    for (const unsigned warp :
+         BitsOf(barrier.arrived.warps() & (barrier.expected != 0 ? kFullWarp : m_alive.warps()))) {
+        if ((m_alive[warp] & ~barrier.arrived[warp]) != 0)
+            continue;
+        party.set(warp, kFullWarp);
+        waiting.set(warp, barrier.waiting[warp]);
+        votes += static_cast<std::uint32_t>(std::popcount(barrier.votes[warp]));
+        if ((count += kWarpSize) < expected)
+            continue;
+        for (LaneMask* mask : {&barrier.arrived, &barrier.waiting, &barrier.votes})
+            mask->remove(party);
+        resume(waiting, [&](const Op& op) {
+            if (!op.results.empty())
+                writeUniform(op.results[0], votes);
+        });
+        party = waiting = {};
+        count = votes = 0;
+    }
+}
+
+void Block::meetInWarp(const Op& op) {
+    std::array<LaneSource, 4> sources;
+    for (std::size_t i = 0; i < op.sources.size(); ++i)
+        sources[i] = m_registers->read(reg(op.sources[i]));
+    std::uint32_t absent = 0;
+    for (const unsigned warp : BitsOf(m_active.warps()))
+        if (const std::uint32_t elsewhere = m_alive[warp] & ~m_active[warp]; elsewhere != 0)
+            for (const unsigned lane : BitsOf(m_active[warp]))
+                absent |= sources[0].warp<std::uint32_t>(warp)[lane] & elsewhere;
+    if (absent == 0) {
+        applyWarpRule(op, sources);
+        return;
+    }
+
+    m_exchange.resize(sources.size() * shape().lanes);
+    for (std::size_t i = 0; i < op.sources.size(); ++i)
+        for (const unsigned warp : BitsOf(m_active.warps()))
+            blendWarp(&m_exchange[i * shape().lanes + std::size_t{warp} * kWarpSize],
+                      sources[i].warp<std::uint32_t>(warp), m_active[warp]);
+    m_inWarpWait.add(m_active);
+    parkActive(Wait::Warp);
+    releaseWarps();
+}
+
+void Block::releaseWarps() {
+    LaneMask ready;
+    for (const unsigned warp : BitsOf(m_inWarpWait.warps())) {
+        const std::uint32_t* members = &m_exchange[std::size_t{warp} * kWarpSize];
+        for (std::uint32_t unseen = m_inWarpWait[warp]; unseen != 0;) {
+            const std::uint32_t wanted = members[*BitsOf(unseen)];
+            std::uint32_t party = 0;
+            for (const unsigned lane : BitsOf(unseen))
+                party |= members[lane] == wanted ? 1U << lane : 0;
+            if ((wanted & m_alive[warp] & ~party) == 0)
+                ready.set(warp, ready[warp] | party);
+            unseen &= ~party;
+        }
+    }
+    if (!ready.any())
+        return;
+    m_inWarpWait.remove(ready);
+    std::array<LaneSource, 4> sources;
+    for (std::size_t i = 0; i < sources.size(); ++i)
+        sources[i] = {reinterpret_cast<const std::byte*>(&m_exchange[i * shape().lanes]),
+                      kWarpSize * sizeof(std::uint32_t)};
+    resume(ready, [&](const Op& op) { applyWarpRule(op, sources); });
+}
+
+void Block::applyWarpRule(const Op& op, const std::array<LaneSource, 4>& sources) {
+    if (op.results.empty())
+        return;
+    std::array<std::uint32_t*, 2> results{};
+    for (std::size_t i = 0; i < op.results.size(); ++i)
+        results[i] = reinterpret_cast<std::uint32_t*>(write(op.results[i]));
+    WarpCall call{.mode = op.mode};
+    for (const unsigned warp : BitsOf(m_active.warps())) {
+        call.lanes = m_active[warp];
+        call.present = m_alive[warp];
+        call.members = sources[0].warp<std::uint32_t>(warp);
+        for (std::size_t i = 1; i < op.sources.size(); ++i)
+            call.sources[i - 1] = sources[i].warp<std::uint32_t>(warp);
+        op.warpRule(call);
+        for (std::size_t i = 0; i < op.results.size(); ++i) {
+            std::uint32_t* to = results[i] + std::size_t{warp} * kWarpSize;
+            if (call.lanes == kFullWarp)
+                std::ranges::copy(call.results[i], to);
+            else
+                blendWarp(to, call.results[i].data(), call.lanes);
+        }
+    }
+}
+
+void Block::arriveAtClusterBarrier() {
+    m_atClusterBarrier.add(m_active);
+    hasPassedClusterBarrier();
+}
+
+// The blocks of a cluster take turns on one host thread, so this needs no lock.
+bool Block::hasPassedClusterBarrier() {
+    const bool complete = std::ranges::all_of(m_cluster, [](const Block& block) {
+        LaneMask missing = block.m_alive;
+        missing.remove(block.m_atClusterBarrier);
+        return !missing.any();
+    });
+    for (Block& block : m_cluster)
+        if (complete)
+            block.m_atClusterBarrier = {};
+    LaneMask free = m_active;
+    free.remove(m_atClusterBarrier);
+    return free == m_active;
+}
+
+void Block::reportDeadlock() const {
+    const Group& stuck = *std::ranges::max_element(m_groups, {}, &Group::wait);
+    const unsigned others = m_alive.count() - stuck.lanes.count();
+    fault(
+        routineOf(stuck.frame).ops[stuck.pc - 1], stuck.lanes.first(),
+        stuck.wait == Wait::Warp
+            ? "is deadlocked: it waits for lanes in its mask that wait elsewhere.\nName in the mask only the lanes "
+              "that reach this line."
+            : fmt::format(
+                  "is deadlocked: {} threads wait at this barrier for threads that never come, and {} wait elsewhere.\n"
+                  "See that all the threads that it counts reach it.",
+                  stuck.lanes.count(), others));
+}
+
+} // namespace kpad::engine

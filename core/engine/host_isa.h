@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace kpad::engine {
+
+/// The host instructions that the engine's loops are compiled for. Both give the same bits.
+enum class HostIsa : std::uint8_t { Portable, Avx2 };
+
+#if defined(__x86_64__)
+#define KPAD_AVX2_TARGET gnu::target("avx2,fma,bmi,bmi2,popcnt")
+
+inline HostIsa bestHostIsa() {
+    const bool supported =
+        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+    return supported ? HostIsa::Avx2 : HostIsa::Portable;
+}
+#else
+#define KPAD_AVX2_TARGET
+
+inline HostIsa bestHostIsa() {
+    return HostIsa::Portable;
+}
+#endif
+
+/// One function, compiled for each HostIsa.
+template <class... Args>
+struct Variants {
+    std::array<void (*)(Args...), 2> functions{};
+
+    auto operator[](HostIsa isa) const { return functions[static_cast<std::size_t>(isa)]; }
+};
+
+namespace detail {
+
+// Flattening pulls the whole call tree into the wrapper, where it takes the wrapper's target.
+template <auto function, class... Args>
+[[gnu::flatten]] void portable(Args... args) {
+    function(args...);
+}
+
+template <auto function, class... Args>
+[[KPAD_AVX2_TARGET, gnu::flatten]] void avx2(Args... args) {
+    function(args...);
+}
+
+template <auto function, class... Args>
+constexpr Variants<Args...> variantsOf(void (* /*signature*/)(Args...)) {
+    return {{portable<function, Args...>, avx2<function, Args...>}};
+}
+
+} // namespace detail
+
+template <auto function>
+constexpr auto kVariants = detail::variantsOf<function>(function);
+
+} // namespace kpad::engine

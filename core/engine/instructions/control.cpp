@@ -1,0 +1,220 @@
+#include "core/engine/block.h"
+#include "core/engine/lowering.h"
+#include "core/engine/memory_access.h"
+#include "core/engine/runtime_functions.h"
+
+#include <fmt/format.h>
+
+namespace kpad::engine {
+namespace {
+
+using ptx::Operand;
+using ptx::Type;
+
+/// Calls visit(value, lanes) for each value that the active lanes hold in a register.
+template <class Visit>
+void forEachValue(Block& block, RegisterId id, const Visit& visit) {
+    std::map<U64, LaneMask> parties;
+    if (block.reg(id).isUniform())
+        parties[block.reg(id).value.base] = block.active();
+    else
+        block.active().forEach([&](unsigned lane) { parties[block.valueAt(id, lane)].insert(lane); });
+    for (const auto& [value, lanes] : parties)
+        visit(value, lanes);
+}
+
+void branchByIndex(Block& block, const Op& op) {
+    forEachValue(block, op.sources[0], [&](U64 index, const LaneMask& lanes) {
+        if (index >= op.targets.size())
+            block.fault(op, lanes.first(),
+                        fmt::format("took entry {} of a jump table that has {}.", index, op.targets.size()));
+        block.divert(lanes, op.targets[index]);
+    });
+}
+
+void callThroughPointer(Block& block, const Op& op) {
+    const auto& routines = block.launch().kernel.routineAtAddress;
+    forEachValue(block, op.sources[0], [&](U64 address, const LaneMask& lanes) {
+        const auto found = routines.find(address);
+        if (found == routines.end() || found->second == 0)
+            block.fault(op, lanes.first(),
+                        fmt::format("called {:#x}, which is not the address of a function.", address));
+        block.call(op, found->second, lanes);
+    });
+}
+
+void emitBranch(Lowering& lowering, Handler handler, Registers sources, const std::vector<std::string>& labels) {
+    Op& op = lowering.emit(handler, {}, std::move(sources));
+    op.flow = Flow::Branch;
+    for (const std::string& label : labels)
+        op.targets.push_back(lowering.target(label));
+}
+
+void lowerBranch(Lowering& lowering) {
+    lowering.expectOperands(1);
+    emitBranch(lowering, [](Block& block, const Op& op) { block.jump(op.targets[0]); }, {}, {lowering.operand(0).name});
+}
+
+void lowerIndexedBranch(Lowering& lowering) {
+    lowering.expectOperands(2);
+    const ptx::Label* table = lowering.builder().findLabel(lowering.operand(1).name, lowering.instruction().scope);
+    if (!table)
+        lowering.refuse("it has no jump table");
+    emitBranch(lowering, branchByIndex, {lowering.source(0, Type::U32)}, table->branchTargets);
+}
+
+/// Moves a register into or out of a stack slot of at most 8 bytes.
+void transfer(Lowering& lowering, RegisterId value, StackSlot slot, bool isStore) {
+    const Type type = slot.size == 8 ? Type::B64 : slot.size == 4 ? Type::B32 : slot.size == 2 ? Type::B16 : Type::B8;
+    if (lowering.isWide(value) != (type == Type::B64) || slot.size != sizeOf(type))
+        lowering.refuse("an argument or result has the wrong size");
+    const RegisterId base = lowering.builder().stackBase();
+    Op& op = isStore ? lowering.emit(storeHandler(type), {}, {base, value})
+                     : lowering.emit(loadHandler(type), {value}, {base});
+    op.address = {slot.offset, UINT32_MAX, startOf(Window::Local), ptx::Space::Local};
+}
+
+class CallLowering {
+public:
+    explicit CallLowering(Lowering& lowering) : m_lowering(lowering) {
+        std::size_t next = 0;
+        const auto takeList = [&] {
+            const bool present = next < lowering.operandCount() && lowering.operand(next).kind != Operand::Kind::Name;
+            const Operand list = present ? lowering.operand(next++) : Operand{};
+            return list.kind == Operand::Kind::Number ? std::vector{list} : list.elements;
+        };
+        m_results = takeList();
+        m_callee = lowering.operand(next++);
+        m_arguments = takeList();
+        m_function = lowering.builder().decoder().function(m_callee.name);
+    }
+
+    void lower() {
+        std::vector<StackSlot> slots;
+        for (std::size_t i = 0; i < m_results.size(); ++i)
+            slots.push_back(slotFor(m_results[i], m_function ? &m_function->results : nullptr, i, false));
+        for (std::size_t i = 0; i < m_arguments.size(); ++i)
+            slots.push_back(slotFor(m_arguments[i], m_function ? &m_function->parameters : nullptr, i, true));
+        if (m_function && !m_function->isDefined)
+            callRuntime(slots);
+        else
+            callRoutine(slots);
+        for (const auto& [value, slot] : m_resultRegisters)
+            transfer(m_lowering, value, slot, false);
+    }
+
+private:
+    /// A .param variable is a slot already; a register or a constant is given one.
+    StackSlot slotFor(const Operand& operand, const std::vector<ptx::Variable>* declared, std::size_t index,
+                      bool isArgument) {
+        RoutineBuilder& builder = m_lowering.builder();
+        const auto location = builder.findLocation(operand.name, m_lowering.instruction().scope);
+        if (location && location->space == ptx::Space::Local)
+            return {location->offset, location->size};
+        const RegisterId named = builder.findRegister(operand.name, m_lowering.instruction().scope);
+        const Type type = declared && index < declared->size()               ? (*declared)[index].type
+                          : named != kNoRegister && m_lowering.isWide(named) ? Type::B64
+                                                                             : Type::B32;
+        const StackSlot slot = builder.newStackSlot(sizeOf(type), sizeOf(type));
+        if (isArgument)
+            transfer(m_lowering, m_lowering.source(operand, type), slot, true);
+        else
+            m_resultRegisters.emplace_back(m_lowering.destination(operand, type), slot);
+        return slot;
+    }
+
+    void callRoutine(const std::vector<StackSlot>& slots) {
+        KernelDecoder& decoder = m_lowering.builder().decoder();
+        if (m_function && m_function->isKernel)
+            m_lowering.refuse("a kernel cannot be called");
+        if (!m_function)
+            decoder.allowIndirectCalls();
+        const Handler direct = [](Block& block, const Op& op) {
+            block.call(op, op.mode.variant, LaneMask(block.active()));
+        };
+        Op& op = m_function ? m_lowering.emit(direct, {}, {})
+                            : m_lowering.emit(callThroughPointer, {}, {m_lowering.source(m_callee, Type::U64)});
+        op.flow = Flow::Pause;
+        op.mode.variant = m_function ? decoder.routineFor(*m_function) : 0;
+        for (const StackSlot& slot : slots)
+            op.constants.insert(op.constants.end(), {slot.offset, slot.size});
+    }
+
+    void callRuntime(const std::vector<StackSlot>& slots) {
+        const RuntimeFunction* function = findRuntimeFunction(m_callee.name);
+        if (!function || function->argumentCount != m_arguments.size() ||
+            m_results.size() > (function->hasResult ? 1U : 0U))
+            m_lowering.refuse(fmt::format("it does not provide the function {}", m_callee.name));
+        Registers arguments;
+        for (const StackSlot& slot : std::span(slots).subspan(m_results.size())) {
+            const RegisterId value = m_lowering.temporary(slot.size == 8 ? Type::B64 : Type::B32);
+            transfer(m_lowering, value, slot, false);
+            arguments.push_back(m_lowering.resize(value, true, Type::U32));
+        }
+        const RegisterId result = m_lowering.temporary(Type::B64);
+        m_lowering.emit(function->run, function->hasResult ? Registers{result} : Registers{}, arguments);
+        if (!m_results.empty())
+            transfer(m_lowering, m_lowering.resize(result, slots[0].size == 8, Type::U32), slots[0], true);
+    }
+
+    Lowering& m_lowering;
+    std::vector<Operand> m_results;
+    Operand m_callee;
+    std::vector<Operand> m_arguments;
+    const ptx::Function* m_function = nullptr; ///< Null for a call through a pointer.
+    std::vector<std::pair<RegisterId, StackSlot>> m_resultRegisters;
+};
+
+void lowerExit(Lowering& lowering) {
+    lowering.emit([](Block& block, const Op&) { block.exit(); }, {}, {}).flow = Flow::Leave;
+}
+
+void lowerReturn(Lowering& lowering) {
+    if (lowering.builder().function().isKernel) {
+        lowerExit(lowering);
+        return;
+    }
+    lowerRegisterParameters(lowering, true);
+    lowering.emit([](Block& block, const Op&) { block.returnToCaller(); }, {}, {}).flow = Flow::Leave;
+}
+
+void trap(Block& block, const Op& op) {
+    block.fault(op, block.firstLane(),
+                block.launch().gridWorkspace != 0
+                    ? "executed a trap."
+                    : "executed a trap.\nIf this is a grid-wide sync, make the launch cooperative.");
+}
+
+void lowerTrap(Lowering& lowering) {
+    lowering.emit(trap, {}, {}).flow = Flow::Leave;
+}
+
+} // namespace
+
+void lowerRegisterParameters(Lowering& lowering, bool results) {
+    RoutineBuilder& builder = lowering.builder();
+    const ptx::Function& function = builder.function();
+    const auto& variables = results ? function.results : function.parameters;
+    for (std::size_t i = 0; i < variables.size() && !function.isKernel; ++i)
+        if (const RegisterId value = builder.findRegister(variables[i].name, 0); value != kNoRegister)
+            transfer(lowering, value, builder.routine().slots[i + (results ? 0 : function.results.size())], results);
+}
+
+InstructionDefs controlInstructions() {
+    return {
+        {"bra", "uni", "Jumps to a label.", untyped(), lowerBranch},
+        {"brx.idx", "uni", "Jumps to the label that an index picks from a table.", untyped(), lowerIndexedBranch},
+        {"call", "uni", "Calls a function, by name or through a pointer.", untyped(),
+         [](Lowering& lowering) { CallLowering(lowering).lower(); }},
+        {"ret", "uni", "Returns from a function, or ends the thread in a kernel.", untyped(), lowerReturn},
+        {"exit", "", "Ends the thread.", untyped(), lowerExit},
+        {"trap", "", "Ends the launch with a fault.", untyped(), lowerTrap},
+        {"brkpt", "", "Ends the launch with a fault, as there is no debugger to stop in.", untyped(), lowerTrap},
+        {"nanosleep", "", "Lets other threads run.", ofTypes(kOnly<Type::U32>),
+         [](Lowering& lowering) {
+             lowering.emit([](Block& block, const Op&) { block.notePolling(Block::kPollsBeforeYield); }, {}, {});
+         }},
+    };
+}
+
+} // namespace kpad::engine

@@ -1,0 +1,151 @@
+#pragma once
+
+#include "core/engine/instruction_table.h"
+
+#include <cmath>
+#include <limits>
+
+// A floating-point rule is written once, on float or double. This wraps it for each PTX type: widening and rounding
+// the half-precision ones, and applying .ftz, .sat and .relu. It has no branches, so that its loops vectorise.
+
+namespace kpad::engine {
+
+inline float halfToFloat(U32 half) {
+    const U32 magnitude = (half & 0x7fff) << 13;
+    const U32 scaled = toLane(fromLane<float>(magnitude + 0x38000000));
+    const U32 subnormal = toLane(fromLane<float>(magnitude + 0x38800000) - 0x1p-14F);
+    const U32 bits = magnitude >= 0x0f800000 ? magnitude | 0x7f800000 : magnitude < 0x00800000 ? subnormal : scaled;
+    return fromLane<float>(bits | (half & 0x8000) << 16);
+}
+
+inline U32 floatToHalf(float value) {
+    const U32 magnitude = toLane(value) & 0x7fffffff;
+    // Adding one half shifts a subnormal result's bits to the bottom, and has the host round them.
+    const U32 subnormal = toLane(fromLane<float>(magnitude) + 0.5F) - toLane(0.5F);
+    const U32 normal = (magnitude - 0x38000000 + 0xfff + (magnitude >> 13 & 1)) >> 13;
+    const U32 bits = magnitude < 0x38800000 ? subnormal : std::min(normal, 0x7c00U);
+    return magnitude > 0x7f800000 ? 0x7fff : bits | (toLane(value) >> 16 & 0x8000);
+}
+
+inline U32 floatToBFloat(float value) {
+    const U32 bits = toLane(value);
+    return std::isnan(value) ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}
+
+/// Makes a rounded result odd if it was inexact, after which rounding it again to fewer bits does no harm.
+/// `error` has the sign of the exact value less `rounded`.
+template <class T, class Error>
+T roundedToOdd(T rounded, Error error) {
+    const bool inexact = error < 0 || error > 0;
+    const Lane<T> towardZero = toLane(rounded) - (inexact && (error < 0) != std::signbit(rounded) ? 1 : 0);
+    return fromLane<T>(towardZero | (inexact ? 1 : 0));
+}
+
+/// How one element of a PTX type becomes the value that a rule sees, and back.
+template <ptx::Type type>
+struct FloatCodec {
+    static constexpr bool kIsHalf = type == ptx::Type::F16 || type == ptx::Type::F16x2;
+    static constexpr bool kIsBFloat = type == ptx::Type::BF16 || type == ptx::Type::BF16x2;
+    static constexpr bool kIsPair = type == ptx::Type::F16x2 || type == ptx::Type::BF16x2;
+
+    using Stored = std::conditional_t<kIsHalf || kIsBFloat, U32, Host<type>>;
+    using Value = std::conditional_t<kIsBFloat || type == ptx::Type::F64, double, float>;
+
+    static Stored flushed(Stored value, bool flush) {
+        constexpr Lane<Stored> kSign = kIsHalf || kIsBFloat ? 0x8000 : Lane<Stored>{1} << (8 * sizeof(Stored) - 1);
+        constexpr Lane<Stored> kExponent = kIsHalf ? 0x7c00
+                                           : kIsBFloat
+                                               ? 0x7f80
+                                               : std::bit_cast<Lane<Stored>>(std::numeric_limits<Stored>::infinity());
+        const Lane<Stored> bits = toLane(value);
+        return fromLane<Stored>(bits & ((bits & kExponent) == 0 && flush ? kSign : ~Lane<Stored>{0}));
+    }
+
+    static Value load(Mode mode, Stored stored) {
+        stored = flushed(stored, mode.flush);
+        if constexpr (kIsHalf)
+            return halfToFloat(stored);
+        else if constexpr (kIsBFloat)
+            return fromLane<float>(stored << 16);
+        else
+            return stored;
+    }
+
+    static Stored store(Mode mode, Value value) {
+        value = mode.relu & (value <= 0) ? 0 : value;
+        value = mode.saturate & !(value > 0) ? 0 : value;
+        value = mode.saturate & (value > 1) ? 1 : value;
+        if constexpr (kIsHalf)
+            return flushed(floatToHalf(value), mode.flush);
+        else if constexpr (kIsBFloat)
+            return flushed(floatToBFloat(roundedToOdd(static_cast<float>(value), value - static_cast<float>(value))),
+                           mode.flush);
+        else if constexpr (type == ptx::Type::F32) // A GPU has one NaN for every f32 result.
+            return flushed(fromLane<float>(std::isnan(value) ? 0x7fffffff : toLane(value)), mode.flush);
+        else
+            return flushed(value, mode.flush);
+    }
+};
+
+namespace detail {
+
+/// Without `altered`, the mode is known to be plain and costs nothing.
+template <ptx::Type type, bool altered, class Lambda>
+struct FloatCall {
+    using Codec = FloatCodec<type>;
+    using S = typename Codec::Stored;
+    using V = typename Codec::Value;
+
+    static S apply(Mode given, auto... operands) {
+        const Mode mode = altered ? given : Mode();
+        if constexpr (Codec::kIsPair)
+            return Codec::store(mode, Lambda()(Codec::load(mode, operands & 0xffff)...)) |
+                   Codec::store(mode, Lambda()(Codec::load(mode, operands >> 16)...)) << 16;
+        else
+            return Codec::store(mode, Lambda()(Codec::load(mode, operands)...));
+    }
+
+    using Rule = std::conditional_t<std::is_invocable_v<Lambda, V>, Compiled<FloatCall, S, S>,
+                                    std::conditional_t<std::is_invocable_v<Lambda, V, V>, Compiled<FloatCall, S, S, S>,
+                                                       Compiled<FloatCall, S, S, S, S>>>;
+};
+
+template <ptx::Type type, class Lambda>
+Form floatForm() {
+    Form form{{type}, &FloatCall<type, false, Lambda>::Rule::template kVectorRule<Linearity::Never>};
+    // Fast maths makes .ftz common for f32; for the other types these modifiers are rare.
+    if constexpr (type == ptx::Type::F32)
+        form.alteredRule = &FloatCall<type, true, Lambda>::Rule::template kVectorRule<Linearity::Never>;
+    else
+        form.alteredRule = &FloatCall<type, true, Lambda>::Rule::kScalarRule;
+    return form;
+}
+
+} // namespace detail
+
+constexpr TypeList<ptx::Type::F32> kSingleType;
+constexpr TypeList<ptx::Type::F32, ptx::Type::F64> kFloatTypes;
+constexpr TypeList<ptx::Type::F16, ptx::Type::F16x2, ptx::Type::BF16, ptx::Type::BF16x2> kHalfTypes;
+
+template <ptx::Type... types, class Lambda>
+Forms floating(TypeList<types...> /*list*/, Lambda /*rule*/) {
+    return {detail::floatForm<types, Lambda>()...};
+}
+
+/// As floating, with scalar rules.
+template <ptx::Type... types, class Lambda>
+Forms floatingByLane(TypeList<types...> /*list*/, Lambda /*rule*/) {
+    return {Form{{types}, &detail::FloatCall<types, true, Lambda>::Rule::kScalarRule}...};
+}
+
+constexpr auto kAdd = [](auto a, auto b) { return a + b; };
+
+// A NaN loses to a number, and -0 is less than +0.
+constexpr auto kMinimum = []<class T>(T a, T b) {
+    return a == b ? fromLane<T>(toLane(a) | toLane(b)) : (b < a) | std::isnan(a) ? b : a;
+};
+constexpr auto kMaximum = []<class T>(T a, T b) {
+    return a == b ? fromLane<T>(toLane(a) & toLane(b)) : (b > a) | std::isnan(a) ? b : a;
+};
+
+} // namespace kpad::engine

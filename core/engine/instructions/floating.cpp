@@ -1,0 +1,138 @@
+#include "core/engine/instructions/float_rule.h"
+#include "core/engine/lowering.h"
+
+namespace kpad::engine {
+namespace {
+
+using ptx::Type;
+
+/// A product of half-precision values is exact in the type that their rules use; only the sum needs care.
+constexpr auto kNarrowFma = []<class T>(T a, T b, T c) {
+    const T product = a * b;
+    const T sum = product + c;
+    const T part = sum - product;
+    return roundedToOdd(sum, (product - (sum - part)) + (c - part));
+};
+
+/// Within an ulp or so. The host's exp2f would be a call for every lane, and softmax is made of these.
+float twoToThe(float x) {
+    constexpr float kRoundingBias = 0x1.8p23F;
+    const float bounded = std::min(std::max(x, -152.0F), 129.0F);
+    const float shifted = bounded + kRoundingBias;
+    const float f = bounded - (shifted - kRoundingBias);
+    const auto whole = static_cast<S32>(toLane(shifted) - toLane(kRoundingBias));
+    // The Taylor series of exp(f ln 2), for |f| <= 1/2.
+    float power = 1.5252734e-05F;
+    for (const float coefficient :
+         {1.5403530e-04F, 1.3333558e-03F, 9.6181291e-03F, 5.5504109e-02F, 2.4022651e-01F, 6.9314718e-01F, 1.0F})
+        power = power * f + coefficient;
+    const auto scale = [](S32 exponent) { return fromLane<float>(static_cast<U32>(exponent + 127) << 23); };
+    return power * scale(whole >> 1) * scale(whole - (whole >> 1));
+}
+
+/// As a × (1 / b), where the reciprocal of a huge b is flushed to zero.
+constexpr auto kApproximateQuotient = [](float a, float b) {
+    return std::fabs(b) > 0x1p126F ? a * std::copysign(0.0F, b) : a / b;
+};
+
+/// The .approx.ftz.f64 forms read and write only the high word.
+template <class Lambda>
+Forms onHighWord(Lambda /*rule*/) {
+    return floatingByLane(kOnly<Type::F64>, [](double a) {
+        const auto high = [](double value) { return fromLane<double>(toLane(value) & 0xffffffff00000000); };
+        const double result = Lambda()(high(a));
+        return high(std::isnan(result) || std::isnan(a) ? fromLane<double>(0x7fffffff00000000) : result);
+    });
+}
+
+template <class Lambda>
+constexpr auto keepingNaN(Lambda /*rule*/) {
+    return []<class T>(T a, T b) {
+        return std::isnan(a) | std::isnan(b) ? std::numeric_limits<T>::quiet_NaN() : Lambda()(a, b);
+    };
+}
+
+template <class Lambda>
+constexpr auto onMagnitudes(Lambda /*rule*/) {
+    return []<class T>(T a, T b) {
+        return std::copysign(Lambda()(std::fabs(a), std::fabs(b)), std::signbit(a) != std::signbit(b) ? T(-1) : T(1));
+    };
+}
+
+template <class Lambda>
+Forms singleAndHalves(Lambda rule) {
+    return floatingByLane(kSingleType, rule) + floatingByLane(kHalfTypes, rule);
+}
+
+template <class Lambda>
+Forms everyFloat(Lambda rule) {
+    return floating(kFloatTypes, rule) + floating(kHalfTypes, rule);
+}
+
+template <class Lambda>
+Forms classTest(Lambda rule) {
+    return laneByLane(kFloatTypes, rule);
+}
+
+} // namespace
+
+InstructionDefs floatInstructions() {
+    constexpr std::string_view kArithmetic = "rn rz rm rp ftz sat";
+    constexpr std::string_view kRounded = "rn rz rm rp ftz";
+    constexpr auto kDivide = [](auto a, auto b) { return a / b; };
+    constexpr auto kReciprocal = [](auto a) { return 1 / a; };
+    constexpr auto kRoot = [](auto a) { return std::sqrt(a); };
+    constexpr auto kReciprocalRoot = [](auto a) { return 1 / std::sqrt(a); };
+    const Forms fused = floating(kFloatTypes, [](auto a, auto b, auto c) { return std::fma(a, b, c); });
+    return {
+        {"add", kArithmetic, "a + b.", everyFloat(kAdd)},
+        {"sub", kArithmetic, "a - b.", everyFloat([](auto a, auto b) { return a - b; })},
+        {"mul", kArithmetic, "a × b.", everyFloat([](auto a, auto b) { return a * b; })},
+        {"fma", "rn rz rm rp ftz sat relu", "a × b + c, rounded once.", fused + floating(kHalfTypes, kNarrowFma)},
+        {"mad", kArithmetic, "As fma.", fused},
+        {"div", kRounded, "a / b.", floating(kFloatTypes, kDivide)},
+        {"div.full", "ftz", "a / b, to within 2 ulp.", floating(kSingleType, kDivide)},
+        {"div.approx", "ftz", "A fast a / b, which gives zero for a huge b.",
+         floating(kSingleType, kApproximateQuotient)},
+        {"rcp", kRounded, "1 / a.", floating(kFloatTypes, kReciprocal)},
+        {"rcp.approx", "ftz", "A fast 1 / a.", floating(kSingleType, kReciprocal) + onHighWord(kReciprocal)},
+        {"sqrt", kRounded, "The square root.", floating(kFloatTypes, kRoot)},
+        {"sqrt.approx", "ftz", "A fast square root.", floating(kSingleType, kRoot)},
+        {"rsqrt.approx", "", "A fast 1 / √a.", floating(kFloatTypes, kReciprocalRoot)},
+        {"rsqrt.approx.ftz", "", "The same, with subnormals as zero.",
+         floating(kSingleType, kReciprocalRoot) + onHighWord(kReciprocalRoot)},
+        {"ex2.approx", "ftz", "2 to the power a.",
+         floating(kSingleType, [](float a) { return twoToThe(a); }) +
+             floatingByLane(kHalfTypes, [](auto a) { return std::exp2(a); })},
+        {"lg2.approx", "ftz", "The logarithm to base 2.",
+         floatingByLane(kSingleType, [](float a) { return std::log2(a); })},
+        {"sin.approx", "ftz", "The sine.", floatingByLane(kSingleType, [](float a) { return std::sin(a); })},
+        {"cos.approx", "ftz", "The cosine.", floatingByLane(kSingleType, [](float a) { return std::cos(a); })},
+        {"tanh.approx", "", "The hyperbolic tangent.", singleAndHalves([](auto a) { return std::tanh(a); })},
+        {"neg", "ftz", "-a.", everyFloat([](auto a) { return -a; })},
+        {"abs", "ftz", "The magnitude of a.", everyFloat([](auto a) { return std::fabs(a); })},
+        {"copysign", "", "b with the sign of a.",
+         perLane(kFloatTypes, []<class T>(T a, T b) { return std::copysign(b, a); })},
+        {"min", "ftz", "The lesser of a and b; a NaN is passed over.", everyFloat(kMinimum)},
+        {"max", "ftz", "The greater of a and b; a NaN is passed over.", everyFloat(kMaximum)},
+        {"min.NaN", "ftz", "The lesser, or NaN if either is.", singleAndHalves(keepingNaN(kMinimum))},
+        {"max.NaN", "ftz", "The greater, or NaN if either is.", singleAndHalves(keepingNaN(kMaximum))},
+        {"min.xorsign.abs", "ftz", "The lesser magnitude, with the sign of a × b.",
+         singleAndHalves(onMagnitudes(kMinimum))},
+        {"max.xorsign.abs", "ftz", "The greater magnitude, with the sign of a × b.",
+         singleAndHalves(onMagnitudes(kMaximum))},
+        {"min.NaN.xorsign.abs", "ftz", "As both of those.", singleAndHalves(onMagnitudes(keepingNaN(kMinimum)))},
+        {"max.NaN.xorsign.abs", "ftz", "As both of those.", singleAndHalves(onMagnitudes(keepingNaN(kMaximum)))},
+        {"testp.finite", "", "Whether a is neither infinite nor NaN.",
+         classTest([]<class T>(T a) { return std::isfinite(a); })},
+        {"testp.infinite", "", "Whether a is infinite.", classTest([]<class T>(T a) { return std::isinf(a); })},
+        {"testp.number", "", "Whether a is not NaN.", classTest([]<class T>(T a) { return !std::isnan(a); })},
+        {"testp.notanumber", "", "Whether a is NaN.", classTest([]<class T>(T a) { return std::isnan(a); })},
+        {"testp.normal", "", "Whether a is normal or zero.",
+         classTest([]<class T>(T a) { return std::isnormal(a) || a == 0; })},
+        {"testp.subnormal", "", "Whether a is subnormal.",
+         classTest([]<class T>(T a) { return std::fpclassify(a) == FP_SUBNORMAL; })},
+    };
+}
+
+} // namespace kpad::engine

@@ -1,0 +1,220 @@
+#include "core/engine/block.h"
+#include "core/engine/lowering.h"
+
+namespace kpad::engine {
+namespace {
+
+using ptx::Type;
+
+void lowerBarrier(Lowering& lowering) {
+    const bool reduces = lowering.has("red");
+    const std::size_t first = reduces ? 1 : 0;
+    lowering.expectOperands(reduces ? 3 : 1, reduces ? 4 : 2);
+    const bool hasCount = lowering.operandCount() == (reduces ? 4 : 2);
+    Registers sources{lowering.source(first, Type::U32),
+                      hasCount ? lowering.source(first + 1, Type::U32) : lowering.constant(0)};
+    if (!reduces) {
+        const Handler wait = [](Block& block, const Op& op) { block.arriveAtBarrier(op, true); };
+        const Handler pass = [](Block& block, const Op& op) { block.arriveAtBarrier(op, false); };
+        lowering.emit(lowering.has("arrive") ? pass : wait, {}, sources).flow = Flow::Pause;
+        return;
+    }
+    // The barrier only counts votes: all are true when no negation is.
+    const std::uint32_t operation = lowering.choice({"popc", "or", "and"});
+    const RegisterId vote = lowering.source(lowering.operandCount() - 1, Type::Pred);
+    sources.push_back(operation == 2 ? lowering.compute("not.pred", {vote}) : vote);
+    const RegisterId result = lowering.destination(0, Type::U32);
+    const RegisterId count = operation == 0 ? result : lowering.temporary(Type::U32);
+    lowering.emit([](Block& block, const Op& op) { block.arriveAtBarrier(op, true); }, {count}, sources).flow =
+        Flow::Pause;
+    if (operation != 0)
+        lowering.apply(vectorRule([](Mode mode, U32 votes) { return (votes != 0) == (mode.variant == 1); }), {count},
+                       {.variant = operation}, result);
+}
+
+/// The member mask is the instruction's last operand.
+Op& emitMeeting(Lowering& lowering, Registers results, Registers sources) {
+    sources.insert(sources.begin(), lowering.source(lowering.operandCount() - 1, Type::U32));
+    Op& op = lowering.emit([](Block& block, const Op& meeting) { block.meetInWarp(meeting); }, std::move(results),
+                           std::move(sources));
+    op.flow = Flow::Pause;
+    return op;
+}
+
+template <WarpRule rule>
+void emitWarpRule(Lowering& lowering, Registers sources, std::uint32_t variant = 0) {
+    Registers results = lowering.destinations(0, Type::B32);
+    if (results.size() > 2)
+        lowering.refuse("it has too many destinations");
+    Op& op = emitMeeting(lowering, std::move(results), std::move(sources));
+    op.warpRule = kVariants<rule>[lowering.builder().decoder().module().options().isa];
+    op.mode.variant = variant;
+}
+
+enum class Shuffle : std::uint8_t { Up, Down, Butterfly, Index };
+
+template <Shuffle kind>
+void shuffle(WarpCall& call) {
+    const U32* __restrict values = call.sources[0];
+    const U32* __restrict operands = call.sources[1];
+    const U32* __restrict controls = call.sources[2];
+    std::array<S32, kWarpSize> from;
+    std::array<U32, kWarpSize> valid;
+    for (S32 lane = 0; lane < S32{kWarpSize}; ++lane) {
+        const auto b = static_cast<S32>(operands[lane] & 31);
+        const auto segment = static_cast<S32>(controls[lane] >> 8 & 31);
+        const S32 bound = (lane & segment) | (static_cast<S32>(controls[lane] & 31) & ~segment);
+        const S32 wanted = kind == Shuffle::Up          ? lane - b
+                           : kind == Shuffle::Down      ? lane + b
+                           : kind == Shuffle::Butterfly ? lane ^ b
+                                                        : (lane & segment) | (b & ~segment);
+        const bool inRange = kind == Shuffle::Up ? wanted >= bound : wanted <= bound;
+        from[static_cast<U32>(lane)] = inRange ? wanted : lane;
+        valid[static_cast<U32>(lane)] = toLane(inRange);
+    }
+    call.results[1] = valid;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+        call.results[0][lane] = values[from[lane]];
+}
+
+template <Shuffle kind>
+void lowerShuffle(Lowering& lowering) {
+    lowering.expectOperands(5);
+    emitWarpRule<shuffle<kind>>(
+        lowering, {lowering.source(1, Type::B32), lowering.source(2, Type::B32), lowering.source(3, Type::B32)});
+}
+
+void vote(WarpCall& call) {
+    const U32 votes = packPredicates(call.sources[0]);
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+        const U32 members = call.members[lane] & call.present;
+        const U32 ballot = votes & members;
+        const U32 all = toLane(ballot == members);
+        const U32 any = toLane(ballot != 0);
+        call.results[0][lane] = call.mode.variant == 0   ? ballot
+                                : call.mode.variant == 1 ? all
+                                : call.mode.variant == 2 ? any
+                                                         : all | ~any;
+    }
+}
+
+void lowerVote(Lowering& lowering) {
+    lowering.expectOperands(3);
+    emitWarpRule<vote>(lowering, {lowering.source(1, Type::Pred)}, lowering.choice({"ballot", "all", "any", "uni"}));
+}
+
+void match(WarpCall& call) {
+    for (const unsigned lane : BitsOf(call.lanes)) {
+        std::array<U32, kWarpSize> equal;
+        for (unsigned other = 0; other < kWarpSize; ++other)
+            equal[other] = toLane(((call.sources[0][other] ^ call.sources[0][lane]) |
+                                   (call.sources[1][other] ^ call.sources[1][lane])) == 0);
+        const U32 members = call.members[lane] & call.present;
+        const U32 peers = packPredicates(equal.data()) & members;
+        call.results[0][lane] = call.mode.variant == 0 || peers == members ? peers : 0;
+        call.results[1][lane] = toLane(peers == members);
+    }
+}
+
+void lowerMatch(Lowering& lowering) {
+    lowering.expectOperands(3);
+    const RegisterId value = lowering.source(1, lowering.type());
+    const RegisterId high =
+        lowering.isWide(value) ? lowering.compute("shr.u64", {value, lowering.constant(32)}) : lowering.constant(0);
+    emitWarpRule<match>(lowering, {lowering.resize(value, false, Type::U32), lowering.resize(high, false, Type::U32)},
+                        lowering.choice({"any", "all"}));
+}
+
+template <class Combine>
+void reduce(WarpCall& call) {
+    for (U32 left = call.lanes; left != 0;) {
+        const unsigned first = *BitsOf(left);
+        const U32 members = (call.members[first] & call.present) | 1U << first;
+        U32 total = call.sources[0][first];
+        for (const unsigned lane : BitsOf(members & ~(1U << first)))
+            total = Combine()(total, call.sources[0][lane]);
+        for (const unsigned lane : BitsOf(members & left))
+            call.results[0][lane] = total;
+        left &= ~members;
+    }
+}
+
+template <class T, bool greatest>
+struct Extreme {
+    U32 operator()(U32 a, U32 b) const { return (static_cast<T>(a) < static_cast<T>(b)) == greatest ? b : a; }
+};
+
+template <class Combine, class SignedCombine = Combine>
+void lowerReduction(Lowering& lowering) {
+    lowering.expectOperands(3);
+    const Registers sources{lowering.source(1, Type::B32)};
+    isSigned(lowering.type()) ? emitWarpRule<reduce<SignedCombine>>(lowering, sources)
+                              : emitWarpRule<reduce<Combine>>(lowering, sources);
+}
+
+void elect(WarpCall& call) {
+    for (const unsigned lane : BitsOf(call.lanes)) {
+        call.results[0][lane] = *BitsOf(call.members[lane] & call.present);
+        call.results[1][lane] = toLane(call.results[0][lane] == lane);
+    }
+}
+
+void readActiveMask(Block& block, const Op& op) {
+    block.active().forEach(
+        [&](unsigned lane) { block.writeLane(op.results[0], lane, block.active()[lane / kWarpSize]); });
+}
+
+void lowerClusterBarrier(Lowering& lowering) {
+    const Handler arrive = [](Block& block, const Op&) { block.arriveAtClusterBarrier(); };
+    const Handler wait = [](Block& block, const Op&) {
+        if (!block.hasPassedClusterBarrier())
+            block.retryLater();
+    };
+    lowering.emit(lowering.has("wait") ? wait : arrive, {}, {}).flow = Flow::Pause;
+}
+
+} // namespace
+
+InstructionDefs synchronizationInstructions() {
+    const Forms word = ofTypes(kOnly<Type::B32>);
+    const Forms integers = ofTypes(k32BitIntegers);
+    const Forms counted = ofTypes(kOnly<Type::U32, Type::Pred>);
+    return {
+        {"bar.sync", "cta", "Waits at a barrier for the block, or for a number of its threads.", untyped(),
+         lowerBarrier},
+        {"bar.arrive", "cta", "Counts at a barrier without waiting.", untyped(), lowerBarrier},
+        {"bar.red", "cta popc and or", "Waits at a barrier, and combines a predicate across it.", counted,
+         lowerBarrier},
+        {"barrier.sync", "cta aligned", "As bar.sync.", untyped(), lowerBarrier},
+        {"barrier.arrive", "cta aligned", "As bar.arrive.", untyped(), lowerBarrier},
+        {"barrier.red", "cta aligned popc and or", "As bar.red.", counted, lowerBarrier},
+        {"barrier.cluster.arrive", "aligned release relaxed", "Counts at the cluster's barrier.", untyped(),
+         lowerClusterBarrier},
+        {"barrier.cluster.wait", "aligned acquire", "Waits until the whole cluster has arrived.", untyped(),
+         lowerClusterBarrier},
+        {"bar.warp.sync", "", "Waits for the lanes in a mask.", untyped(),
+         [](Lowering& lowering) { emitMeeting(lowering, {}, {}); }},
+        {"shfl.sync.up", "", "Takes a value from a lower lane.", word, lowerShuffle<Shuffle::Up>},
+        {"shfl.sync.down", "", "Takes a value from a higher lane.", word, lowerShuffle<Shuffle::Down>},
+        {"shfl.sync.bfly", "", "Takes a value from the lane whose index differs in the given bits.", word,
+         lowerShuffle<Shuffle::Butterfly>},
+        {"shfl.sync.idx", "", "Takes a value from a given lane.", word, lowerShuffle<Shuffle::Index>},
+        {"vote.sync", "ballot all any uni", "Combines a predicate across the lanes in a mask.",
+         ofTypes(kOnly<Type::B32, Type::Pred>), lowerVote},
+        {"match.sync", "any all", "Finds the lanes that hold the same value.", ofTypes(kWordTypes), lowerMatch},
+        {"redux.sync.add", "", "Sums across the lanes in a mask.", integers, lowerReduction<std::plus<>>},
+        {"redux.sync.min", "", "The least across the lanes in a mask.", integers,
+         lowerReduction<Extreme<U32, false>, Extreme<S32, false>>},
+        {"redux.sync.max", "", "The greatest across the lanes in a mask.", integers,
+         lowerReduction<Extreme<U32, true>, Extreme<S32, true>>},
+        {"redux.sync.and", "", "The bits set in all the lanes in a mask.", word, lowerReduction<std::bit_and<>>},
+        {"redux.sync.or", "", "The bits set in any lane in a mask.", word, lowerReduction<std::bit_or<>>},
+        {"redux.sync.xor", "", "The exclusive or across the lanes in a mask.", word, lowerReduction<std::bit_xor<>>},
+        {"elect.sync", "", "Picks one leader among the lanes in a mask.", untyped(),
+         [](Lowering& lowering) { emitWarpRule<elect>(lowering, {}); }},
+        {"activemask", "", "The lanes of the warp that run this instruction together.", word,
+         [](Lowering& lowering) { lowering.emit(readActiveMask, {lowering.destination(0, Type::B32)}, {}); }},
+    };
+}
+
+} // namespace kpad::engine

@@ -1,0 +1,151 @@
+#pragma once
+
+#include "core/support/basics.h"
+
+#include <bit>
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+namespace kpad::engine {
+
+constexpr unsigned kWarpSize = 32;
+constexpr unsigned kMaxWarps = 32;
+constexpr unsigned kMaxLanes = kWarpSize * kMaxWarps;
+constexpr std::uint32_t kFullWarp = 0xffffffff;
+
+/// The positions of a word's set bits, for a range-based for.
+class BitsOf {
+public:
+    explicit BitsOf(std::uint32_t bits) : m_bits(bits) {}
+    BitsOf begin() const { return *this; }
+    static BitsOf end() { return BitsOf(0); }
+    unsigned operator*() const { return static_cast<unsigned>(std::countr_zero(m_bits)); }
+    void operator++() { m_bits &= m_bits - 1; }
+    bool operator==(const BitsOf&) const = default;
+
+private:
+    std::uint32_t m_bits;
+};
+
+/// A set of a block's threads. A lane is a thread's flat index in its block.
+class LaneMask {
+public:
+    /// The warps that have a lane in the set.
+    std::uint32_t warps() const { return m_warps; }
+    std::uint32_t operator[](unsigned warp) const { return m_lanes[warp]; }
+    bool any() const { return m_warps != 0; }
+    bool has(unsigned lane) const { return (m_lanes[lane / kWarpSize] >> (lane % kWarpSize) & 1) != 0; }
+
+    unsigned first() const {
+        const unsigned warp = *BitsOf(m_warps);
+        return warp * kWarpSize + *BitsOf(m_lanes[warp]);
+    }
+
+    /// One past the last lane.
+    unsigned end() const {
+        const auto warp = static_cast<unsigned>(std::bit_width(m_warps)) - 1;
+        return warp * kWarpSize + static_cast<unsigned>(std::bit_width(m_lanes[warp]));
+    }
+
+    unsigned count() const {
+        unsigned total = 0;
+        for (const unsigned warp : BitsOf(m_warps))
+            total += m_lanes[warp] == kFullWarp ? kWarpSize : static_cast<unsigned>(std::popcount(m_lanes[warp]));
+        return total;
+    }
+
+    void set(unsigned warp, std::uint32_t lanes) {
+        m_lanes[warp] = lanes;
+        m_warps = (m_warps & ~(1U << warp)) | (lanes != 0 ? 1U << warp : 0);
+    }
+
+    void insert(unsigned lane) { set(lane / kWarpSize, m_lanes[lane / kWarpSize] | 1U << (lane % kWarpSize)); }
+
+    void add(const LaneMask& other) {
+        for (unsigned warp = 0; warp < kMaxWarps; ++warp)
+            m_lanes[warp] |= other.m_lanes[warp];
+        m_warps |= other.m_warps;
+    }
+
+    void remove(const LaneMask& other) {
+        for (const unsigned warp : BitsOf(m_warps & other.m_warps))
+            set(warp, m_lanes[warp] & ~other.m_lanes[warp]);
+    }
+
+    bool operator==(const LaneMask& other) const {
+        std::uint32_t difference = 0;
+        for (unsigned warp = 0; warp < kMaxWarps; ++warp)
+            difference |= m_lanes[warp] ^ other.m_lanes[warp];
+        return difference == 0;
+    }
+
+    template <class Visit>
+    void forEach(const Visit& visit) const {
+        for (const unsigned warp : BitsOf(m_warps))
+            for (const unsigned lane : BitsOf(m_lanes[warp]))
+                visit(warp * kWarpSize + lane);
+    }
+
+private:
+    std::array<std::uint32_t, kMaxWarps> m_lanes{};
+    std::uint32_t m_warps = 0;
+};
+
+/// One bit for each of a warp's predicates, which are stored as all zeros or all ones.
+inline std::uint32_t packPredicates(const std::uint32_t* predicates) {
+#if defined(__SSE2__)
+    const auto sixteen = [](const std::uint32_t* from) {
+        const auto four = [from](int index) { return _mm_loadu_si128(reinterpret_cast<const __m128i*>(from) + index); };
+        const __m128i bytes = _mm_packs_epi16(_mm_packs_epi32(four(0), four(1)), _mm_packs_epi32(four(2), four(3)));
+        return static_cast<std::uint32_t>(_mm_movemask_epi8(bytes));
+    };
+    return sixteen(predicates) | sixteen(predicates + 16) << 16;
+#else
+    std::uint32_t bits = 0;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+        bits |= predicates[lane] & 1U << lane;
+    return bits;
+#endif
+}
+
+/// Copies those of a warp's lanes that are in `mask`.
+template <class T>
+void blendWarp(T* __restrict to, const T* __restrict from, std::uint32_t mask) {
+    static constexpr auto kLaneBits = [] {
+        std::array<T, kWarpSize> bits{};
+        for (unsigned lane = 0; lane < kWarpSize; ++lane)
+            bits[lane] = T{1} << lane;
+        return bits;
+    }();
+#pragma GCC unroll 1
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+        const T keep = (mask & kLaneBits[lane]) == 0 ? ~T{0} : 0;
+        to[lane] = (to[lane] & keep) | (from[lane] & ~keep);
+    }
+}
+
+/// What every block of a launch has in common.
+struct BlockShape {
+    explicit BlockShape(const Dim3& dimensions)
+        : size(dimensions), threads(static_cast<unsigned>(volume(dimensions))),
+          lanes(static_cast<unsigned>(roundUp(threads, kWarpSize))) {
+        for (unsigned lane = 0; lane < threads; ++lane) {
+            index[0][lane] = lane % size[0];
+            index[1][lane] = lane / size[0] % size[1];
+            index[2][lane] = lane / size[0] / size[1];
+            all.insert(lane);
+        }
+    }
+
+    Dim3 threadIndex(unsigned lane) const { return {index[0][lane], index[1][lane], index[2][lane]}; }
+
+    Dim3 size;
+    unsigned threads;
+    unsigned lanes; ///< The threads, rounded up to whole warps.
+    LaneMask all;
+    std::array<std::array<std::uint32_t, kMaxLanes>, 3> index{}; ///< Each lane's threadIdx, by axis.
+};
+
+} // namespace kpad::engine

@@ -1,0 +1,193 @@
+#include "core/engine/launch.h"
+
+#include "core/engine/block.h"
+#include "core/support/error.h"
+
+#include <atomic>
+#include <list>
+#include <thread>
+
+namespace kpad::engine {
+namespace {
+
+constexpr std::uint64_t kMaxSharedBytes = 256 << 10;
+constexpr std::uint64_t kMaxClusterBlocks = 16;
+
+/// Hands out the grid's clusters to host threads. An ordinary launch has clusters of one block.
+class Grid {
+public:
+    Grid(const LaunchContext& context, const LaunchRequest& request) : m_context(context), m_request(request) {
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            m_clusters[axis] = context.grid[axis] / context.kernel.cluster[axis];
+        m_total = volume(m_clusters);
+        m_batch = std::clamp<std::uint64_t>(m_total / (64ULL * std::max(request.hostThreads, 1U)), 1, 256);
+        const std::uint64_t resident = kMaxResidentThreads / context.shape.lanes / volume(context.kernel.cluster);
+        m_maxResident = request.shape.cooperative ? m_total : std::min<std::uint64_t>(resident, 1024);
+    }
+
+    void run() {
+        work(true);
+        m_helpers.clear();
+        if (m_failure)
+            std::rethrow_exception(m_failure);
+    }
+
+private:
+    struct Cluster {
+        std::vector<Block> blocks;
+        std::uint32_t unfinished = 0;
+    };
+
+    /// The clusters that one thread has claimed and not yet started.
+    struct Claim {
+        std::uint64_t next = 0;
+        std::uint64_t end = 0;
+    };
+
+    void work(bool isLauncher) noexcept try {
+        std::list<Cluster> resident;
+        std::list<Cluster> spare;
+        Claim claim;
+        bool isStuck = true;
+        for (unsigned round = 0; !m_abandoned.load(std::memory_order_relaxed); ++round) {
+            // Blocks that all wait may be waiting for one that has not started, so it is let in beside them.
+            const bool admitted = isStuck && resident.size() < m_maxResident && admit(claim, resident, spare);
+            if (resident.empty())
+                return;
+            if (isStuck && !admitted)
+                std::this_thread::yield();
+            isStuck = true;
+            for (auto cluster = resident.begin(); cluster != resident.end();) {
+                isStuck = !takeTurn(*cluster) && isStuck;
+                const auto current = cluster++;
+                if (current->unfinished == 0)
+                    spare.splice(spare.begin(), resident, current);
+            }
+            if (isLauncher && (!isStuck || round % 16 == 0 || m_total < 1024))
+                checkClock();
+        }
+    } catch (...) {
+        if (!m_abandoned.exchange(true))
+            m_failure = std::current_exception();
+    }
+
+    bool admit(Claim& claim, std::list<Cluster>& resident, std::list<Cluster>& spare) {
+        if (claim.next == claim.end) {
+            if (m_next.load(std::memory_order_relaxed) >= m_total)
+                return false;
+            claim.next = std::min(m_next.fetch_add(m_batch), m_total);
+            claim.end = std::min(claim.next + m_batch, m_total);
+            if (claim.next == claim.end)
+                return false;
+        }
+        const Dim3& size = m_context.kernel.cluster;
+        if (spare.empty()) {
+            spare.emplace_back().blocks.reserve(volume(size));
+            while (spare.front().blocks.size() < volume(size))
+                spare.front().blocks.emplace_back(m_context);
+        }
+        resident.splice(resident.end(), spare, spare.begin());
+        Cluster& cluster = resident.back();
+        const Dim3 origin = unflatten(claim.next++, m_clusters);
+        for (unsigned rank = 0; rank < cluster.blocks.size(); ++rank) {
+            BlockPlace place{rank == 0 ? Dim3{} : unflatten(rank, size), rank};
+            for (std::size_t axis = 0; axis < 3; ++axis)
+                place.index[axis] += origin[axis] * size[axis];
+            cluster.blocks[rank].start(place, cluster.blocks);
+            cluster.unfinished |= 1U << rank;
+        }
+        return true;
+    }
+
+    /// Returns whether some block is still running and waits for nothing.
+    static bool takeTurn(Cluster& cluster) {
+        bool isRunning = false;
+        for (const unsigned rank : BitsOf(cluster.unfinished)) {
+            const Block::State state = cluster.blocks[rank].run();
+            isRunning = isRunning || state == Block::State::Running;
+            if (state == Block::State::Finished)
+                cluster.unfinished &= ~(1U << rank);
+        }
+        return isRunning;
+    }
+
+    static Dim3 unflatten(std::uint64_t index, const Dim3& size) {
+        if (index < size[0])
+            return {static_cast<std::uint32_t>(index), 0, 0};
+        const std::uint64_t row = index / size[0];
+        return {static_cast<std::uint32_t>(index % size[0]), static_cast<std::uint32_t>(row % size[1]),
+                static_cast<std::uint32_t>(row / size[1])};
+    }
+
+    // A short launch ends before other threads could start; on one thread it also prints in block order.
+    void checkClock() {
+        constexpr double kHelperDelayMs = 0.5;
+        constexpr double kProgressIntervalMs = 100;
+        const double now = m_stopwatch.milliseconds();
+        const std::uint64_t started = std::min(m_next.load(std::memory_order_relaxed), m_total);
+        if (now > kHelperDelayMs)
+            while (m_helpers.size() + 1 < m_request.hostThreads && m_helpers.size() < m_total - started)
+                m_helpers.emplace_back([this] { work(false); });
+        if (m_request.onProgress && now > m_lastProgress + kProgressIntervalMs) {
+            m_lastProgress = now;
+            m_request.onProgress(static_cast<double>(started - 1) / static_cast<double>(m_total));
+        }
+    }
+
+    const LaunchContext& m_context;
+    const LaunchRequest& m_request;
+    Dim3 m_clusters{};
+    std::uint64_t m_total = 0;
+    std::uint64_t m_batch = 1;
+    std::uint64_t m_maxResident = 1;
+    std::atomic<bool> m_abandoned = false;
+    std::exception_ptr m_failure;
+    Stopwatch m_stopwatch;
+    double m_lastProgress = 0;
+    alignas(64) std::atomic<std::uint64_t> m_next = 0;
+    std::vector<std::jthread> m_helpers;
+};
+
+void checkRequest(const DecodedKernel& kernel, const LaunchRequest& request) {
+    const LaunchShape& shape = request.shape;
+    const std::uint64_t threads = volume(shape.block);
+    if (threads == 0 || threads > kMaxLanes || volume(shape.grid) == 0)
+        throw badInput("A launch needs at least one block, of 1 to {} threads.", kMaxLanes);
+    if (request.parameters.size() < kernel.parameterBytes)
+        throw badInput("The kernel takes {} bytes of parameters, and {} are given.", kernel.parameterBytes,
+                       request.parameters.size());
+    if (shape.sharedBytes > kMaxSharedBytes || kernel.dynamicSharedStart + shape.sharedBytes > kMaxSharedBytes)
+        throw badInput("A block may have at most {} bytes of shared memory.", kMaxSharedBytes - kSharedStart);
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        if (kernel.cluster[axis] == 0 || kernel.cluster[axis] > kMaxClusterBlocks ||
+            volume(kernel.cluster) > kMaxClusterBlocks || shape.grid[axis] % kernel.cluster[axis] != 0)
+            throw badInput("The grid must be made of whole clusters, of at most {} blocks.", kMaxClusterBlocks);
+    if (const std::uint64_t most = kMaxResidentThreads / roundUp(threads, kWarpSize);
+        shape.cooperative && volume(shape.grid) > most)
+        throw badInput(
+            "A cooperative launch keeps all its blocks in flight, and the CPU engine holds {} of this size, not {}.",
+            most, volume(shape.grid));
+}
+
+} // namespace
+
+void launch(LoadedModule& module, LaunchRequest request) {
+    const DecodedKernel& kernel = module.kernel(request.symbol);
+    checkRequest(kernel, request);
+    const LaunchContext context{.kernel = kernel,
+                                .options = module.options(),
+                                .memory = module.memory(),
+                                .parameters = {.start = startOf(Window::Param),
+                                               .size = request.parameters.size(),
+                                               .host = request.parameters.data(),
+                                               .writable = false},
+                                .constants = module.constants(),
+                                .grid = request.shape.grid,
+                                .shape = BlockShape(request.shape.block),
+                                .dynamicSharedBytes = request.shape.sharedBytes,
+                                .gridWorkspace = request.shape.cooperative ? module.memory().freshGridWorkspace() : 0,
+                                .print = request.print ? request.print : [](std::string_view) {}};
+    Grid(context, request).run();
+}
+
+} // namespace kpad::engine

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/engine/launch_context.h"
+#include "core/engine/loaded_module.h"
+#include "core/setup/plan.h"
+
+namespace kpad::engine {
+
+/// The threads that the engine keeps in flight at once, as a GPU with 132 multiprocessors does. It bounds a
+/// cooperative launch.
+constexpr std::uint64_t kMaxResidentThreads = 132 * 2048ULL;
+
+struct LaunchRequest {
+    std::string symbol;
+    LaunchShape shape;
+    Bytes parameters;
+    unsigned hostThreads = 1;
+    Printer print;
+    /// Called now and then on the launching thread, with the share of the blocks that have been started.
+    std::function<void(double)> onProgress;
+};
+
+/// Runs a kernel to its end. Throws KernelError if it faults.
+void launch(LoadedModule& module, LaunchRequest request);
+
+} // namespace kpad::engine

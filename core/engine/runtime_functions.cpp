@@ -1,0 +1,77 @@
+#include "core/engine/runtime_functions.h"
+
+#include "core/engine/block.h"
+#include "core/engine/device_printf.h"
+
+#include <fmt/format.h>
+
+namespace kpad::engine {
+namespace {
+
+std::string readString(Block& block, const Op& op, unsigned lane, std::uint64_t address) {
+    std::string text;
+    while (const auto c = static_cast<char>(*block.locate(op, lane, address++, 1, Access::Read)))
+        text += c;
+    return text;
+}
+
+void devicePrintf(Block& block, const Op& op) {
+    std::string printed;
+    block.active().forEach([&](unsigned lane) {
+        const std::uint64_t format = block.valueAt(op.sources[0], lane);
+        std::uint64_t cursor = block.valueAt(op.sources[1], lane);
+        std::uint64_t count = 0;
+        const auto next = [&](unsigned bytes) {
+            std::uint64_t value = 0;
+            cursor = roundUp(cursor, bytes);
+            // A format that asks for more than it was given prints rubbish on a GPU, and does not fault.
+            if (const Region region = block.regionOf(cursor, ptx::Space::Generic); region.holds(cursor, bytes))
+                std::memcpy(&value, region.at(cursor, lane), bytes);
+            cursor += bytes;
+            ++count;
+            return value;
+        };
+        const auto stringAt = [&](std::uint64_t address) { return readString(block, op, lane, address); };
+        if (format != 0)
+            printed += formatDevicePrintf(stringAt(format), {next, stringAt});
+        block.writeLane(op.results[0], lane, format != 0 ? count : UINT64_MAX);
+    });
+    block.launch().print(printed);
+}
+
+void failAssertion(Block& block, const Op& op) {
+    const unsigned lane = block.firstLane();
+    block.fault(
+        op, lane,
+        fmt::format("failed the assertion `{}`.", readString(block, op, lane, block.valueAt(op.sources[0], lane))));
+}
+
+void deviceMalloc(Block& block, const Op& op) {
+    block.active().forEach([&](unsigned lane) {
+        block.writeLane(op.results[0], lane, block.launch().memory.heap().allocate(block.valueAt(op.sources[0], lane)));
+    });
+}
+
+void deviceFree(Block& block, const Op& op) {
+    block.active().forEach([&](unsigned lane) {
+        const std::uint64_t address = block.valueAt(op.sources[0], lane);
+        if (address != 0 && !block.launch().memory.heap().release(address))
+            block.fault(op, lane,
+                        fmt::format("freed {:#x}, which malloc did not give or which was freed already.", address));
+    });
+}
+
+constexpr RuntimeFunction kFunctions[] = {
+    {"vprintf", 2, true, devicePrintf},
+    {"__assertfail", 5, false, failAssertion},
+    {"malloc", 1, true, deviceMalloc},
+    {"free", 1, false, deviceFree},
+};
+
+} // namespace
+
+const RuntimeFunction* findRuntimeFunction(std::string_view name) {
+    return findNamed(kFunctions, name);
+}
+
+} // namespace kpad::engine
