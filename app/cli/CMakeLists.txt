@@ -1,0 +1,3 @@
+kernelpad_sources(sources .)
+add_executable(kpad ${sources})
+target_link_libraries(kpad PRIVATE kpad_workbench CLI11::CLI11)

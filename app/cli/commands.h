@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/workbench/workbench.h"
+
+namespace kpad::cli {
+
+/// The flags of all the commands.
+struct Arguments {
+    std::string file;
+    bool json = false;
+    std::string device = "auto";
+    std::string architecture;
+    std::vector<std::string> includeFolders;
+    std::vector<std::string> defines;
+    std::string kernel;
+    std::vector<std::string> overrides;
+    worker::RunOptions run;
+    std::string emit;
+    std::string output;
+    bool force = false;
+};
+
+Status compile(const Arguments& arguments);
+Status run(const Arguments& arguments);
+Status init(const Arguments& arguments);
+Status watch(const Arguments& arguments);
+Status devices(const Arguments& arguments);
+
+/// Reports a failure that came before there was any result.
+Status fail(const std::exception& error, bool json);
+
+} // namespace kpad::cli

@@ -1,0 +1,102 @@
+#include "app/cli/commands.h"
+
+#include <CLI/CLI.hpp>
+
+namespace {
+
+using namespace kpad;
+
+class CommandLine {
+public:
+    CommandLine() : m_app("Compiles and runs CUDA kernels, on a GPU or on the CPU engine.", "kpad") {
+        m_app.set_version_flag("--version", "kpad " KERNELPAD_VERSION);
+        m_app.require_subcommand(0, 1);
+        m_app.add_flag("--json", m_arguments.json)->group("");
+
+        CLI::App& compile = addFileCommand("compile", "Compile, and list the kernels. Needs no GPU.", cli::compile);
+        compile.add_option("--emit", m_arguments.emit, "Print or write this form of the code")
+            ->check(CLI::IsMember({"ptx", "sass", "cubin"}));
+        compile.add_option("-o", m_arguments.output, "Write the code to this file")->type_name("OUT");
+        addRunFlags(addFileCommand("run", "Run once, show the buffers, and check [expect].", cli::run));
+        addRunFlags(addFileCommand(
+            "watch", "Run again whenever the source, a header, the launch file or its data is saved.", cli::watch));
+        addFileCommand("init", "Write a launch file with guessed settings.", cli::init)
+            .add_flag("--force", m_arguments.force, "Replace an existing launch file");
+        addCommand("devices", "List the devices and the compiler.", cli::devices);
+
+        CLI::App* worker =
+            m_app.add_subcommand("worker", "Serve another Kernelpad process on standard input and output.");
+        worker->add_option("--role", m_role)->group("");
+        worker->callback([this] { worker::serve(worker::parseRole(m_role)); });
+    }
+
+    Status run(int argc, char** argv) {
+        const bool wantsJson = contains(std::vector<std::string_view>(argv, argv + argc), "--json");
+        try {
+            m_app.parse(argc, argv);
+            if (!m_command)
+                throw badInput("Name a command: compile, run, watch, init or devices. kpad --help describes them.");
+            return m_command(m_arguments);
+        } catch (const CLI::Success& shown) {
+            m_app.exit(shown);
+            return Status::Ok;
+        } catch (const CLI::ParseError& error) {
+            return cli::fail(badInput("{}. See kpad --help.", error.what()), wantsJson);
+        } catch (const std::exception& error) {
+            return cli::fail(error, wantsJson);
+        }
+    }
+
+private:
+    using Command = Status (*)(const cli::Arguments&);
+
+    CLI::App& addCommand(const char* name, const char* description, Command command) {
+        CLI::App* app = m_app.add_subcommand(name, description);
+        app->add_flag("--json", m_arguments.json, "Print one JSON object, and nothing else, on standard output");
+        app->callback([this, command] { m_command = command; });
+        return *app;
+    }
+
+    CLI::App& addFileCommand(const char* name, const char* description, Command command) {
+        CLI::App& app = addCommand(name, description, command);
+        app.add_option("FILE", m_arguments.file, "A .cu, .ptx or .kpad.toml")->required();
+        app.add_option("--device", m_arguments.device, "auto, cpu or cuda:N")->type_name("DEVICE");
+        app.add_option("--arch", m_arguments.architecture, "Such as sm_80; by default the device's own")
+            ->type_name("ARCH");
+        app.add_option("-I", m_arguments.includeFolders, "Look for headers here too")
+            ->type_name("DIR")
+            ->allow_extra_args(false);
+        app.add_option("-D", m_arguments.defines, "Define a macro")->type_name("NAME=VALUE")->allow_extra_args(false);
+        app.add_option("--kernel", m_arguments.kernel, "The kernel, or a template instance in full")->type_name("NAME");
+        app.add_option("--set", m_arguments.overrides, "Give a var another value")
+            ->type_name("VAR=EXPR")
+            ->allow_extra_args(false);
+        return app;
+    }
+
+    void addRunFlags(CLI::App& app) {
+        app.add_option("--out", m_arguments.output, "Write each buffer to DIR/NAME.npy")->type_name("DIR");
+        app.add_option("--timeout", m_arguments.run.timeoutSeconds, "Stop the launches after this long; 0 never does")
+            ->type_name("SECONDS")
+            ->check(CLI::Range(0.0, 1e6).description(""))
+            ->capture_default_str();
+        app.add_option("--threads", m_arguments.run.hostThreads,
+                       "Host threads for the CPU engine; by default one a core")
+            ->type_name("N")
+            ->check(CLI::Range(1, 4096).description(""));
+    }
+
+    CLI::App m_app;
+    cli::Arguments m_arguments;
+    Command m_command = nullptr;
+    std::string m_role = "supervisor";
+};
+
+} // namespace
+
+int main(int argc, char** argv) try {
+    return static_cast<int>(CommandLine().run(argc, argv));
+} catch (const std::exception& error) { // Such as a closed standard output.
+    std::fprintf(stderr, "kpad: %s\n", error.what());
+    return static_cast<int>(Status::Unavailable);
+}

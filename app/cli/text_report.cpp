@@ -1,0 +1,114 @@
+#include "app/cli/text_report.h"
+
+#include "core/support/text.h"
+#include "core/workbench/json_report.h"
+
+namespace kpad::cli {
+namespace {
+
+void printBuffer(const Outcome& outcome, std::size_t index) {
+    const PlannedBuffer& buffer = outcome.buffers()[index];
+    const BufferDigest digest = digestOf(outcome, index);
+    const Verdict* verdict = outcome.verdictOf(index);
+    fmt::print("\n{}  {}{}\n", buffer.name, buffer.form.text(),
+               !verdict           ? ""
+               : verdict->holds() ? "  ✓ matches"
+                                  : "  ✗ differs");
+    if (buffer.form.count() != 0)
+        fmt::print("  {}{}\n  {}\n", join(digest.firstValues, "  "),
+                   buffer.form.count() > kReportedValues ? "  ..." : "", digest.summary.text(buffer.form.type));
+}
+
+void printGuesses(const Result& result) {
+    std::vector<std::string> settings;
+    for (const NamedText& var : result.setup.vars)
+        settings.push_back(fmt::format("{} = {}", var.name, var.text));
+    for (const Value& argument : result.setup.launches.front().args.items)
+        if (argument.text != argument.name)
+            settings.push_back(
+                fmt::format("{} = {}", argument.name, argument.isScalar() ? argument.text : argument.toml()));
+    fmt::print("There is no launch file, so the settings are guesses{}{}. kpad init writes them to one.\n",
+               settings.empty() ? "" : ": ", join(settings, ", "));
+}
+
+} // namespace
+
+void printDiagnostics(const Result& result) {
+    for (const std::string& note : result.notes)
+        fmt::print(stderr, "note: {}\n", note);
+    if (!result.program)
+        return;
+    for (Diagnostic diagnostic : result.program->diagnostics) {
+        // An editor can follow a path that is relative to where kpad runs.
+        const fs::path folder = fs::path(diagnostic.file).parent_path();
+        const std::string relative = folder.lexically_proximate(fs::current_path()).string();
+        fmt::print(stderr, "{}{}\n",
+                   folder.empty() || relative == "." ? ""
+                                                     : (relative.starts_with("..") ? folder.string() : relative) + "/",
+                   diagnostic.text());
+    }
+}
+
+void printFailure(const Result& result) {
+    std::fflush(stdout);
+    if (result.status == Status::CompileError && result.program && !result.program->compiled)
+        fmt::print(stderr, "kpad: the source did not compile: {}.\n",
+                   countOf(result.program->count(Diagnostic::Severity::Error), "error"));
+    else if (result.status != Status::Ok)
+        fmt::print(stderr, "kpad: {}\n", result.message);
+}
+
+void printKernels(const Program& program) {
+    fmt::print("Compiled for {} in {}{}: {}\n", program.architecture, formatDuration(program.compileMs),
+               program.compiler.empty() ? "" : " with " + program.compiler, countOf(program.kernels.size(), "kernel"));
+    for (const Kernel& kernel : program.kernels) {
+        std::vector<std::string> parameters;
+        parameters.reserve(kernel.parameters.size());
+        for (const Field& parameter : kernel.parameters)
+            parameters.push_back(fmt::format("{} {}", parameter.typeName, parameter.name));
+        fmt::print("\n{}({})\n", kernel.name, join(parameters, ", "));
+        if (kernel.registers != 0)
+            fmt::print("  {}, {} shared, {} local\n", countOf(kernel.registers, "register"),
+                       formatBytes(kernel.sharedBytes), formatBytes(kernel.localBytes));
+    }
+    if (program.kernels.empty())
+        fmt::print("A template becomes a kernel when you name an instance in full: --kernel 'scale<float>'.\n");
+}
+
+void printRun(const Result& result) {
+    if (!result.wasRun)
+        return;
+    if (!result.guessed.empty())
+        printGuesses(result);
+    const std::string& printed = result.run.printed;
+    fmt::print("{}{}", printed, printed.empty() || printed.ends_with('\n') ? "" : "\n");
+    if (!result.outcome)
+        return;
+    const Timings& timings = result.run.timings;
+    const std::uint64_t steps = result.plan->stepCount;
+    for (std::size_t i = 0; i < timings.launchMs.size(); ++i)
+        fmt::print("{}  {}{}\n", describeLaunch(result.plan->launchesOf(0)[i]), formatDuration(timings.launchMs[i]),
+                   steps > 1 ? fmt::format(" in {} steps", steps) : "");
+    fmt::print("on {}{}; compile {}, upload {}, download {}\n",
+               result.device.isCpu() ? "the CPU engine" : result.device.name,
+               result.device.isCpu() ? ", whose time is not a GPU's" : "", formatDuration(result.program->compileMs),
+               formatDuration(timings.uploadMs), formatDuration(timings.downloadMs));
+    for (std::size_t i = 0; i < result.outcome->buffers().size(); ++i)
+        printBuffer(*result.outcome, i);
+}
+
+void printDevices(const DeviceList& list, const std::optional<worker::Toolchain>& toolchain,
+                  const std::string& whyNoCompiler) {
+    for (const DeviceInfo& device : list.devices)
+        fmt::print("{:8}{}, {}, room for {} of buffers\n", device.id, device.name,
+                   device.isCpu() ? "any architecture" : fmt::format("sm_{}", device.architecture),
+                   formatBytes(device.limits.memoryBytes));
+    if (!list.whyNoGpu.empty())
+        fmt::print("\n{}\n", list.whyNoGpu);
+    if (toolchain)
+        fmt::print("\n{} ({})\n  {}\n", toolchain->compiler, toolchain->library, join(toolchain->architectures, " "));
+    else
+        fmt::print("\n{}\n", whyNoCompiler);
+}
+
+} // namespace kpad::cli

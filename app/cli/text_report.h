@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/workbench/workbench.h"
+
+namespace kpad::cli {
+
+// Diagnostics and failures go to standard error, and the rest to standard output.
+void printDiagnostics(const Result& result);
+void printFailure(const Result& result);
+void printKernels(const Program& program);
+void printRun(const Result& result);
+void printDevices(const DeviceList& list, const std::optional<worker::Toolchain>& toolchain,
+                  const std::string& whyNoCompiler);
+
+} // namespace kpad::cli

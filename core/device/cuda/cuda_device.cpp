@@ -1,0 +1,183 @@
+#include "core/device/cuda/cuda_device.h"
+
+#include "core/device/cuda/staging.h"
+#include "core/support/text.h"
+
+#include <bit>
+
+namespace kpad::cuda {
+namespace {
+
+Owned<CUstream> makeStream() {
+    CUstream stream = nullptr;
+    check(driver().cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING), "create a stream");
+    return Owned<CUstream>(stream);
+}
+
+/// The cubin is tried first: a driver refuses PTX from a newer toolkit, but runs its machine code.
+Owned<CUmodule> loadModule(const DeviceCode& code) {
+    CUmodule module = nullptr;
+    if (!code.cubin.empty() &&
+        driver().cuModuleLoadDataEx(&module, code.cubin.data(), 0, nullptr, nullptr) == CUDA_SUCCESS)
+        return Owned<CUmodule>(module);
+
+    std::array<char, 4096> log{};
+    std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    std::array<void*, 2> values{log.data(), std::bit_cast<void*>(log.size() - 1)};
+    const CUresult status =
+        driver().cuModuleLoadDataEx(&module, code.ptx.c_str(), options.size(), options.data(), values.data());
+    if (status == CUDA_ERROR_INVALID_PTX)
+        throw RunError(Status::CompileError,
+                       fmt::format("The driver could not compile the PTX:\n{}", trim(log.data())));
+    if (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
+        throw RunError(Status::Unavailable, "The PTX is newer than the driver can compile. Compile for this GPU's own "
+                                            "architecture, or update the driver.");
+    check(status, "load the code compiled from " + code.sourcePath);
+    return Owned<CUmodule>(module);
+}
+
+class CudaDevice final : public Device {
+public:
+    explicit CudaDevice(int ordinal) : m_context(ordinal), m_stream(makeStream()), m_staging(m_stream.get()) {}
+
+    // The module is loaded afresh for each run, which is what resets its variables.
+    void load(const DeviceCode& code, const std::set<std::string>& kernels,
+              const DeviceSettings& /*settings*/) override {
+        m_functions.clear();
+        m_module.reset();
+        m_module = loadModule(code);
+        for (const std::string& symbol : kernels)
+            check(driver().cuModuleGetFunction(&m_functions[symbol], m_module.get(), symbol.c_str()),
+                  "find the kernel " + symbol);
+    }
+
+    std::vector<DeviceAddress> upload(std::span<const HostBuffer> buffers) override {
+        std::erase_if(m_copies, [&](const auto& entry) {
+            return std::ranges::find(buffers, entry.first, &HostBuffer::inputId) == buffers.end();
+        });
+        m_addresses.clear();
+        for (const HostBuffer& buffer : buffers) {
+            const auto [entry, isNew] = m_copies.try_emplace(buffer.inputId, buffer);
+            const Copies& copies = entry->second;
+            if (isNew)
+                m_staging.toDevice(copies.pristine.address(), buffer.input);
+            if (!buffer.input.empty())
+                check(driver().cuMemcpyDtoDAsync(copies.working.address(), copies.pristine.address(),
+                                                 buffer.input.size(), m_stream.get()),
+                      "restore " + buffer.name);
+            m_addresses.push_back(copies.working.address());
+        }
+        check(driver().cuStreamSynchronize(m_stream.get()), "upload the buffers");
+        return m_addresses;
+    }
+
+    void writeVariable(const std::string& symbol, std::span<const std::byte> bytes) override {
+        CUdeviceptr address = 0;
+        std::size_t size = 0;
+        check(driver().cuModuleGetGlobal(&address, &size, m_module.get(), symbol.c_str()),
+              "find the variable " + symbol);
+        m_staging.toDevice(address, bytes.first(std::min(size, bytes.size())));
+    }
+
+    void launch(const PlannedLaunch& launch, Bytes parameters) override {
+        CUfunction function = m_functions.at(launch.symbol);
+        prepare(function, launch);
+        std::vector<void*> pointers;
+        pointers.reserve(launch.parameterOffsets.size());
+        for (const std::uint64_t offset : launch.parameterOffsets)
+            pointers.push_back(parameters.data() + offset);
+        while (m_events.size() < 2 * (m_pending + 1))
+            m_events.push_back(makeEvent(CU_EVENT_DEFAULT));
+
+        m_inFlight = m_pending == 0 || m_inFlight == launch.kernel ? launch.kernel : "the kernels";
+        const std::string action = "run " + m_inFlight;
+        const auto& [grid, block, sharedBytes, cooperative] = launch.shape;
+        const auto shared = static_cast<unsigned>(sharedBytes);
+        check(driver().cuEventRecord(m_events[2 * m_pending].get(), m_stream.get()), action);
+        check(cooperative ? driver().cuLaunchCooperativeKernel(function, grid[0], grid[1], grid[2], block[0], block[1],
+                                                               block[2], shared, m_stream.get(), pointers.data())
+                          : driver().cuLaunchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+                                                    shared, m_stream.get(), pointers.data(), nullptr),
+              action);
+        check(driver().cuEventRecord(m_events[2 * m_pending++ + 1].get(), m_stream.get()), action);
+    }
+
+    std::vector<double> finish() override {
+        check(driver().cuStreamSynchronize(m_stream.get()), "run " + m_inFlight);
+        std::vector<double> times;
+        for (std::size_t i = 0; i < m_pending; ++i) {
+            float milliseconds = 0;
+            check(driver().elapsedTime(&milliseconds, m_events[2 * i].get(), m_events[2 * i + 1].get()),
+                  "time a launch");
+            times.push_back(milliseconds);
+        }
+        m_pending = 0;
+        return times;
+    }
+
+    void read(std::size_t buffer, std::span<std::byte> into) override {
+        check(driver().cuStreamSynchronize(m_stream.get()), "run " + m_inFlight);
+        m_staging.toHost(into, m_addresses[buffer]);
+    }
+
+    void download(std::span<const HostBuffer> buffers) override {
+        for (std::size_t i = 0; i < buffers.size(); ++i)
+            m_staging.toHost(buffers[i].output, m_addresses[i]);
+    }
+
+private:
+    struct Copies {
+        explicit Copies(const HostBuffer& buffer)
+            : pristine(buffer.input.size(), buffer.name), working(buffer.input.size(), buffer.name) {}
+        DeviceMemory pristine;
+        DeviceMemory working;
+    };
+
+    /// Checks what only the driver knows: code that it compiled itself may use other resources than the cubin did.
+    void prepare(CUfunction function, const PlannedLaunch& launch) const {
+        const auto attribute = [function](CUfunction_attribute which) {
+            int value = 0;
+            check(driver().cuFuncGetAttribute(&value, which, function), "read a kernel's attributes");
+            return value;
+        };
+        const auto threads = static_cast<int>(volume(launch.shape.block));
+        const auto shared = static_cast<int>(launch.shape.sharedBytes);
+        if (const int most = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK); threads > most)
+            throw badInput(
+                "On this GPU {} uses {} registers a thread, which allows at most {} threads in a block, not {}.",
+                launch.kernel, attribute(CU_FUNC_ATTRIBUTE_NUM_REGS), most, threads);
+        if (shared > attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES))
+            check(driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared),
+                  fmt::format("give {} {} bytes of dynamic shared memory", launch.kernel, shared));
+        if (!launch.shape.cooperative)
+            return;
+        int perMultiprocessor = 0;
+        check(driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&perMultiprocessor, function, threads,
+                                                                   launch.shape.sharedBytes),
+              "work out the occupancy");
+        const int resident =
+            perMultiprocessor * attributeOf(m_context.device(), CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+        if (std::cmp_greater(volume(launch.shape.grid), resident))
+            throw badInput("A cooperative launch keeps all its blocks in flight, and this GPU holds {} of {}, not {}.",
+                           resident, launch.kernel, volume(launch.shape.grid));
+    }
+
+    Context m_context;
+    Owned<CUstream> m_stream;
+    Staging m_staging;
+    Owned<CUmodule> m_module;
+    std::map<std::string, CUfunction> m_functions;
+    std::map<std::uint64_t, Copies> m_copies; ///< By input id.
+    std::vector<DeviceAddress> m_addresses;
+    std::vector<Owned<CUevent>> m_events; ///< A start and an end for each pending launch.
+    std::size_t m_pending = 0;
+    std::string m_inFlight;
+};
+
+} // namespace
+
+std::unique_ptr<Device> makeDevice(int ordinal) {
+    return std::make_unique<CudaDevice>(ordinal);
+}
+
+} // namespace kpad::cuda

@@ -1,0 +1,51 @@
+#include "core/device/cuda/cuda_device.h"
+#include "core/device/cuda/driver.h"
+
+namespace kpad::cuda {
+namespace {
+
+DeviceInfo describeGpu(int ordinal) {
+    constexpr std::string_view kAction = "describe a GPU";
+    CUdevice device = 0;
+    std::array<char, 256> name{};
+    std::size_t memory = 0;
+    int version = 0;
+    check(driver().cuDeviceGet(&device, ordinal), kAction);
+    check(driver().cuDeviceGetName(name.data(), name.size(), device), kAction);
+    check(driver().cuDeviceTotalMem(&memory, device), kAction);
+    check(driver().cuDriverGetVersion(&version), kAction);
+    const auto limit = [device](CUdevice_attribute attribute) {
+        return static_cast<std::uint32_t>(attributeOf(device, attribute));
+    };
+    return {.id = fmt::format("{}{}", kIdPrefix, ordinal),
+            .name = name.data(),
+            .architecture = 10 * attributeOf(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                            attributeOf(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+            .driverMajor = version / 1000,
+            .limits = {.owner = name.data(),
+                       .threadsPerBlock = limit(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+                       .block = {limit(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X), limit(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y),
+                                 limit(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)},
+                       .grid = {limit(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X), limit(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
+                                limit(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)},
+                       .registersPerBlock = limit(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK),
+                       .sharedBytesPerBlock = limit(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+                       // Each buffer is held twice, on the GPU and on the host alike.
+                       .memoryBytes = std::min<std::uint64_t>(memory / 2, cpuDeviceInfo().limits.memoryBytes)}};
+}
+
+} // namespace
+
+std::vector<DeviceInfo> listGpus() {
+    int count = 0;
+    check(driver().cuDeviceGetCount(&count), "count the GPUs");
+    if (count == 0)
+        throw unavailable("The NVIDIA driver found no GPU.");
+    std::vector<DeviceInfo> gpus;
+    gpus.reserve(static_cast<std::size_t>(count));
+    for (int ordinal = 0; ordinal < count; ++ordinal)
+        gpus.push_back(describeGpu(ordinal));
+    return gpus;
+}
+
+} // namespace kpad::cuda

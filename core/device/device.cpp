@@ -1,0 +1,36 @@
+#include "core/device/device.h"
+
+#include "core/device/cpu/cpu_device.h"
+#include "core/device/cuda/cuda_device.h"
+#include "core/support/host.h"
+#include "core/support/text.h"
+
+namespace kpad {
+
+DeviceInfo cpuDeviceInfo() {
+    // Each buffer is held twice: as it was configured, and as the kernels leave it.
+    return {
+        .id = std::string(kCpuDeviceId), .name = "CPU engine", .limits = {.memoryBytes = physicalMemoryBytes() / 2}};
+}
+
+DeviceList listDevices() {
+    DeviceList list;
+    try {
+        list.devices = cuda::listGpus();
+    } catch (const Error& error) {
+        list.whyNoGpu = error.what();
+    }
+    list.devices.push_back(cpuDeviceInfo());
+    return list;
+}
+
+std::unique_ptr<Device> openDevice(const std::string& id) {
+    if (id == kCpuDeviceId)
+        return makeCpuDevice();
+    const auto ordinal = id.starts_with(cuda::kIdPrefix) ? parseCount(id.substr(cuda::kIdPrefix.size())) : std::nullopt;
+    if (!ordinal)
+        throw unavailable("There is no device '{}'.", excerpt(id));
+    return cuda::makeDevice(static_cast<int>(*ordinal));
+}
+
+} // namespace kpad

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "core/compile/program.h"
+#include "core/setup/device_limits.h"
+#include "core/setup/plan.h"
+#include "core/support/error.h"
+
+#include <memory>
+
+namespace kpad {
+
+constexpr std::string_view kCpuDeviceId = "cpu";
+
+struct DeviceInfo {
+    std::string id; ///< "cpu" or "cuda:N".
+    std::string name;
+    int architecture = 0; ///< 90 for sm_90; 0 for the CPU engine, which takes the limits of any.
+    int driverMajor = 0;  ///< The newest CUDA that its driver supports.
+    DeviceLimits limits;
+
+    bool isCpu() const { return id == kCpuDeviceId; }
+};
+
+struct DeviceList {
+    std::vector<DeviceInfo> devices; ///< The GPUs, and then the CPU engine.
+    std::string whyNoGpu;
+};
+
+/// A failure of a run that may have a place in the source.
+class RunError : public Error {
+public:
+    RunError(Status status, const std::string& message, std::string file = {}, int line = 0)
+        : Error(status, message), m_file(std::move(file)), m_line(line) {}
+    const std::string& file() const { return m_file; }
+    int line() const { return m_line; }
+
+private:
+    std::string m_file;
+    int m_line;
+};
+
+/// A buffer's memory on the host, which the caller keeps for the length of a run.
+struct HostBuffer {
+    std::string name;
+    std::uint64_t elementSize = 1;
+    std::uint64_t inputId = 0; ///< Equal ids mean equal inputs, so a device may keep its copy from run to run.
+    std::span<const std::byte> input;
+    std::span<std::byte> output;
+    std::span<std::byte> frames;
+};
+
+using DeviceAddress = std::uint64_t;
+
+struct DeviceSettings {
+    unsigned hostThreads = 0;               ///< For the CPU engine; 0 means one for each core.
+    std::function<void(double)> onProgress; ///< Gets the share of the current launch that is done, if that is known.
+};
+
+/// Somewhere to run kernels. A run calls load, upload, the launches and download, in that order. What kernels print
+/// goes to standard output. After a RunError the device, and for a GPU the whole process, is of no more use.
+class Device {
+public:
+    Device() = default;
+    Device(const Device&) = delete;
+    Device& operator=(const Device&) = delete;
+    virtual ~Device() = default;
+
+    /// Loads the code with its variables at their initial values, and readies the kernels that will be launched.
+    virtual void load(const DeviceCode& code, const std::set<std::string>& kernels, const DeviceSettings& settings) = 0;
+    /// Gives each buffer device memory that holds its input.
+    virtual std::vector<DeviceAddress> upload(std::span<const HostBuffer> buffers) = 0;
+    virtual void writeVariable(const std::string& symbol, std::span<const std::byte> bytes) = 0;
+    /// May return before the kernel ends.
+    virtual void launch(const PlannedLaunch& launch, Bytes parameters) = 0;
+    /// Waits for the launches since the last call, and gives the milliseconds of each.
+    virtual std::vector<double> finish() = 0;
+    /// The start of a buffer, as the launches so far leave it.
+    virtual void read(std::size_t buffer, std::span<std::byte> into) = 0;
+    /// Leaves each buffer's contents in its output.
+    virtual void download(std::span<const HostBuffer> buffers) = 0;
+};
+
+DeviceInfo cpuDeviceInfo();
+/// Starts the driver, if there is one, so it belongs in a worker.
+DeviceList listDevices();
+std::unique_ptr<Device> openDevice(const std::string& id);
+
+} // namespace kpad

@@ -1,0 +1,339 @@
+#include "core/workbench/form.h"
+
+#include "core/compile/kernel_names.h"
+#include "core/setup/arguments.h"
+#include "core/support/text.h"
+
+namespace kpad {
+namespace {
+
+using Editor = FormField::Editor;
+using Meaning = FormField::Meaning;
+
+std::string textOf(const Value* value) {
+    if (!value || value->isScalar())
+        return value ? value->text : "";
+    std::vector<std::string> parts;
+    parts.reserve(value->items.size());
+    for (const Value& item : value->items)
+        parts.push_back(item.isScalar() ? item.text : item.toml());
+    return join(parts, ", ");
+}
+
+class FormBuilder {
+public:
+    FormBuilder(const Setup& setup, const Program* program, const FieldReport& report, const GuessedFields& guessed)
+        : m_setup(setup), m_tree(treeOf(setup)), m_program(program), m_report(report), m_guessed(guessed) {}
+
+    Form build() {
+        addVars();
+        for (std::size_t i = 0; i < m_setup.launches.size(); ++i)
+            addLaunchSection(i);
+        for (const BufferSetup& buffer : m_setup.buffers)
+            addBuffer(buffer);
+        addSymbols();
+        addLoop();
+        addCompile();
+        for (const Problem& problem : m_report.problems)
+            attach(problem);
+        return std::move(m_form);
+    }
+
+private:
+    FormField& add(FormField field) {
+        if (field.path.empty())
+            field.path = pathOf(field.key);
+        if (field.text.empty() && field.editor != Editor::None)
+            field.text = textOf(m_tree.find(field.path));
+        if (const auto value = m_report.values.find(field.key);
+            value != m_report.values.end() && value->second != field.text)
+            field.value = value->second;
+        field.isGuess = m_guessed.contains(field.key);
+        return m_form.back().fields.emplace_back(std::move(field));
+    }
+
+    void addVars() {
+        m_form.push_back({"vars", "Vars"});
+        for (const NamedText& var : m_setup.vars)
+            add({.key = "vars." + var.name,
+                 .label = var.name,
+                 .help = "A number, or an expression over the other vars. Clear it to remove the var."});
+        add({.key = "vars.+",
+             .label = "new",
+             .meaning = Meaning::NewVar,
+             .placeholder = "name = value",
+             .help = "Adds a var, which any expression can use."});
+    }
+
+    void addLaunchSection(std::size_t index) {
+        const LaunchSetup& launch = m_setup.launches[index];
+        const std::string key = fmt::format("launch.{}", index);
+        const bool isOnly = m_setup.launches.size() == 1;
+        m_form.push_back(
+            {.key = key, .title = isOnly ? "Launch" : fmt::format("Launch {}", index + 1), .isRemovable = !isOnly});
+        const auto matches = m_program ? kernelsCalled(*m_program, launch.kernel) : std::vector<const Kernel*>();
+        const Kernel* kernel = matches.size() == 1 ? matches.front() : nullptr;
+        add({.key = key + ".kernel",
+             .label = "kernel",
+             .editor = Editor::TextOrChoice,
+             .meaning = Meaning::Kernel,
+             .text = launch.kernel.empty() && kernel ? kernel->name : launch.kernel,
+             .help = "Pick a kernel, or name a template instance in full, such as scale<float, 4>.",
+             .choices = m_program ? namesOf(m_program->kernels) : std::vector<std::string>()});
+        add({.key = key + ".grid",
+             .label = "grid",
+             .meaning = Meaning::List,
+             .help = "Blocks along x, y and z, between commas."});
+        add({.key = key + ".block",
+             .label = "block",
+             .meaning = Meaning::List,
+             .help = "Threads of a block along x, y and z, between commas."});
+        add({.key = key + ".shared",
+             .label = "shared",
+             .placeholder = "0",
+             .help = "Bytes of dynamic shared memory for each block."});
+        if (!launch.cooperative.empty() || (kernel && kernel->habits.syncsGrid)) {
+            FormField& box = add({.key = key + ".cooperative",
+                                  .label = "cooperative",
+                                  .editor = Editor::Check,
+                                  .help = "Needed for a grid-wide sync."});
+            box.text = box.text.empty() || box.text == "false" || box.text == "0" ? "" : "true";
+        }
+        if (!kernel)
+            return;
+        if (kernel->registers != 0)
+            m_form.back().summary =
+                countOf(kernel->registers, "register") +
+                (kernel->sharedBytes != 0 ? fmt::format(" · {} shared", formatBytes(kernel->sharedBytes)) : "");
+        addMembers({.kind = Field::Kind::Struct, .children = kernel->parameters}, key + ".args", pathOf(key + ".args"),
+                   0);
+    }
+
+    void addMembers(const Field& owner, const std::string& key, const ValuePath& path, int depth) {
+        const Value* values = m_tree.find(path);
+        const bool byPosition = values && values->kind == Value::Kind::Array;
+        for (std::size_t i = 0; i < owner.children.size(); ++i) {
+            const Field& member = owner.children[i];
+            if (owner.kind != Field::Kind::Union || (values && valueFor(*values, owner.children, i)))
+                addValue(member, member.name, key + "." + member.name,
+                         pathTo(path, byPosition ? std::to_string(i) : member.name), depth);
+        }
+    }
+
+    void addValue(const Field& type, const std::string& label, const std::string& key, const ValuePath& path,
+                  int depth) {
+        FormField field{.key = key, .label = label, .path = path, .typeName = type.typeName, .depth = depth};
+        const Value* value = m_tree.find(path);
+        const bool isArray = type.kind == Field::Kind::Array;
+        const bool hasParts = type.kind == Field::Kind::Struct || type.kind == Field::Kind::Union ||
+                              (isArray && type.target().kind != Field::Kind::Scalar);
+        if (hasParts && value && !value->isScalar()) {
+            field.editor = Editor::None;
+            add(field);
+            for (std::size_t i = 0; isArray && i < type.arrayLength(); ++i)
+                addValue(type.target(), fmt::format("[{}]", i), fmt::format("{}.{}", key, i),
+                         pathTo(path, std::to_string(i)), depth + 1);
+            if (!isArray)
+                addMembers(type, key, path, depth + 1);
+            return;
+        }
+        if (isArray) {
+            field.meaning = Meaning::List;
+            field.help = "The elements between commas, or one value for all.";
+        } else if (type.kind == Field::Kind::Pointer) {
+            field.editor = Editor::TextOrChoice;
+            field.choices = namesOf(m_setup.buffers);
+            field.choices.emplace_back("null");
+            field.help = "A buffer, perhaps with an offset such as src + 4. A new name makes a new buffer.";
+        } else if (!type.enumerators.empty()) {
+            field.editor = Editor::TextOrChoice;
+            for (const auto& enumerator : type.enumerators)
+                field.choices.push_back(enumerator.first);
+        }
+        add(field);
+    }
+
+    void addBuffer(const BufferSetup& buffer) {
+        const std::string key = "buffers." + buffer.name;
+        const auto shape = m_report.values.find(key + ".shape");
+        m_form.push_back({.key = key, .title = "Buffer " + buffer.name, .isRemovable = true});
+        FormField& type = add({.key = key + ".type",
+                               .label = "type",
+                               .editor = Editor::Choice,
+                               .placeholder = "automatic",
+                               .help = "By default, what the parameter points to, or what the file holds.",
+                               .choices = elementTypeNames()});
+        if (shape != m_report.values.end())
+            m_form.back().summary = (type.text.empty() ? type.value : type.text) + shape->second;
+        add({.key = key + ".shape",
+             .label = "shape",
+             .meaning = Meaning::List,
+             .placeholder = buffer.file.empty() ? "" : "as in the file",
+             .help = "The extents between commas, the slowest first."})
+            .value.clear();
+        if (!buffer.order.empty())
+            add({.key = key + ".order",
+                 .label = "order",
+                 .editor = Editor::Choice,
+                 .placeholder = "default",
+                 .choices = {"row", "column"}});
+        add({.key = key + ".fill",
+             .label = "fill",
+             .editor = Editor::TextOrFile,
+             .meaning = Meaning::Data,
+             .text = buffer.file,
+             .placeholder = "0",
+             .help = "An expression of the flat index i, uniform(lo, hi), normal(mean, sd), randint(lo, hi), or a .npy "
+                     "file."});
+
+        const std::string expectKey = "expect." + buffer.name;
+        const ExpectSetup* expectation = findNamed(m_setup.expectations, buffer.name);
+        add({.key = expectKey + ".value",
+             .label = "expect",
+             .editor = Editor::TextOrFile,
+             .meaning = Meaning::Data,
+             .text = expectation ? expectation->file : "",
+             .placeholder = "anything",
+             .help = "What it should hold after the run: an expression of i, or a .npy file."});
+        for (const char* tolerance : {"rtol", "atol"})
+            if (expectation)
+                add({.key = expectKey + "." + tolerance,
+                     .label = tolerance,
+                     .placeholder = "to suit the type",
+                     .help = "An element passes if |got - want| <= atol + rtol * |want|.",
+                     .depth = 1});
+    }
+
+    void addSymbols() {
+        std::vector<std::string> names = namesOf(m_setup.symbols.items);
+        for (const ModuleVariable& variable : m_program ? m_program->variables : std::vector<ModuleVariable>())
+            if (!contains(names, variable.name))
+                names.push_back(variable.name);
+        if (names.empty())
+            return;
+        m_form.push_back(
+            {.key = "symbols", .title = "Device variables", .startsFolded = m_setup.symbols.items.empty()});
+        for (const std::string& name : names) {
+            const ModuleVariable* variable = m_program ? findNamed(m_program->variables, name) : nullptr;
+            add({.key = "symbols." + name,
+                 .label = name,
+                 .meaning = Meaning::List,
+                 .placeholder = "as in the source",
+                 .help = "A number, numbers between commas, or a buffer whose bytes it takes.",
+                 .typeName = variable ? variable->type.typeName : ""});
+        }
+    }
+
+    void addLoop() {
+        std::vector<std::string> pairs;
+        pairs.reserve(m_setup.loop.swap.size());
+        for (const auto& [first, second] : m_setup.loop.swap)
+            pairs.push_back(fmt::format("{} {}", first, second));
+        m_form.push_back({.key = "loop", .title = "Loop", .startsFolded = m_setup.loop.count.empty()});
+        add({.key = "loop.count",
+             .label = "count",
+             .placeholder = "1",
+             .help = "How many times the launches run. Their expressions may use step."});
+        add({.key = "loop.swap",
+             .label = "swap",
+             .meaning = Meaning::Swaps,
+             .text = join(pairs, ", "),
+             .placeholder = "src dst",
+             .help = "Pairs of buffers that trade places between steps, with commas between the pairs."});
+    }
+
+    void addCompile() {
+        const CompileSetup& compile = m_setup.compile;
+        std::string standard;
+        std::vector<std::string> others;
+        for (const std::string& option : compile.options) {
+            if (isStandardOption(option))
+                standard = option.substr(option.find('=') + 1);
+            if (!hasOwnControl(option))
+                others.push_back(option.find(' ') == std::string::npos ? option : fmt::format("\"{}\"", option));
+        }
+        std::vector<std::string> defines;
+        defines.reserve(compile.defines.size());
+        for (const NamedText& define : compile.defines)
+            defines.push_back(fmt::format("{}={}", define.name, define.text));
+
+        m_form.push_back({.key = "compile",
+                          .title = "Compiler options",
+                          .startsFolded = compile.options.empty() && defines.empty() && compile.include.empty()});
+        add({.key = "compile.std",
+             .label = "standard",
+             .editor = Editor::Choice,
+             .meaning = Meaning::Standard,
+             .text = standard,
+             .placeholder = "default (c++17)",
+             .choices = {"c++11", "c++14", "c++17", "c++20"}});
+        for (const FlagOption& flag : kFlagOptions) {
+            const bool isOn = std::ranges::any_of(
+                compile.options, [&](const std::string& option) { return contains(flag.spellings, option); });
+            add({.key = std::string(flag.name),
+                 .label = std::string(flag.label),
+                 .editor = Editor::Check,
+                 .meaning = Meaning::Flag,
+                 .text = isOn ? "true" : ""});
+        }
+        add({.key = "compile.defines",
+             .label = "defines",
+             .meaning = Meaning::Defines,
+             .text = join(defines, ", "),
+             .placeholder = "TILE=tile, DEBUG",
+             .help = "Macros between commas. An expression over the vars is evaluated."});
+        add({.key = "compile.include",
+             .label = "include",
+             .meaning = Meaning::List,
+             .placeholder = "../include",
+             .help = "Folders between commas, relative to the launch file."});
+        add({.key = "compile.options",
+             .label = "options",
+             .meaning = Meaning::Options,
+             .placeholder = "--maxrregcount=64",
+             .help = "More options for NVRTC. Those that write files are refused."})
+            .text = join(others, " ");
+    }
+
+    void attach(const Problem& problem) {
+        std::string key = problem.field;
+        if (key.ends_with(".file")) // One field takes either a file or an expression.
+            key = key.substr(0, key.size() - 4) + (key.starts_with("expect") ? "value" : "fill");
+        const auto covers = [&](const std::string& outer) { return key == outer || key.starts_with(outer + "."); };
+        FormField* closest = nullptr;
+        for (FormSection& section : m_form)
+            for (FormField& field : section.fields)
+                if (covers(field.key))
+                    closest = &field;
+        const auto section = std::ranges::find_if(m_form, covers, &FormSection::key);
+        std::string& text = closest                   ? closest->problem
+                            : section != m_form.end() ? section->problem
+                                                      : m_form.front().problem;
+        text += (text.empty() ? "" : "\n") + (closest || section != m_form.end() ? problem.message : problem.text());
+    }
+
+    const Setup& m_setup;
+    Value m_tree;
+    const Program* m_program;
+    const FieldReport& m_report;
+    const GuessedFields& m_guessed;
+    Form m_form;
+};
+
+} // namespace
+
+bool isStandardOption(std::string_view option) {
+    return option.starts_with("--std=") || option.starts_with("-std=");
+}
+
+bool hasOwnControl(std::string_view option) {
+    return isStandardOption(option) || std::ranges::any_of(kFlagOptions, [option](const FlagOption& flag) {
+               return contains(flag.spellings, option);
+           });
+}
+
+Form buildForm(const Setup& setup, const Program* program, const FieldReport& report, const GuessedFields& guessed) {
+    return FormBuilder(setup, program, report, guessed).build();
+}
+
+} // namespace kpad

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/compile/program.h"
+#include "core/setup/field_report.h"
+#include "core/setup/guess.h"
+#include "core/support/files.h"
+
+namespace kpad {
+
+/// One line of the launch form.
+struct FormField {
+    enum class Editor : std::uint8_t { None, Text, TextOrFile, Choice, TextOrChoice, Check };
+    /// How its text goes into the set-up.
+    enum class Meaning : std::uint8_t { Value, List, NewVar, Data, Kernel, Swaps, Standard, Flag, Options, Defines };
+
+    std::string key; ///< As in a FieldReport.
+    std::string label;
+    Editor editor = Editor::Text;
+    Meaning meaning = Meaning::Value;
+    std::string text; ///< "true" or empty for a check box.
+    std::string placeholder;
+    std::string help;
+    std::vector<std::string> choices;
+    ValuePath path;       ///< Where the value stands in the launch file.
+    std::string typeName; ///< Of a parameter or member.
+    int depth = 0;
+    std::string value; ///< What the text came to.
+    std::string problem;
+    bool isGuess = false;
+};
+
+struct FormSection {
+    std::string key; ///< "vars", "launch.0", "buffers.x" and so on.
+    std::string title;
+    std::string summary;
+    std::vector<FormField> fields;
+    std::string problem; ///< What is wrong that belongs to no one field.
+    bool isRemovable = false;
+    bool startsFolded = false;
+};
+
+using Form = std::vector<FormSection>;
+
+/// Describes a set-up as a form. `program` gives the kernels and their parameters, and may be null.
+Form buildForm(const Setup& setup, const Program* program, const FieldReport& report, const GuessedFields& guessed);
+
+/// Puts what the user typed into the set-up, whose paths are relative to `folder`. Throws if it cannot be stored at
+/// all; a value that is merely wrong is stored, and binding says what is wrong with it.
+void editField(Setup& setup, GuessedFields& guessed, const FormField& field, const std::string& text,
+               const fs::path& folder);
+
+/// Adds a launch of the first kernel that none runs yet, or else another of the last.
+void addLaunch(Setup& setup, const Program* program);
+/// Removes a launch, or a buffer with its expectation.
+void removeSection(Setup& setup, GuessedFields& guessed, const std::string& key);
+
+/// The compile options that have controls of their own, in each spelling.
+struct FlagOption {
+    std::string_view name;
+    std::string_view label;
+    std::array<std::string_view, 3> spellings;
+};
+
+constexpr FlagOption kFlagOptions[] = {
+    {"compile.fast_math", "fast math", {"--use_fast_math", "-use_fast_math", "--use_fast_math"}},
+    {"compile.default_device",
+     "-default-device",
+     {"-default-device", "--default-device", "--device-as-default-execution-space"}},
+};
+
+bool isStandardOption(std::string_view option);
+bool hasOwnControl(std::string_view option);
+
+} // namespace kpad

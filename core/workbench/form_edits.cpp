@@ -1,0 +1,186 @@
+#include "core/compile/kernel_names.h"
+#include "core/data/npy.h"
+#include "core/support/text.h"
+#include "core/workbench/form.h"
+
+namespace kpad {
+namespace {
+
+using Meaning = FormField::Meaning;
+
+void setValue(Setup& setup, const FormField& field, const std::string& text) {
+    Value value = Value::expression(text);
+    if (const auto parts = splitList(text); field.meaning == Meaning::List && parts.size() > 1) {
+        value = Value::array();
+        std::ranges::transform(parts, std::back_inserter(value.items), Value::expression);
+    }
+    Value tree = treeOf(setup);
+    // Removing an argument that is given by position would shift those after it.
+    const Value* parent = tree.find({field.path.begin(), field.path.end() - 1});
+    if (text.empty() && !(parent && parent->kind == Value::Kind::Array))
+        tree.erase(field.path);
+    else
+        tree.set(field.path, value);
+    setup = setupFrom(tree);
+}
+
+void addVars(Setup& setup, const std::string& text) {
+    for (const std::string& part : splitList(text)) {
+        const NamedText var = parseAssignment(part, "");
+        if (!isIdentifier(var.name) || var.text.empty())
+            throw badInput("Write a new var as name = value, such as n = 1024.");
+        if (NamedText* existing = findNamed(setup.vars, var.name))
+            *existing = var;
+        else
+            setup.vars.push_back(var);
+    }
+}
+
+void setFill(BufferSetup& buffer, const std::string& text, bool isFile, const fs::path& folder) {
+    if (isFile && buffer.file.empty()) { // The file has its own type and shape.
+        buffer.type.clear();
+        buffer.shape.clear();
+    } else if (!isFile && !buffer.file.empty() && buffer.shape.empty()) {
+        try {
+            for (const std::uint64_t extent : readNpyForm(folder / buffer.file).shape)
+                buffer.shape.push_back(std::to_string(extent));
+        } catch (const Error&) { // NOLINT(bugprone-empty-catch): binding then asks for a shape.
+        }
+    }
+    buffer.file = isFile ? text : "";
+    buffer.fill = isFile ? "" : text;
+}
+
+void setData(Setup& setup, const FormField& field, const std::string& text, const fs::path& folder) {
+    const std::string& name = field.path[1];
+    const bool isFile = lowerCase(text).ends_with(".npy");
+    if (field.path[0] == "buffers") {
+        if (BufferSetup* buffer = findNamed(setup.buffers, name))
+            setFill(*buffer, text, isFile, folder);
+    } else if (text.empty()) {
+        std::erase_if(setup.expectations, [&](const ExpectSetup& expectation) { return expectation.name == name; });
+    } else {
+        ExpectSetup* existing = findNamed(setup.expectations, name);
+        ExpectSetup& expectation = existing ? *existing : setup.expectations.emplace_back(ExpectSetup{name});
+        expectation.file = isFile ? text : "";
+        expectation.value = isFile ? "" : text;
+    }
+}
+
+/// Guesses that were made for one kernel are dropped when another takes its place, to be made afresh.
+void setKernel(Setup& setup, GuessedFields& guessed, const FormField& field, const std::string& text) {
+    const std::string key = "launch." + field.path[1];
+    LaunchSetup& launch = setup.launches.at(parseCount(field.path[1]).value_or(0));
+    launch.kernel = text;
+    for (auto [name, value] : {std::pair(".grid", &launch.grid), std::pair(".block", &launch.block)})
+        if (guessed.erase(key + name) != 0)
+            value->clear();
+    if (guessed.erase(key + ".shared") != 0)
+        launch.shared.clear();
+    std::erase_if(launch.args.items,
+                  [&](const Value& argument) { return guessed.erase(key + ".args." + argument.name) != 0; });
+
+    const auto isGuessedBuffer = [&](const BufferSetup& buffer) {
+        return guessed.contains("buffers." + buffer.name + ".shape") &&
+               guessed.contains("buffers." + buffer.name + ".fill");
+    };
+    if (setup.launches.size() > 1 || !setup.expectations.empty() || !launch.grid.empty() ||
+        !std::ranges::all_of(setup.buffers, isGuessedBuffer))
+        return;
+    setup.buffers.clear();
+    const bool varsAreUnused =
+        launch.args.items.empty() && setup.compile.defines.empty() &&
+        std::ranges::all_of(setup.vars, [&](const NamedText& var) { return guessed.contains("vars." + var.name); });
+    if (varsAreUnused)
+        setup.vars.clear();
+}
+
+void setSwaps(Setup& setup, const std::string& text) {
+    std::vector<std::string> names;
+    for (const std::string& part : splitList(text))
+        std::ranges::move(splitWords(part), std::back_inserter(names));
+    if (names.size() % 2 != 0)
+        throw badInput("Name the buffers in pairs, such as: src dst.");
+    setup.loop.swap.clear();
+    for (std::size_t i = 0; i < names.size(); i += 2)
+        setup.loop.swap.push_back({names[i], names[i + 1]});
+}
+
+void setOptions(std::vector<std::string>& options, const FormField& field, const std::string& text) {
+    const FlagOption* flag = findNamed(kFlagOptions, field.key);
+    std::erase_if(options, [&](const std::string& option) {
+        return flag                                 ? contains(flag->spellings, option)
+               : field.meaning == Meaning::Standard ? isStandardOption(option)
+                                                    : !hasOwnControl(option);
+    });
+    if (field.meaning == Meaning::Options)
+        std::ranges::move(splitWords(text), std::back_inserter(options));
+    else if (!text.empty())
+        options.push_back(flag ? std::string(flag->spellings[0]) : "--std=" + text);
+}
+
+void setDefines(std::vector<NamedText>& defines, const std::string& text) {
+    defines.clear();
+    for (const std::string& part : splitList(text))
+        if (!part.empty())
+            defines.push_back(parseAssignment(part, "1"));
+}
+
+} // namespace
+
+void editField(Setup& setup, GuessedFields& guessed, const FormField& field, const std::string& text,
+               const fs::path& folder) {
+    const std::string trimmed(trim(text));
+    Setup edited = setup;
+    switch (field.meaning) {
+    case Meaning::Value:
+    case Meaning::List: setValue(edited, field, trimmed); break;
+    case Meaning::NewVar: addVars(edited, trimmed); break;
+    case Meaning::Data: setData(edited, field, trimmed, folder); break;
+    case Meaning::Kernel: setKernel(edited, guessed, field, trimmed); break;
+    case Meaning::Swaps: setSwaps(edited, trimmed); break;
+    case Meaning::Standard:
+    case Meaning::Flag:
+    case Meaning::Options: setOptions(edited.compile.options, field, trimmed); break;
+    case Meaning::Defines: setDefines(edited.compile.defines, trimmed); break;
+    }
+    setup = std::move(edited);
+    guessed.erase(field.key);
+}
+
+void addLaunch(Setup& setup, const Program* program) {
+    for (const Kernel& kernel : program ? std::span(program->kernels) : std::span<const Kernel>()) {
+        const auto runsIt = [&](const LaunchSetup& launch) {
+            return contains(kernelsCalled(*program, launch.kernel), &kernel);
+        };
+        if (std::ranges::none_of(setup.launches, runsIt)) {
+            setup.launches.push_back({.kernel = kernel.name});
+            return;
+        }
+    }
+    setup.launches.push_back(setup.launches.empty() ? LaunchSetup() : setup.launches.back());
+}
+
+void removeSection(Setup& setup, GuessedFields& guessed, const std::string& key) {
+    const ValuePath path = pathOf(key);
+    Value tree = treeOf(setup);
+    tree.erase(path);
+    if (path[0] == "buffers")
+        tree.erase({"expect", path[1]});
+    setup = setupFrom(tree);
+
+    // The later launches move up, and their marks with them.
+    GuessedFields kept;
+    for (const std::string& field : guessed) {
+        ValuePath marked = pathOf(field);
+        const bool isSibling = marked[0] == path[0];
+        if (isSibling && marked[1] == path[1])
+            continue;
+        if (const auto index = parseCount(marked[1]); isSibling && index && index > parseCount(path[1]))
+            marked[1] = std::to_string(*index - 1);
+        kept.insert(join(marked, "."));
+    }
+    guessed = std::move(kept);
+}
+
+} // namespace kpad

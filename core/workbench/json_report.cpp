@@ -1,0 +1,141 @@
+#include "core/workbench/json_report.h"
+
+#include <nlohmann/json.hpp>
+
+namespace kpad {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& json) {
+    // A kernel may print any bytes at all.
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+template <class Range, class Convert>
+Json arrayOf(const Range& range, const Convert& convert) {
+    Json array = Json::array();
+    for (const auto& item : range)
+        array.push_back(convert(item));
+    return array;
+}
+
+Json diagnosticJson(const Diagnostic& diagnostic) {
+    return {{"severity", diagnostic.severityName()},
+            {"file", diagnostic.file},
+            {"line", diagnostic.line},
+            {"column", diagnostic.column},
+            {"message", diagnostic.message}};
+}
+
+Json kernelJson(const Kernel& kernel) {
+    return {
+        {"name", kernel.name},
+        {"symbol", kernel.symbol},
+        {"params", arrayOf(kernel.parameters,
+                           [](const Field& field) { return Json{{"name", field.name}, {"type", field.typeName}}; })},
+        {"registers", kernel.registers},
+        {"shared_bytes", kernel.sharedBytes},
+        {"local_bytes", kernel.localBytes}};
+}
+
+/// JSON has no NaN or infinity, so those stay text.
+Json valueJson(const std::string& text) {
+    Json number = Json::parse(text, nullptr, false);
+    return number.is_discarded() ? Json(text) : number;
+}
+
+Json bufferJson(const Outcome& outcome, std::size_t index) {
+    const PlannedBuffer& buffer = outcome.buffers()[index];
+    const BufferDigest digest = digestOf(outcome, index);
+    Json json{{"name", buffer.name},
+              {"type", traitsOf(buffer.form.type).name},
+              {"shape", buffer.form.shape},
+              {"first", arrayOf(digest.firstValues, valueJson)},
+              {"min", digest.summary.min},
+              {"max", digest.summary.max},
+              {"mean", digest.summary.mean},
+              {"nan_count", digest.summary.nanCount},
+              {"infinity_count", digest.summary.infinityCount}};
+    if (const Verdict* verdict = outcome.verdictOf(index)) {
+        json["expect"] = {{"holds", verdict->holds()}, {"mismatches", verdict->mismatches}};
+        if (!verdict->holds())
+            json["expect"]["worst"] = {
+                {"index", verdict->worstIndex}, {"got", valueJson(verdict->got)}, {"want", valueJson(verdict->want)}};
+    }
+    return json;
+}
+
+void addOutcome(const Result& result, Json& json) {
+    const Timings& timings = result.run.timings;
+    const auto& launches = result.plan->launchesOf(0);
+    for (std::size_t i = 0; i < launches.size(); ++i)
+        json["launches"].push_back({{"kernel", launches[i].kernel},
+                                    {"time_ms", timings.launchMs[i]},
+                                    {"grid", launches[i].shape.grid},
+                                    {"block", launches[i].shape.block}});
+    json["steps"] = result.plan->stepCount;
+    json["fill_ms"] = result.run.fillMs;
+    json["upload_ms"] = timings.uploadMs;
+    json["download_ms"] = timings.downloadMs;
+    json["buffers"] = Json::array();
+    for (std::size_t i = 0; i < result.outcome->buffers().size(); ++i)
+        json["buffers"].push_back(bufferJson(*result.outcome, i));
+}
+
+} // namespace
+
+BufferDigest digestOf(const Outcome& outcome, std::size_t buffer) {
+    const ArrayForm& form = outcome.buffers()[buffer].form;
+    const Bytes first = outcome.slice(buffer, Slice::line(0, std::min(form.count(), kReportedValues)));
+    BufferDigest digest{.summary = outcome.summary(buffer)};
+    for (std::size_t at = 0; at < first.size(); at += sizeOf(form.type))
+        digest.firstValues.push_back(formatElement(form.type, &first[at]));
+    return digest;
+}
+
+std::string jsonReport(const Result& result, const std::map<std::string, std::string>& extra) {
+    Json json{{"status", statusName(result.status)},
+              {"message", result.message},
+              {"notes", result.notes},
+              {"diagnostics", arrayOf(result.diagnostics(), diagnosticJson)},
+              {"kernels", Json::array()},
+              {"stdout", result.run.printed},
+              {"launches", Json::array()}};
+    if (result.program) {
+        json["kernels"] = arrayOf(result.program->kernels, kernelJson);
+        json["arch"] = result.program->architecture;
+        json["compile_ms"] = result.program->compileMs;
+        json["device"] = result.device.id;
+        json["guessed"] = arrayOf(result.guessed, describeField);
+    }
+    if (result.outcome)
+        addOutcome(result, json);
+    for (const auto& [key, text] : extra)
+        json[key] = text;
+    return dump(json);
+}
+
+std::string jsonReport(const DeviceList& devices, const std::optional<worker::Toolchain>& toolchain,
+                       const std::string& whyNoCompiler) {
+    const auto deviceJson = [](const DeviceInfo& device) {
+        return Json{{"id", device.id},
+                    {"name", device.name},
+                    {"arch", device.isCpu() ? Json() : Json(fmt::format("sm_{}", device.architecture))},
+                    {"buffer_bytes", device.limits.memoryBytes}};
+    };
+    Json json{{"status", statusName(Status::Ok)},
+              {"message", ""},
+              {"devices", arrayOf(devices.devices, deviceJson)},
+              {"notes", Json::array()},
+              {"compiler", nullptr}};
+    for (const std::string& note : {devices.whyNoGpu, whyNoCompiler})
+        if (!note.empty())
+            json["notes"].push_back(note);
+    if (toolchain)
+        json["compiler"] = {
+            {"name", toolchain->compiler}, {"library", toolchain->library}, {"archs", toolchain->architectures}};
+    return dump(json);
+}
+
+} // namespace kpad

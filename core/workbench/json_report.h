@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/workbench/workbench.h"
+
+namespace kpad {
+
+/// How many of a buffer's values a report shows.
+constexpr std::uint64_t kReportedValues = 8;
+
+struct BufferDigest {
+    std::vector<std::string> firstValues;
+    Summary summary;
+};
+
+BufferDigest digestOf(const Outcome& outcome, std::size_t buffer);
+
+/// One JSON object, on one line, with as much as the request reached. `extra` adds fields that hold text.
+std::string jsonReport(const Result& result, const std::map<std::string, std::string>& extra = {});
+std::string jsonReport(const DeviceList& devices, const std::optional<worker::Toolchain>& toolchain,
+                       const std::string& whyNoCompiler);
+
+} // namespace kpad

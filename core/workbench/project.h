@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/setup/setup.h"
+#include "core/support/text_file.h"
+
+namespace kpad {
+
+/// A source file and its launch file, which need not exist.
+struct ProjectPaths {
+    fs::path source;
+    fs::path launchFile;
+};
+
+/// From a .cu, a .ptx or a .kpad.toml. The paths are absolute.
+ProjectPaths resolveProject(const fs::path& file);
+
+struct Project {
+    ProjectPaths paths;
+    std::string source;
+    Setup setup;
+    bool hasLaunchFile = false;
+    std::vector<std::string> warnings;
+};
+
+Project readProject(const ProjectPaths& paths);
+
+/// The data files that a set-up names.
+std::vector<fs::path> dataFilesOf(const Setup& setup, const fs::path& folder);
+
+} // namespace kpad

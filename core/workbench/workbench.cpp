@@ -1,0 +1,181 @@
+#include "core/workbench/workbench.h"
+
+#include "core/compile/architecture.h"
+#include "core/setup/binder.h"
+#include "core/setup/compile_settings.h"
+#include "core/setup/follow_signature.h"
+#include "core/setup/variables.h"
+#include "core/support/text.h"
+
+namespace kpad {
+namespace {
+
+constexpr std::size_t kMaxHistory = 200;
+
+void throwProblems(const FieldReport& report) {
+    if (!report.problems.empty())
+        throw Error(Status::BadInput, report.text());
+}
+
+void applyOverrides(const Request& request, Result& result) {
+    for (const std::string& assignment : request.overrides)
+        overrideVariable(result.setup, assignment);
+}
+
+/// The GPU's own, or for a GPU that is newer than NVRTC, the newest whose PTX the driver can carry forward.
+std::string defaultArchitecture(const DeviceInfo& device, const std::vector<std::string>& supported) {
+    if (device.isCpu())
+        return std::string(kDefaultArchitecture);
+    std::string best = fmt::format("sm_{}", device.architecture);
+    for (const std::string& name : supported)
+        if (const Architecture each = Architecture::parse(name);
+            each.suffix.empty() && each.number <= device.architecture)
+            best = name;
+    return best;
+}
+
+void bind(const Request& request, Result& result) {
+    const Program& program = *result.program;
+    if (request.completion == Completion::Follow)
+        std::ranges::move(followSignatures(result.setup, request.previous.get(), program, result.guessed),
+                          std::back_inserter(result.notes));
+    else if (request.completion == Completion::Guess)
+        guessSetup(result.setup, program, result.guessed);
+    if (request.completion != Completion::Refuse)
+        applyOverrides(request, result);
+
+    const DeviceInfo& device = result.device;
+    const Architecture architecture = Architecture::parse(program.architecture);
+    const DeviceLimits limits =
+        device.isCpu() ? limitsOfArchitecture(architecture.number, device.limits.memoryBytes) : device.limits;
+    const fs::path folder = request.project.paths.launchFile.parent_path();
+    Plan plan = bindPlan(result.setup, program, limits, folder, result.fields);
+    if (!device.isCpu() && !architecture.runsOn(device.architecture))
+        result.fields.problems.push_back(
+            {"compile.arch",
+             fmt::format("{} is sm_{}, and cannot run code for {}. Choose its own architecture, or the CPU engine.",
+                         device.name, device.architecture, program.architecture)});
+    throwProblems(result.fields);
+    result.plan = std::make_shared<const Plan>(std::move(plan));
+}
+
+RunRecord recordOf(const Result& result, int number) {
+    std::vector<std::string> launches;
+    std::vector<std::string> vars;
+    std::ranges::transform(result.plan->launchesOf(0), std::back_inserter(launches), describeLaunch);
+    std::ranges::transform(result.setup.vars, std::back_inserter(vars), [&](const NamedText& var) {
+        return fmt::format("{} = {}", var.name, result.fields.values.at("vars." + var.name));
+    });
+    return {number,
+            std::chrono::system_clock::now(),
+            result.device.name,
+            join(launches, ", "),
+            join(vars, ", "),
+            result.run.timings.kernelMs(),
+            result.run.verdicts.empty() ? std::nullopt : std::optional(result.status == Status::Ok)};
+}
+
+} // namespace
+
+std::vector<Diagnostic> Result::diagnostics() const {
+    std::vector<Diagnostic> all = program ? program->diagnostics : std::vector<Diagnostic>();
+    if (fault)
+        all.push_back(*fault);
+    return all;
+}
+
+std::string describeLaunch(const PlannedLaunch& launch) {
+    const LaunchShape& shape = launch.shape;
+    return fmt::format("{} <<<{}, {}{}>>>", launch.kernel, formatDimensions(shape.grid), formatDimensions(shape.block),
+                       shape.sharedBytes != 0 ? fmt::format(", {}", shape.sharedBytes) : "");
+}
+
+Result Workbench::process(const Request& request, const std::stop_token& stop, const Observer& observer) {
+    const std::scoped_lock lock(m_mutex);
+    Result result{.notes = request.project.warnings,
+                  .dependencies = dataFilesOf(request.project.setup, request.project.paths.launchFile.parent_path()),
+                  .setup = request.project.setup};
+    try {
+        if (stop.stop_requested())
+            throw stopped();
+        result.device = m_workers->device(request.device);
+        if (request.completion == Completion::Refuse)
+            applyOverrides(request, result);
+        compile(request, stop, result);
+        if (request.goal >= Stage::Bind)
+            bind(request, result);
+        if (request.goal >= Stage::Run)
+            run(request, stop, observer, result);
+    } catch (const std::exception& error) {
+        result.status = statusOf(error);
+        result.message = error.what();
+    }
+    result.history = m_history;
+    return result;
+}
+
+void Workbench::compile(const Request& request, const std::stop_token& stop, Result& result) {
+    const Project& project = request.project;
+    // A mistake in a var that no define uses must not keep the source from compiling; binding reports it.
+    FieldReport vars;
+    const Variables variables = evaluateVariables(result.setup.vars, 0, vars);
+    CompileRequest job =
+        compileSettings(result.setup, variables, project.paths.launchFile.parent_path(), result.fields);
+    if (!result.setup.compile.defines.empty() || !result.fields.problems.empty())
+        std::ranges::copy(vars.problems, std::back_inserter(result.fields.problems));
+    throwProblems(result.fields);
+    job.path = project.paths.source.string();
+    job.source = project.source;
+
+    const ToolkitNeeds needs{request.goal == Stage::Compile ? 0 : result.device.driverMajor,
+                             job.architecture.empty() ? result.device.architecture
+                                                      : Architecture::parse(job.architecture).number};
+    if (!job.isPtx())
+        result.architectures = m_workers->toolchain(needs).architectures;
+    if (job.architecture.empty())
+        job.architecture = defaultArchitecture(result.device, result.architectures);
+
+    IncludedFiles headers = findIncludedFiles(job);
+    for (const auto& header : headers.stamps)
+        result.dependencies.push_back(header.first);
+    result.compiledAnew = !m_compiled.program || job != m_compiled.request || needs != m_compiled.needs ||
+                          headers != m_compiled.headers || !headers.complete;
+    if (result.compiledAnew) {
+        auto program = std::make_shared<const Program>(m_workers->compile(job, needs, stop));
+        m_compiled = {std::move(job), needs, std::move(headers), std::move(program)};
+    }
+    result.program = m_compiled.program;
+    if (!result.program->compiled)
+        throw Error(Status::CompileError, result.program->failure());
+}
+
+void Workbench::run(const Request& request, const std::stop_token& stop, const Observer& observer, Result& result) {
+    if (stop.stop_requested())
+        throw stopped();
+    if (observer.onReadyToRun)
+        observer.onReadyToRun(result);
+    const auto forward = [&](const worker::Progress& progress) {
+        if (observer.onProgress)
+            observer.onProgress(progress.share);
+    };
+    const auto supervisor = m_workers->supervisor();
+    result.run = supervisor->call(worker::Run{result.device.id, result.program->code, *result.plan, request.options},
+                                  {.stop = stop, .onProgress = forward});
+    result.wasRun = true;
+    if (const auto& failure = result.run.failure) {
+        if (failure->line == 0)
+            throw Error(failure->status, failure->message);
+        result.fault = Diagnostic{.file = failure->file, .line = failure->line, .message = failure->message};
+        throw Error(failure->status, fmt::format("{}:{}: {}", fs::path(failure->file).filename().string(),
+                                                 failure->line, failure->message));
+    }
+
+    result.outcome = std::make_shared<const Outcome>(supervisor, result.plan, result.run);
+    result.message = join(result.outcome->failures(), "\n");
+    result.status = result.message.empty() ? Status::Ok : Status::Failed;
+    m_history.push_back(recordOf(result, m_history.empty() ? 1 : m_history.back().number + 1));
+    if (m_history.size() > kMaxHistory)
+        m_history.erase(m_history.begin());
+}
+
+} // namespace kpad

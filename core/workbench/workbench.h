@@ -1,0 +1,103 @@
+#pragma once
+
+#include "core/compile/includes.h"
+#include "core/setup/field_report.h"
+#include "core/setup/guess.h"
+#include "core/workbench/project.h"
+#include "core/worker/outcome.h"
+#include "core/worker/workers.h"
+
+namespace kpad {
+
+enum class Stage : std::uint8_t { Compile, Bind, Run };
+
+/// What to do about a set-up that does not say all that the kernel needs.
+enum class Completion : std::uint8_t {
+    Refuse, ///< It is the user's own word, so a gap is a mistake.
+    Guess,
+    Follow, ///< Guess, and first bring it into line with an edited signature.
+};
+
+struct Request {
+    Project project;
+    Stage goal = Stage::Run;
+    Completion completion = Completion::Refuse;
+    std::shared_ptr<const Program> previous; ///< For Follow: the program that the set-up last suited.
+    std::vector<std::string> overrides;      ///< "VAR=EXPRESSION"
+    std::string device = "auto";
+    worker::RunOptions options;
+};
+
+struct RunRecord {
+    int number = 0;
+    std::chrono::system_clock::time_point when;
+    std::string device;
+    std::string launches; ///< "blur <<<40×30, 16×16>>>"
+    std::string vars;
+    double kernelMs = 0;
+    std::optional<bool> matches; ///< Nothing if nothing was expected.
+};
+
+/// How far a request got. Each part is set once its step is reached.
+struct Result {
+    Status status = Status::Ok;
+    std::string message;
+    std::optional<Diagnostic> fault; ///< Where the run went wrong, if that is known.
+    std::vector<std::string> notes;
+
+    DeviceInfo device;
+    std::vector<std::string> architectures;
+    std::shared_ptr<const Program> program;
+    bool compiledAnew = false;
+    std::vector<fs::path> dependencies; ///< The headers and data files that were read, or looked for.
+
+    Setup setup; ///< As completed.
+    GuessedFields guessed;
+    FieldReport fields;
+    std::shared_ptr<const Plan> plan;
+
+    bool wasRun = false;
+    worker::RunReport run;
+    std::shared_ptr<const Outcome> outcome;
+    std::vector<RunRecord> history; ///< This workbench's finished runs, oldest first.
+
+    /// The compiler's, and then the fault.
+    std::vector<Diagnostic> diagnostics() const;
+};
+
+/// Called on the thread that is at work.
+struct Observer {
+    std::function<void(const Result&)> onReadyToRun;
+    std::function<void(double)> onProgress;
+};
+
+/// Takes a source and its set-up through compiling, binding and running, and compiles only when something that the
+/// compiler reads has changed. Requests from several threads take turns.
+class Workbench {
+public:
+    explicit Workbench(std::shared_ptr<Workers> workers) : m_workers(std::move(workers)) {}
+
+    /// Never throws: whatever goes wrong is in the result.
+    Result process(const Request& request, const std::stop_token& stop = {}, const Observer& observer = {});
+
+private:
+    void compile(const Request& request, const std::stop_token& stop, Result& result);
+    void run(const Request& request, const std::stop_token& stop, const Observer& observer, Result& result);
+
+    struct Compiled {
+        CompileRequest request;
+        ToolkitNeeds needs;
+        IncludedFiles headers;
+        std::shared_ptr<const Program> program;
+    };
+
+    std::shared_ptr<Workers> m_workers;
+    std::mutex m_mutex;
+    Compiled m_compiled;
+    std::vector<RunRecord> m_history;
+};
+
+/// "blur <<<40×30, 16×16>>>"
+std::string describeLaunch(const PlannedLaunch& launch);
+
+} // namespace kpad

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/support/shared_memory.h"
+#include "core/worker/messages.h"
+
+#include <mutex>
+#include <stop_token>
+
+namespace kpad::worker {
+
+struct StoredInput {
+    std::uint64_t id;
+    PlannedBuffer recipe;
+    SharedMemory memory;
+};
+
+struct StoredBuffer {
+    ArrayForm form;
+    std::shared_ptr<const StoredInput> input;
+    std::shared_ptr<const SharedMemory> output;
+    std::shared_ptr<const SharedMemory> frames;
+};
+
+using StoredBuffers = std::vector<StoredBuffer>;
+
+/// The supervisor's buffers. They live in shared memory, so they outlast a killed runner.
+class BufferStore {
+public:
+    /// Keeps its memory alive.
+    struct View {
+        ArrayForm form;
+        ArrayView elements;
+        std::shared_ptr<const void> owner;
+    };
+
+    /// Memory for a run, with the inputs filled. An input that the previous run had too is not made again.
+    /// One thread at a time may call this.
+    StoredBuffers prepare(const Plan& plan, std::size_t frameCount, const std::stop_token& stop);
+
+    std::uint64_t keep(StoredBuffers buffers);
+    void release(std::uint64_t outcome);
+    View view(const BufferAt& source) const;
+
+private:
+    std::vector<std::shared_ptr<const StoredInput>> m_latestInputs;
+    std::uint64_t m_nextInput = 1;
+    mutable std::mutex m_mutex;
+    std::map<std::uint64_t, std::shared_ptr<const StoredBuffers>> m_outcomes;
+    std::uint64_t m_nextOutcome = 1;
+};
+
+} // namespace kpad::worker

@@ -1,0 +1,26 @@
+#include "core/compile/compiler.h"
+#include "core/worker/roles.h"
+#include "core/worker/wire.h"
+
+namespace kpad::worker {
+
+void serveAsCompiler(Channel& channel) {
+    std::map<fs::path, Nvrtc> loaded;
+    const auto nvrtcFor = [&](ToolkitNeeds needs) -> const Nvrtc& {
+        const Toolkit toolkit = chooseToolkit(findToolkits(), needs);
+        return loaded.try_emplace(toolkit.library, toolkit).first->second;
+    };
+    const auto describe = [&](const DescribeToolchain& request) {
+        const Nvrtc& nvrtc = nvrtcFor(request.needs);
+        return Toolchain{nvrtc.name(), nvrtc.toolkit().library.string(), nvrtc.architectures()};
+    };
+    const auto compile = [&](const Compile& job) {
+        return job.request.isPtx() ? loadPtx(job.request) : compileCuda(nvrtcFor(job.needs), job.request);
+    };
+    while (const auto packet = receive(channel))
+        if (!answer<DescribeToolchain>(channel, *packet, describe) && !answer<Compile>(channel, *packet, compile) &&
+            !packet->is<Stop>())
+            refuseUnknown(channel, *packet);
+}
+
+} // namespace kpad::worker

@@ -1,0 +1,135 @@
+#include "core/worker/wire.h"
+
+#include <nlohmann/json.hpp>
+
+using Json = nlohmann::json;
+
+template <>
+struct nlohmann::adl_serializer<kpad::Bytes> {
+    // NOLINTBEGIN(readability-identifier-naming): the library's names.
+    static void to_json(Json& json, const kpad::Bytes& bytes) {
+        const auto* start = reinterpret_cast<const std::uint8_t*>(bytes.data());
+        json = Json::binary(Json::binary_t::container_type(start, start + bytes.size()));
+    }
+    static void from_json(const Json& json, kpad::Bytes& bytes) {
+        const auto raw = std::as_bytes(std::span(json.get_binary()));
+        bytes.assign(raw.begin(), raw.end());
+    }
+};
+
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+    static void to_json(Json& json, const std::optional<T>& value) { json = value ? Json(*value) : Json(); }
+    static void from_json(const Json& json, std::optional<T>& value) {
+        value = json.is_null() ? std::nullopt : std::optional(json.get<T>());
+    }
+};
+
+#define KPAD_FIELDS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+
+namespace kpad {
+
+KPAD_FIELDS(Number, kind, bits)
+KPAD_FIELDS(ArrayForm, type, shape, columnMajor)
+KPAD_FIELDS(Slice, start, counts, strides)
+KPAD_FIELDS(Summary, min, max, mean, nanCount, infinityCount)
+KPAD_FIELDS(Histogram, start, binWidth, counts)
+KPAD_FIELDS(Envelope, bucketSize, low, high)
+KPAD_FIELDS(Tolerance, relative, absolute)
+KPAD_FIELDS(Verdict, mismatches, worstIndex, got, want)
+KPAD_FIELDS(Diagnostic, severity, file, line, column, message)
+KPAD_FIELDS(Field, name, typeName, kind, offset, size, scalar, eitherSign, bitOffset, bitCount, enumerators, children)
+KPAD_FIELDS(KernelHabits, dimensions, readsBlockIndex, usesDynamicShared, syncsGrid, readPointers, writtenPointers)
+KPAD_FIELDS(Kernel, name, symbol, aliases, parameters, parameterBytes, registers, sharedBytes, localBytes, maxThreads,
+            requiredBlock, cluster, habits)
+KPAD_FIELDS(ModuleVariable, name, symbol, type)
+KPAD_FIELDS(DeviceCode, ptx, cubin, sourcePath, toolkitFolders)
+KPAD_FIELDS(Program, compiled, architecture, compiler, code, log, diagnostics, kernels, variables, compileMs)
+KPAD_FIELDS(CompileRequest, path, source, architecture, options, instances)
+KPAD_FIELDS(ToolkitNeeds, driverMajor, architecture)
+KPAD_FIELDS(ArraySource, file, stamp, expression, variables, seed)
+KPAD_FIELDS(PlannedBuffer, name, form, source, isOutput)
+KPAD_FIELDS(BufferUse, at, buffer, offset, copyBytes)
+KPAD_FIELDS(PackedBytes, bytes, uses)
+KPAD_FIELDS(PlannedSymbol, symbol, value)
+KPAD_FIELDS(LaunchShape, grid, block, sharedBytes, cooperative)
+KPAD_FIELDS(PlannedLaunch, kernel, symbol, shape, parameterOffsets, parameters)
+KPAD_FIELDS(PlannedExpectation, buffer, source, tolerance)
+KPAD_FIELDS(Plan, buffers, symbols, stepCount, steps, swaps, expectations)
+KPAD_FIELDS(DeviceLimits, owner, threadsPerBlock, block, grid, registersPerBlock, sharedBytesPerBlock, memoryBytes)
+KPAD_FIELDS(DeviceInfo, id, name, architecture, driverMajor, limits)
+KPAD_FIELDS(DeviceList, devices, whyNoGpu)
+KPAD_FIELDS(Timings, uploadMs, downloadMs, launchMs)
+KPAD_FIELDS(Execution, timings, storageOf)
+
+namespace worker {
+
+KPAD_FIELDS(Hello, protocol, version)
+KPAD_FIELDS(Failure, status, message, file, line)
+KPAD_FIELDS(Progress, phase, share)
+KPAD_FIELDS(Toolchain, compiler, library, architectures)
+KPAD_FIELDS(DescribeToolchain, needs)
+KPAD_FIELDS(Compile, request, needs)
+KPAD_FIELDS(RunOptions, timeoutSeconds, hostThreads, keepFrames)
+KPAD_FIELDS(RunReport, failure, printed, outcome, fillMs, timings, verdicts, frameSteps)
+KPAD_FIELDS(Run, device, code, plan, options)
+KPAD_FIELDS(Execute, run, inputIds)
+KPAD_FIELDS(BufferAt, outcome, buffer, moment)
+KPAD_FIELDS(ReadSlice, source, slice)
+KPAD_FIELDS(Summarize, source)
+KPAD_FIELDS(CountBins, source, maxBins)
+KPAD_FIELDS(TraceEnvelope, source, start, count, maxBuckets)
+KPAD_FIELDS(SaveNpy, source, path)
+KPAD_FIELDS(ReleaseOutcome, outcome)
+// NOLINTEND(readability-identifier-naming)
+
+template <class Message>
+std::string encode([[maybe_unused]] const Message& message) {
+    std::string bytes;
+    if constexpr (!std::is_empty_v<Message>)
+        Json::to_msgpack(Json(message), bytes);
+    return bytes;
+}
+
+template <class Message>
+Message decode([[maybe_unused]] std::string_view bytes) try {
+    if constexpr (std::is_empty_v<Message>)
+        return {};
+    else
+        return Json::from_msgpack(bytes).get<Message>();
+} catch (const Json::exception& error) {
+    throw unavailable("A message between Kernelpad's processes was damaged: {}", error.what());
+}
+
+#define KPAD_MESSAGE(Type)                                                                                             \
+    template std::string encode<Type>(const Type&);                                                                    \
+    template Type decode<Type>(std::string_view);
+
+KPAD_MESSAGE(Nothing)
+KPAD_MESSAGE(Hello)
+KPAD_MESSAGE(Failure)
+KPAD_MESSAGE(Progress)
+KPAD_MESSAGE(Stop)
+KPAD_MESSAGE(DescribeToolchain)
+KPAD_MESSAGE(Toolchain)
+KPAD_MESSAGE(Compile)
+KPAD_MESSAGE(Program)
+KPAD_MESSAGE(ListDevices)
+KPAD_MESSAGE(DeviceList)
+KPAD_MESSAGE(Run)
+KPAD_MESSAGE(RunReport)
+KPAD_MESSAGE(Execute)
+KPAD_MESSAGE(Execution)
+KPAD_MESSAGE(ReadSlice)
+KPAD_MESSAGE(Bytes)
+KPAD_MESSAGE(Summarize)
+KPAD_MESSAGE(Summary)
+KPAD_MESSAGE(CountBins)
+KPAD_MESSAGE(Histogram)
+KPAD_MESSAGE(TraceEnvelope)
+KPAD_MESSAGE(Envelope)
+KPAD_MESSAGE(SaveNpy)
+KPAD_MESSAGE(ReleaseOutcome)
+
+} // namespace worker
+} // namespace kpad

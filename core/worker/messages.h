@@ -1,0 +1,160 @@
+#pragma once
+
+#include "core/compile/toolkit.h"
+#include "core/data/statistics.h"
+#include "core/device/executor.h"
+
+// What Kernelpad's processes say to one another. A request names its Reply.
+
+namespace kpad::worker {
+
+/// Raised whenever a message changes; both sides must agree exactly.
+constexpr int kProtocolVersion = 1;
+
+constexpr double kDefaultTimeoutSeconds = 30;
+
+struct Nothing {};
+
+/// A worker's first message.
+struct Hello {
+    static constexpr std::string_view kName = "hello";
+    int protocol = kProtocolVersion;
+    std::string version = KERNELPAD_VERSION;
+};
+
+/// Stands in for any reply.
+struct Failure {
+    static constexpr std::string_view kName = "failure";
+    Status status = Status::Unavailable;
+    std::string message;
+    std::string file;
+    int line = 0;
+
+    static Failure from(const std::exception& error);
+};
+
+/// May come any number of times before a reply.
+struct Progress {
+    static constexpr std::string_view kName = "progress";
+    enum class Phase : std::uint8_t { Launching, Downloading };
+    Phase phase = Phase::Launching;
+    double share = 0;
+};
+
+/// Asks for the end of the request whose id it carries, and gets no reply of its own.
+struct Stop {
+    static constexpr std::string_view kName = "stop";
+};
+
+struct Toolchain {
+    std::string compiler;
+    std::string library;
+    std::vector<std::string> architectures;
+};
+
+struct DescribeToolchain {
+    static constexpr std::string_view kName = "toolchain";
+    using Reply = Toolchain;
+    ToolkitNeeds needs;
+};
+
+struct Compile {
+    static constexpr std::string_view kName = "compile";
+    using Reply = Program;
+    CompileRequest request;
+    ToolkitNeeds needs;
+};
+
+struct ListDevices {
+    static constexpr std::string_view kName = "devices";
+    using Reply = DeviceList;
+};
+
+struct RunOptions {
+    double timeoutSeconds = kDefaultTimeoutSeconds; ///< For all the launches together; 0 means none.
+    unsigned hostThreads = 0;
+    bool keepFrames = false;
+};
+
+struct RunReport {
+    std::optional<Failure> failure;
+    std::string printed;
+    std::uint64_t outcome = 0; ///< Names the buffers in later requests; 0 after a failure.
+    double fillMs = 0;
+    Timings timings;
+    std::vector<Verdict> verdicts; ///< One for each expectation.
+    std::vector<std::uint64_t> frameSteps;
+};
+
+struct Run {
+    static constexpr std::string_view kName = "run";
+    using Reply = RunReport;
+    std::string device;
+    DeviceCode code;
+    Plan plan;
+    RunOptions options;
+};
+
+/// From the supervisor to its runner. For each buffer the descriptors of its input, output and frames follow.
+struct Execute {
+    static constexpr std::string_view kName = "execute";
+    using Reply = Execution;
+    Run run;
+    std::vector<std::uint64_t> inputIds;
+};
+
+/// One buffer of an outcome at one moment.
+struct BufferAt {
+    static constexpr std::int64_t kBefore = -2;
+    static constexpr std::int64_t kAfter = -1;
+
+    std::uint64_t outcome = 0;
+    std::size_t buffer = 0;
+    std::int64_t moment = kAfter; ///< Or the index of a frame.
+
+    bool operator==(const BufferAt&) const = default;
+};
+
+struct ReadSlice {
+    static constexpr std::string_view kName = "slice";
+    using Reply = Bytes;
+    BufferAt source;
+    Slice slice;
+};
+
+struct Summarize {
+    static constexpr std::string_view kName = "summarize";
+    using Reply = Summary;
+    BufferAt source;
+};
+
+struct CountBins {
+    static constexpr std::string_view kName = "histogram";
+    using Reply = Histogram;
+    BufferAt source;
+    std::size_t maxBins = 0;
+};
+
+struct TraceEnvelope {
+    static constexpr std::string_view kName = "envelope";
+    using Reply = Envelope;
+    BufferAt source;
+    std::uint64_t start = 0;
+    std::uint64_t count = 0;
+    std::size_t maxBuckets = 0;
+};
+
+struct SaveNpy {
+    static constexpr std::string_view kName = "save";
+    using Reply = Nothing;
+    BufferAt source;
+    std::string path;
+};
+
+/// Gets no reply.
+struct ReleaseOutcome {
+    static constexpr std::string_view kName = "release";
+    std::uint64_t outcome = 0;
+};
+
+} // namespace kpad::worker

@@ -1,0 +1,58 @@
+#include "core/worker/outcome.h"
+
+namespace kpad {
+
+Outcome::~Outcome() {
+    try {
+        m_supervisor->tell(worker::ReleaseOutcome{m_id});
+    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the buffers then go when the supervisor does.
+    }
+}
+
+const Verdict* Outcome::verdictOf(std::size_t buffer) const {
+    const auto found = std::ranges::find(m_plan->expectations, buffer, &PlannedExpectation::buffer);
+    return found == m_plan->expectations.end()
+               ? nullptr
+               : &m_verdicts[static_cast<std::size_t>(found - m_plan->expectations.begin())];
+}
+
+std::vector<std::string> Outcome::failures() const {
+    std::vector<std::string> sentences;
+    for (std::size_t i = 0; i < buffers().size(); ++i)
+        if (const Verdict* verdict = verdictOf(i); verdict && !verdict->holds())
+            sentences.push_back(verdict->text(buffers()[i].name, buffers()[i].form));
+    return sentences;
+}
+
+std::size_t Outcome::mostTelling() const {
+    const auto merit = [this](std::size_t i) {
+        return std::tuple(verdictOf(i) && !verdictOf(i)->holds(), verdictOf(i) != nullptr, buffers()[i].isOutput);
+    };
+    std::size_t best = 0;
+    for (std::size_t i = 1; i < buffers().size(); ++i)
+        best = merit(i) >= merit(best) ? i : best;
+    return best;
+}
+
+Bytes Outcome::slice(std::size_t buffer, const Slice& slice, Moment moment) const {
+    return m_supervisor->call(worker::ReadSlice{{m_id, buffer, moment}, slice});
+}
+
+Summary Outcome::summary(std::size_t buffer, Moment moment) const {
+    return m_supervisor->call(worker::Summarize{{m_id, buffer, moment}});
+}
+
+Histogram Outcome::histogram(std::size_t buffer, std::size_t maxBins, Moment moment) const {
+    return m_supervisor->call(worker::CountBins{{m_id, buffer, moment}, maxBins});
+}
+
+Envelope Outcome::envelope(std::size_t buffer, std::uint64_t start, std::uint64_t count, std::size_t maxBuckets,
+                           Moment moment) const {
+    return m_supervisor->call(worker::TraceEnvelope{{m_id, buffer, moment}, start, count, maxBuckets});
+}
+
+void Outcome::saveNpy(std::size_t buffer, const fs::path& path, Moment moment) const {
+    m_supervisor->call(worker::SaveNpy{{m_id, buffer, moment}, fs::absolute(path).string()});
+}
+
+} // namespace kpad

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/worker/link.h"
+
+namespace kpad {
+
+/// The buffers of a finished run. They stay in the supervisor until this goes, and only what is asked for is sent.
+/// Each question waits for its answer, and throws if the supervisor has gone.
+class Outcome {
+public:
+    /// The index of a frame, or one of these.
+    using Moment = std::int64_t;
+    static constexpr Moment kBefore = worker::BufferAt::kBefore;
+    static constexpr Moment kAfter = worker::BufferAt::kAfter;
+
+    Outcome(std::shared_ptr<worker::Link> supervisor, std::shared_ptr<const Plan> plan, const worker::RunReport& report)
+        : m_supervisor(std::move(supervisor)), m_plan(std::move(plan)), m_id(report.outcome),
+          m_verdicts(report.verdicts), m_frameSteps(report.frameSteps) {}
+    Outcome(const Outcome&) = delete;
+    Outcome& operator=(const Outcome&) = delete;
+    ~Outcome();
+
+    const Plan& plan() const { return *m_plan; }
+    const std::vector<PlannedBuffer>& buffers() const { return m_plan->buffers; }
+    /// Null if nothing is expected of the buffer.
+    const Verdict* verdictOf(std::size_t buffer) const;
+    /// A sentence for each expectation that does not hold.
+    std::vector<std::string> failures() const;
+    const std::vector<std::uint64_t>& frameSteps() const { return m_frameSteps; }
+    /// The buffer that a user most likely wants to see first.
+    std::size_t mostTelling() const;
+
+    Bytes slice(std::size_t buffer, const Slice& slice, Moment moment = kAfter) const;
+    Summary summary(std::size_t buffer, Moment moment = kAfter) const;
+    Histogram histogram(std::size_t buffer, std::size_t maxBins, Moment moment = kAfter) const;
+    Envelope envelope(std::size_t buffer, std::uint64_t start, std::uint64_t count, std::size_t maxBuckets,
+                      Moment moment = kAfter) const;
+    void saveNpy(std::size_t buffer, const fs::path& path, Moment moment = kAfter) const;
+
+private:
+    std::shared_ptr<worker::Link> m_supervisor;
+    std::shared_ptr<const Plan> m_plan;
+    std::uint64_t m_id;
+    std::vector<Verdict> m_verdicts;
+    std::vector<std::uint64_t> m_frameSteps;
+};
+
+} // namespace kpad

@@ -1,0 +1,88 @@
+#include "core/worker/runner_handle.h"
+
+#include "core/device/cuda/cuda_device.h"
+#include "core/worker/roles.h"
+
+namespace kpad::worker {
+
+using namespace std::chrono_literals;
+
+ChildProcess& RunnerHandle::ensureRunning() {
+    // An idle runner says nothing, so anything to read is the end of its channel.
+    if (!m_child || m_child->waitForMessage(0ms)) {
+        m_child = std::make_unique<ChildProcess>(workerCommand(Role::Runner));
+        checkHello(next());
+    }
+    return *m_child;
+}
+
+std::optional<Packet> RunnerHandle::poll() {
+    if (!m_child->waitForMessage(10ms))
+        return std::nullopt;
+    auto packet = receive(m_child->channel());
+    if (!packet)
+        throw RunError(Status::Fault, fmt::format("The process that runs kernels {}. The next run starts a new one.",
+                                                  m_child->reap()));
+    return packet;
+}
+
+Packet RunnerHandle::next() {
+    for (;;)
+        if (auto packet = poll())
+            return std::move(*packet);
+}
+
+DeviceList RunnerHandle::listDevices() {
+    try {
+        send(ensureRunning().channel(), Packet::of(0, ListDevices{}));
+        return decode<DeviceList>(replyBody(next()));
+    } catch (const Error& error) { // A broken driver must not take the CPU engine with it.
+        m_child.reset();
+        return {{cpuDeviceInfo()}, error.what()};
+    }
+}
+
+Execution RunnerHandle::execute(const Execute& request, const std::vector<const Descriptor*>& memory,
+                                const std::stop_token& stop, const std::function<void(const Progress&)>& onProgress,
+                                std::string& printed) {
+    ChildProcess& child = ensureRunning();
+    const double timeout = request.run.options.timeoutSeconds;
+    try {
+        child.takePrinted();
+        send(child.channel(), Packet::of(0, request));
+        for (const Descriptor* descriptor : memory)
+            child.channel().sendDescriptor(*descriptor);
+
+        Stopwatch launches;
+        for (bool isLaunching = false; !stop.stop_requested();) {
+            const auto packet = poll();
+            if (packet && !packet->is<Progress>()) {
+                auto execution = decode<Execution>(replyBody(*packet));
+                printed = child.takePrinted();
+                return execution;
+            }
+            if (packet) {
+                const auto progress = decode<Progress>(packet->body);
+                if (!std::exchange(isLaunching, progress.phase == Progress::Phase::Launching))
+                    launches = {};
+                onProgress(progress);
+            }
+            if (isLaunching && timeout > 0 && launches.milliseconds() > 1000 * timeout)
+                throw RunError(
+                    Status::Fault,
+                    fmt::format("The kernel ran past the time-out of {} s, and was stopped.\nLook for a loop that "
+                                "never ends, or allow more time.",
+                                timeout));
+        }
+        throw stopped();
+    } catch (const Error&) {
+        child.reap();
+        printed = child.takePrinted();
+        m_child.reset();
+        if (const auto assertion = cuda::takeFailedAssertion(printed))
+            throw RunError(*assertion);
+        throw;
+    }
+}
+
+} // namespace kpad::worker
