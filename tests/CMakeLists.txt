@@ -1,1 +1,33 @@
+find_package(Catch2 REQUIRED)
+include(Catch)
 
+kernelpad_sources(sources support)
+add_library(test_support STATIC ${sources})
+target_link_libraries(test_support PUBLIC kpad_workbench Catch2::Catch2)
+target_compile_definitions(test_support PRIVATE KERNELPAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Tests gain nothing from optimisation, and Catch's macros are slow to optimise.
+target_compile_options(test_support PUBLIC -O0)
+
+# Tests tagged [device] run on the CPU engine one by one, and once more together on a GPU, if there is one.
+function(kernelpad_tests name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_dependencies(${name} kpad)
+  catch_discover_tests(${name})
+  add_test(NAME "${name} on a GPU" COMMAND ${name} "[device],[gpu]")
+  set_tests_properties("${name} on a GPU" PROPERTIES ENVIRONMENT KERNELPAD_TEST_DEVICE=cuda:0 SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+kernelpad_sources(core_tests core)
+kernelpad_sources(cli_tests cli)
+kernelpad_tests(core_tests main.cpp ${core_tests} ${cli_tests})
+target_link_libraries(core_tests PRIVATE nlohmann_json::nlohmann_json)
+target_precompile_headers(core_tests PRIVATE ${KERNELPAD_COMMON_HEADERS} support/catch.h)
+
+if(KERNELPAD_WINDOW)
+  find_package(Qt6 REQUIRED COMPONENTS Test)
+  kernelpad_sources(gui_tests gui)
+  kernelpad_tests(gui_tests ${gui_tests})
+  target_link_libraries(gui_tests PRIVATE kpad_gui Qt6::Test)
+  target_precompile_headers(gui_tests PRIVATE ${KERNELPAD_COMMON_HEADERS} support/catch.h <QtWidgets> <QTest>)
+endif()

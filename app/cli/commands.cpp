@@ -111,8 +111,7 @@ Status init(const Arguments& arguments) {
     if (isFile(paths.launchFile) && !arguments.force)
         throw badInput("{} exists already. Add --force to replace it.", paths.launchFile.string());
     Project project{.paths = paths, .source = readTextFile(paths.source).text};
-    if (sourceFor(paths.launchFile, {}) != paths.source)
-        project.setup.source = paths.source.lexically_proximate(paths.launchFile.parent_path()).string();
+    nameSource(project.setup, paths);
     const Result result =
         Workbench(std::make_shared<Workers>()).process(requestFor(arguments, std::move(project), Stage::Bind));
     if (result.status != Status::Ok)

@@ -68,8 +68,7 @@ void printKernels(const Program& program) {
             parameters.push_back(fmt::format("{} {}", parameter.typeName, parameter.name));
         fmt::print("\n{}({})\n", kernel.name, join(parameters, ", "));
         if (kernel.registers != 0)
-            fmt::print("  {}, {} shared, {} local\n", countOf(kernel.registers, "register"),
-                       formatBytes(kernel.sharedBytes), formatBytes(kernel.localBytes));
+            fmt::print("  {}\n", kernel.resourceText());
     }
     if (program.kernels.empty())
         fmt::print("A template becomes a kernel when you name an instance in full: --kernel 'scale<float>'.\n");

@@ -49,10 +49,13 @@ Bytes compileForDebugInfo(const Nvrtc& nvrtc, const CompileRequest& request, Opt
     return cubin.empty() ? nvrtc.compile(request, with(options, {"--dopt=on"})).cubin : cubin;
 }
 
-/// NVRTC reports a bad instance name against a file of its own making.
-void pointAtInstanceNames(std::vector<Diagnostic>& diagnostics, const CompileRequest& request) {
+/// NVRTC gives the end of the source no line, and reports a bad instance name against a file of its own making.
+void placeDiagnostics(std::vector<Diagnostic>& diagnostics, const CompileRequest& request) {
+    const std::string_view text = std::string_view(request.source).substr(0, request.source.find_last_not_of(" \t\n"));
     for (Diagnostic& diagnostic : diagnostics)
-        if (diagnostic.file == "__nv_name_map")
+        if (diagnostic.line == kEndOfSource)
+            diagnostic.line = static_cast<int>(std::ranges::count(text, '\n')) + 1;
+        else if (diagnostic.file == "__nv_name_map")
             diagnostic = {.severity = diagnostic.severity,
                           .message = fmt::format("in the kernel name {}: {}", join(request.instances, " or "),
                                                  diagnostic.message)};
@@ -77,7 +80,7 @@ Program compileCuda(const Nvrtc& nvrtc, const CompileRequest& request) {
         .code = {std::move(output.ptx), std::move(output.cubin), request.path, nvrtc.toolkit().includeFolders},
         .log = output.log,
         .diagnostics = parseDiagnostics(output.log, request.path)};
-    pointAtInstanceNames(program.diagnostics, request);
+    placeDiagnostics(program.diagnostics, request);
     if (program.compiled) {
         describeModule(ptx::parse(program.code.ptx), program);
         readResourceUse(program.log, program.kernels);

@@ -38,7 +38,10 @@ std::optional<Diagnostic> parseLabelled(std::string_view text) {
 }
 
 /// Reads "file(12): error: text".
-std::optional<Diagnostic> parseLocated(std::string_view line) {
+std::optional<Diagnostic> parseLocated(std::string_view line, const std::string& sourcePath) {
+    constexpr std::string_view kAtEnd = "At end of source: ";
+    if (const auto last = line.starts_with(kAtEnd) ? parseLabelled(line.substr(kAtEnd.size())) : std::nullopt)
+        return Diagnostic{last->severity, sourcePath, kEndOfSource, 0, "at the end of the source: " + last->message};
     for (auto close = line.find("): "); close != kNowhere; close = line.find("): ", close + 1)) {
         const auto open = line.rfind('(', close);
         if (open == kNowhere)
@@ -102,7 +105,7 @@ std::vector<Diagnostic> parseDiagnostics(std::string_view log, const std::string
         if (content.empty()) {
             current = 0;
         } else if (line.front() != ' ' && line.front() != '\t') {
-            auto diagnostic = parseLocated(line);
+            auto diagnostic = parseLocated(line, sourcePath);
             diagnostic = diagnostic ? diagnostic : parseUnlocated(line);
             if (diagnostic)
                 diagnostics.push_back(std::move(*diagnostic));

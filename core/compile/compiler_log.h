@@ -4,6 +4,9 @@
 
 namespace kpad {
 
+/// The line of a diagnostic that is about the end of the source.
+constexpr int kEndOfSource = -1;
+
 /// The errors, warnings and notes in NVRTC's log. `sourcePath` is the file that was compiled.
 std::vector<Diagnostic> parseDiagnostics(std::string_view log, const std::string& sourcePath);
 

@@ -1,5 +1,7 @@
 #include "core/compile/program.h"
 
+#include "core/support/text.h"
+
 #include <fmt/format.h>
 
 #include <filesystem>
@@ -28,6 +30,15 @@ std::optional<ElementType> Field::uniformScalar() const {
     const auto first = children.front().uniformScalar();
     const bool same = std::ranges::all_of(children, [&](const Field& child) { return child.uniformScalar() == first; });
     return same ? first : std::nullopt;
+}
+
+std::string Kernel::resourceText() const {
+    if (registers == 0)
+        return {};
+    const auto memory = [](std::uint64_t bytes, const char* space) {
+        return bytes == 0 ? "" : fmt::format(", {} {}", formatBytes(bytes), space);
+    };
+    return countOf(registers, "register") + memory(sharedBytes, "shared") + memory(localBytes, "local");
 }
 
 std::size_t Program::count(Diagnostic::Severity severity) const {

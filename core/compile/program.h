@@ -71,6 +71,9 @@ struct Kernel {
     Dim3 requiredBlock{};         ///< Zeros unless the kernel fixes its block.
     Dim3 cluster{1, 1, 1};
     KernelHabits habits;
+
+    /// "18 registers, 2 KiB shared"; empty where ptxas has not said.
+    std::string resourceText() const;
 };
 
 /// A __constant__ or __device__ variable.

@@ -128,7 +128,8 @@ private:
         LaunchShape shape;
         const auto show = [&](const char* key, const Dim3& size, std::string_view noun) {
             const bool flat = volume(size) == size[0];
-            report.values[field + key] = (flat ? "" : formatDimensions(size) + " = ") + countOf(volume(size), noun);
+            report.values[field + key] =
+                flat ? countOf(size[0], noun) : fmt::format("{} = {}", formatDimensions(size), volume(size));
         };
         report.attempt(field + ".grid", [&] {
             shape.grid = evaluateDimensions(setup.grid, variables, "grid");

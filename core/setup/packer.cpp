@@ -151,7 +151,8 @@ void Packer::packNumber(const Field& type, const std::string& text, const Place&
         to[(type.bitOffset + bit) / 8] |= std::byte((value.truncated() >> bit) & 1) << ((type.bitOffset + bit) % 8);
     if (type.bitCount == 0)
         storeElement(type.scalar, to, value);
-    m_report.values[place.field] = isFloating(type.scalar) ? formatElement(type.scalar, to) : value.text();
+    if (Value::expression(text).kind != Value::Kind::Literal)
+        m_report.values[place.field] = isFloating(type.scalar) ? formatElement(type.scalar, to) : value.text();
 }
 
 void Packer::packPointer(const Field& type, const std::string& text, const Place& place) {

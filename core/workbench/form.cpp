@@ -101,10 +101,7 @@ private:
         }
         if (!kernel)
             return;
-        if (kernel->registers != 0)
-            m_form.back().summary =
-                countOf(kernel->registers, "register") +
-                (kernel->sharedBytes != 0 ? fmt::format(" · {} shared", formatBytes(kernel->sharedBytes)) : "");
+        m_form.back().summary = kernel->resourceText();
         addMembers({.kind = Field::Kind::Struct, .children = kernel->parameters}, key + ".args", pathOf(key + ".args"),
                    0);
     }

@@ -54,6 +54,10 @@ void addLaunch(Setup& setup, const Program* program);
 /// Removes a launch, or a buffer with its expectation.
 void removeSection(Setup& setup, GuessedFields& guessed, const std::string& key);
 
+/// Drops the buffers, launches and expectations, and the vars unless a define may need them. The first launch's
+/// kernel is kept if the program has it.
+void clearForGuessing(Setup& setup, const Program* program);
+
 /// The compile options that have controls of their own, in each spelling.
 struct FlagOption {
     std::string_view name;

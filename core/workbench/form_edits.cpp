@@ -161,6 +161,15 @@ void addLaunch(Setup& setup, const Program* program) {
     setup.launches.push_back(setup.launches.empty() ? LaunchSetup() : setup.launches.back());
 }
 
+void clearForGuessing(Setup& setup, const Program* program) {
+    Setup cleared{.source = setup.source, .compile = setup.compile};
+    if (!setup.compile.defines.empty())
+        cleared.vars = setup.vars;
+    if (program && !setup.launches.empty() && kernelsCalled(*program, setup.launches.front().kernel).size() == 1)
+        cleared.launches.push_back({.kernel = setup.launches.front().kernel});
+    setup = std::move(cleared);
+}
+
 void removeSection(Setup& setup, GuessedFields& guessed, const std::string& key) {
     const ValuePath path = pathOf(key);
     Value tree = treeOf(setup);

@@ -24,6 +24,25 @@ Project readProject(const ProjectPaths& paths) {
     return project;
 }
 
+void nameSource(Setup& setup, const ProjectPaths& paths) {
+    if (sourceFor(paths.launchFile, setup) == paths.source)
+        return;
+    const bool isImplied = sourceFor(paths.launchFile, {}) == paths.source;
+    setup.source = isImplied ? "" : paths.source.lexically_proximate(paths.launchFile.parent_path()).string();
+}
+
+void moveSetup(Setup& setup, const fs::path& from, const fs::path& to) {
+    const auto move = [&](std::string& path) {
+        if (!path.empty() && fs::path(path).is_relative())
+            path = (from / path).lexically_normal().lexically_proximate(to).string();
+    };
+    for (BufferSetup& buffer : setup.buffers)
+        move(buffer.file);
+    for (ExpectSetup& expectation : setup.expectations)
+        move(expectation.file);
+    std::ranges::for_each(setup.compile.include, move);
+}
+
 std::vector<fs::path> dataFilesOf(const Setup& setup, const fs::path& folder) {
     std::vector<fs::path> files;
     const auto add = [&](const auto& parts) {

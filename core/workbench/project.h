@@ -24,6 +24,11 @@ struct Project {
 
 Project readProject(const ProjectPaths& paths);
 
+/// Sets `source` if the launch file's own name does not lead to the source, and clears it if it is then wrong.
+void nameSource(Setup& setup, const ProjectPaths& paths);
+/// Keeps a set-up's relative paths pointing at the same files when its launch file goes to another folder.
+void moveSetup(Setup& setup, const fs::path& from, const fs::path& to);
+
 /// The data files that a set-up names.
 std::vector<fs::path> dataFilesOf(const Setup& setup, const fs::path& folder);
 

@@ -84,6 +84,22 @@ std::vector<Diagnostic> Result::diagnostics() const {
     return all;
 }
 
+std::string Result::headline() const {
+    std::vector<std::string> parts;
+    if (program && program->compiled)
+        parts.push_back("compiled in " + formatDuration(program->compileMs));
+    if (const std::size_t warnings = program ? program->count(Diagnostic::Severity::Warning) : 0; warnings != 0)
+        parts.push_back(countOf(warnings, "warning"));
+    if (outcome)
+        parts.push_back(fmt::format("ran in {} on {}", formatDuration(run.timings.kernelMs()),
+                                    device.isCpu() ? "the CPU engine (not a GPU's time)" : device.name));
+    if (status != Status::Ok)
+        parts.push_back("✗ " + message.substr(0, message.find('\n')));
+    else if (!run.verdicts.empty())
+        parts.emplace_back("✓ matches");
+    return join(parts, " · ");
+}
+
 std::string describeLaunch(const PlannedLaunch& launch) {
     const LaunchShape& shape = launch.shape;
     return fmt::format("{} <<<{}, {}{}>>>", launch.kernel, formatDimensions(shape.grid), formatDimensions(shape.block),

@@ -63,6 +63,8 @@ struct Result {
 
     /// The compiler's, and then the fault.
     std::vector<Diagnostic> diagnostics() const;
+    /// One line: "compiled in 31 ms · ran in 12.4 µs on NVIDIA H100 · ✓ matches".
+    std::string headline() const;
 };
 
 /// Called on the thread that is at work.

@@ -20,7 +20,7 @@ void serveAsCompiler(Channel& channel) {
     while (const auto packet = receive(channel))
         if (!answer<DescribeToolchain>(channel, *packet, describe) && !answer<Compile>(channel, *packet, compile) &&
             !packet->is<Stop>())
-            refuseUnknown(channel, *packet);
+            answerOthers(channel, *packet);
 }
 
 } // namespace kpad::worker

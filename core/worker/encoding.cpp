@@ -107,6 +107,7 @@ Message decode([[maybe_unused]] std::string_view bytes) try {
 
 KPAD_MESSAGE(Nothing)
 KPAD_MESSAGE(Hello)
+KPAD_MESSAGE(Ping)
 KPAD_MESSAGE(Failure)
 KPAD_MESSAGE(Progress)
 KPAD_MESSAGE(Stop)

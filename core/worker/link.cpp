@@ -12,9 +12,11 @@ Link::~Link() {
     m_reader.join();
 }
 
-bool Link::isAlive() const {
-    const std::scoped_lock lock(m_mutex);
-    return m_ending.empty();
+bool Link::isAlive() try {
+    call(Ping{});
+    return true;
+} catch (const Error&) {
+    return false;
 }
 
 void Link::readPackets() {

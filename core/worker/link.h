@@ -26,7 +26,8 @@ public:
     Link& operator=(const Link&) = delete;
     ~Link();
 
-    bool isAlive() const;
+    /// Asks it, and waits for the answer.
+    bool isAlive();
 
     /// Waits for the reply. Throws the worker's failure, or an error that says how the worker ended.
     template <class Request>
@@ -51,7 +52,7 @@ private:
 
     std::string m_title;
     ChildProcess m_child;
-    mutable std::mutex m_mutex;
+    std::mutex m_mutex;
     std::condition_variable_any m_changed;
     std::uint64_t m_nextId = 1;
     std::map<std::uint64_t, std::deque<Packet>> m_inboxes;

@@ -22,6 +22,12 @@ struct Hello {
     std::string version = KERNELPAD_VERSION;
 };
 
+/// A worker that was killed a moment ago can still look alive; only an answer shows that it is.
+struct Ping {
+    static constexpr std::string_view kName = "ping";
+    using Reply = Nothing;
+};
+
 /// Stands in for any reply.
 struct Failure {
     static constexpr std::string_view kName = "failure";

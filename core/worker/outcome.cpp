@@ -39,7 +39,10 @@ Bytes Outcome::slice(std::size_t buffer, const Slice& slice, Moment moment) cons
 }
 
 Summary Outcome::summary(std::size_t buffer, Moment moment) const {
-    return m_supervisor->call(worker::Summarize{{m_id, buffer, moment}});
+    const std::scoped_lock lock(m_summariesMutex);
+    if (const auto known = m_summaries.find({buffer, moment}); known != m_summaries.end())
+        return known->second;
+    return m_summaries[{buffer, moment}] = m_supervisor->call(worker::Summarize{{m_id, buffer, moment}});
 }
 
 Histogram Outcome::histogram(std::size_t buffer, std::size_t maxBins, Moment moment) const {

@@ -43,6 +43,8 @@ private:
     std::uint64_t m_id;
     std::vector<Verdict> m_verdicts;
     std::vector<std::uint64_t> m_frameSteps;
+    mutable std::mutex m_summariesMutex;
+    mutable std::map<std::pair<std::size_t, Moment>, Summary> m_summaries; ///< Several views want each, and it is slow.
 };
 
 } // namespace kpad

@@ -8,8 +8,7 @@ namespace kpad::worker {
 using namespace std::chrono_literals;
 
 ChildProcess& RunnerHandle::ensureRunning() {
-    // An idle runner says nothing, so anything to read is the end of its channel.
-    if (!m_child || m_child->waitForMessage(0ms)) {
+    if (!m_child || !send(m_child->channel(), Packet::of(0, Ping{})) || !receive(m_child->channel())) {
         m_child = std::make_unique<ChildProcess>(workerCommand(Role::Runner));
         checkHello(next());
     }

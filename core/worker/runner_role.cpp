@@ -60,7 +60,7 @@ void serveAsRunner(Channel& channel) {
         if (!answer<ListDevices>(channel, *packet, [](const ListDevices&) { return listDevices(); }) &&
             !answer<Execute>(channel, *packet,
                              [&](const Execute& request) { return runner.execute(request, packet->id); }))
-            refuseUnknown(channel, *packet);
+            answerOthers(channel, *packet);
 }
 
 } // namespace kpad::worker

@@ -62,7 +62,7 @@ private:
                 return elements(r, [&](const ArrayView& a) { return envelopeOf(a, r.start, r.count, r.maxBuckets); });
             });
         if (!known)
-            refuseUnknown(m_channel, packet);
+            answerOthers(m_channel, packet);
     }
 
     RunReport run(Run request, std::uint64_t id, const std::stop_token& stop) {

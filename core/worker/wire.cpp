@@ -44,7 +44,9 @@ void checkHello(const Packet& packet) {
             theirs.version, theirs.protocol, KERNELPAD_VERSION, kProtocolVersion);
 }
 
-void refuseUnknown(Channel& channel, const Packet& packet) {
+void answerOthers(Channel& channel, const Packet& packet) {
+    if (answer<Ping>(channel, packet, [](Ping) { return Nothing{}; }))
+        return;
     send(channel, Packet::of(packet.id, Failure{.message = fmt::format("The worker does not know the request '{}'.",
                                                                        excerpt(packet.name))}));
 }

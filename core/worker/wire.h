@@ -54,6 +54,7 @@ bool answer(Channel& channel, const Packet& packet, const Handle& handle) {
     return true;
 }
 
-void refuseUnknown(Channel& channel, const Packet& packet);
+/// Answers a Ping, and refuses anything else.
+void answerOthers(Channel& channel, const Packet& packet);
 
 } // namespace kpad::worker

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <QFutureWatcher>
+#include <QtConcurrentRun>
+
+#include <functional>
+
+namespace kpad::gui {
+
+/// Runs jobs off the UI thread, one at a time. A job that has not yet started gives way to a newer one, so a view
+/// may ask for data on every scroll.
+class LatestJob : public QObject {
+    Q_OBJECT
+public:
+    explicit LatestJob(QObject* parent = nullptr);
+
+    /// `work` must own all that it uses. `done` gets its result on the UI thread, unless this has been destroyed.
+    template <class Work, class Done>
+    void run(Work work, Done done) {
+        enqueue([work = std::move(work), done = std::move(done)]() -> Delivery {
+            return [result = work(), done] { done(result); };
+        });
+    }
+
+signals:
+    void failed(const QString& message);
+
+private:
+    using Delivery = std::function<void()>;
+
+    void enqueue(std::function<Delivery()> job);
+    void startPending();
+
+    QFutureWatcher<Delivery> m_watcher;
+    std::function<Delivery()> m_pending;
+    bool m_isBusy = false;
+};
+
+} // namespace kpad::gui

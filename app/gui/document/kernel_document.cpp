@@ -1,0 +1,268 @@
+#include "app/gui/document/kernel_document.h"
+
+#include "app/gui/common/qt_text.h"
+#include "core/setup/launch_file.h"
+
+#include <QPromise>
+
+namespace kpad::gui {
+namespace {
+
+/// News from a request: the result so far, or the final one.
+struct Update {
+    std::shared_ptr<const Result> result;
+    bool isFinal = false;
+};
+
+constexpr int kProgressSteps = 1000;
+
+} // namespace
+
+KernelDocument::KernelDocument(const ProjectPaths& paths, bool exists, std::shared_ptr<Workers> workers,
+                               const RunPreferences* preferences, QObject* parent)
+    : TextDocument(paths.source, exists, parent), m_workbench(std::make_shared<Workbench>(std::move(workers))),
+      m_preferences(preferences), m_launchFile(paths.launchFile), m_committedText(text()) {
+    watchFiles();
+    loadLaunchFile();
+    connect(this, &TextDocument::committed, this, [this] {
+        m_committedText = text();
+        refresh();
+    });
+}
+
+KernelDocument::~KernelDocument() {
+    m_stop.request_stop();
+}
+
+Form KernelDocument::form() const {
+    FieldReport report = m_result.fields;
+    if (m_refusedEdit)
+        report.problems.push_back(*m_refusedEdit);
+    return buildForm(m_setup, m_lastProgram.get(), report, m_guessed);
+}
+
+void KernelDocument::setShown(bool isShown) {
+    m_isShown = isShown;
+    // The workers serve one kernel at a time, so one that hangs must not hold up the tab in front.
+    if (!isShown && m_activity != Activity::Idle) {
+        m_needsRefresh = true;
+        stop();
+    }
+    if (isShown && m_needsRefresh)
+        refresh();
+}
+
+void KernelDocument::refresh() {
+    m_needsRefresh = !m_isShown;
+    if (m_isShown && !(isUntitled() && m_committedText.empty()))
+        start(m_preferences->runOnSave ? Stage::Run : Stage::Bind);
+}
+
+void KernelDocument::run() {
+    // With a conflict, saving is the user's decision.
+    if (!isUntitled() && isModified() && !hasConflict())
+        writeTo(path());
+    m_committedText = text();
+    start(Stage::Run);
+}
+
+void KernelDocument::stop() {
+    m_stop.request_stop();
+}
+
+void KernelDocument::start(Stage goal) {
+    std::exchange(m_stop, {}).request_stop();
+    const Request request{.project = {{path(), m_launchFile},
+                                      m_committedText,
+                                      m_isConfigured ? m_setup : Setup(),
+                                      m_isConfigured,
+                                      m_warnings},
+                          .goal = m_isLaunchFileUnreadable ? Stage::Compile : goal,
+                          .completion = Completion::Follow,
+                          .previous = m_programOfSetup,
+                          .device = m_preferences->device,
+                          .options = {.timeoutSeconds = m_preferences->timeoutSeconds, .keepFrames = true}};
+
+    auto* job = new QFutureWatcher<Update>(this);
+    const std::uint64_t number = ++m_latestRequest;
+    connect(job, &QFutureWatcherBase::finished, job, &QObject::deleteLater);
+    connect(job, &QFutureWatcherBase::resultReadyAt, this, [this, job, number, request](int index) {
+        if (const Update update = job->resultAt(index); number == m_latestRequest)
+            accept(*update.result, request, update.isFinal);
+    });
+    connect(job, &QFutureWatcherBase::progressValueChanged, this, [this, number](int value) {
+        if (number == m_latestRequest && m_activity == Activity::Running)
+            setActivity(Activity::Running, static_cast<double>(value) / kProgressSteps);
+    });
+    job->setFuture(
+        QtConcurrent::run([workbench = m_workbench, request, stop = m_stop.get_token()](QPromise<Update>& promise) {
+            promise.setProgressRange(0, kProgressSteps);
+            const Observer observer{
+                [&](const Result& partial) { promise.addResult(Update{std::make_shared<Result>(partial)}); },
+                [&](double share) { promise.setProgressValue(static_cast<int>(share * kProgressSteps)); }};
+            promise.addResult(Update{std::make_shared<Result>(workbench->process(request, stop, observer)), true});
+        }));
+    setActivity(Activity::Compiling);
+}
+
+void KernelDocument::accept(const Result& result, const Request& request, bool isFinal) {
+    m_result = result;
+    if (m_isLaunchFileUnreadable && result.status == Status::Ok) {
+        m_result.status = Status::BadInput;
+        m_result.message = m_launchFileProblem.toStdString();
+    }
+    m_compiledText = request.project.source;
+    if (result.program && result.program->compiled) {
+        m_lastProgram = result.program;
+        if (request.goal != Stage::Compile)
+            adoptSetup(result);
+    }
+    if (result.outcome)
+        m_lastRun = result;
+    watchFiles();
+    setActivity(isFinal ? Activity::Idle : Activity::Running);
+    emit resultChanged();
+}
+
+void KernelDocument::adoptSetup(const Result& result) {
+    // The file follows an edited signature, but one that was only opened, or written by hand, is left as it is.
+    const bool followsEdit = m_programOfSetup && m_programOfSetup != result.program;
+    const bool isChanged = treeOf(result.setup) != treeOf(m_setup);
+    if (!m_isConfigured)
+        m_guessed.clear();
+    m_guessed.insert(result.guessed.begin(), result.guessed.end());
+    m_setup = result.setup;
+    m_programOfSetup = result.program;
+    if ((std::exchange(m_savesNextCompletion, false) || followsEdit) && isChanged && m_isConfigured)
+        saveSetup();
+}
+
+void KernelDocument::setActivity(Activity activity, double progress) {
+    m_activity = activity;
+    m_progress = progress;
+    emit activityChanged();
+}
+
+void KernelDocument::watchFiles() {
+    std::vector<fs::path> files = m_result.dependencies;
+    if (!isUntitled())
+        files.push_back(m_launchFile);
+    m_watch.watch(files);
+}
+
+void KernelDocument::checkFiles() {
+    const auto changed = m_watch.takeChanges();
+    if (contains(changed, m_launchFile))
+        loadLaunchFile();
+    TextDocument::checkFiles();
+    if (!changed.empty())
+        refresh();
+}
+
+void KernelDocument::loadLaunchFile() {
+    if (isUntitled() || !isFile(m_launchFile))
+        return;
+    try {
+        std::vector<std::string> warnings;
+        m_setup = readLaunchFile(m_launchFile, &warnings);
+        m_warnings = std::move(warnings);
+        m_guessed.clear();
+        m_isConfigured = true;
+        m_isSetupUnsaved = m_isLaunchFileUnreadable = false;
+        m_launchFileProblem.clear();
+        m_programOfSetup.reset();
+    } catch (const Error& error) {
+        m_isLaunchFileUnreadable = true;
+        m_launchFileProblem = qt(error.what());
+    }
+}
+
+bool KernelDocument::saveSetup() {
+    m_isConfigured = true;
+    m_isSetupUnsaved = !m_isLaunchFileUnreadable;
+    try {
+        if (!isUntitled() && !m_isLaunchFileUnreadable) {
+            nameSource(m_setup, {path(), m_launchFile});
+            saveLaunchFile(m_launchFile, m_setup);
+            m_watch.acknowledge(m_launchFile);
+            m_launchFileProblem.clear();
+            m_isSetupUnsaved = false;
+        }
+    } catch (const Error& error) {
+        m_launchFileProblem = tr("%1 The settings still apply while this tab is open.").arg(qt(error.what()));
+    }
+    emit stateChanged();
+    return !m_isSetupUnsaved;
+}
+
+void KernelDocument::changeSetup(const std::string& field, const std::function<void()>& change) {
+    m_refusedEdit.reset();
+    try {
+        change();
+        saveSetup();
+        m_savesNextCompletion = true;
+        refresh();
+    } catch (const Error& error) {
+        m_refusedEdit = Problem{field, error.what()};
+    }
+    emit resultChanged();
+}
+
+void KernelDocument::editField(const FormField& field, const QString& text) {
+    changeSetup(field.key,
+                [&] { kpad::editField(m_setup, m_guessed, field, text.toStdString(), m_launchFile.parent_path()); });
+}
+
+void KernelDocument::setArchitecture(const std::string& architecture) {
+    changeSetup("compile.arch", [&] { m_setup.compile.arch = architecture; });
+}
+
+void KernelDocument::addLaunch() {
+    changeSetup("launch", [&] { kpad::addLaunch(m_setup, m_lastProgram.get()); });
+}
+
+void KernelDocument::removeSection(const std::string& key) {
+    changeSetup(key, [&] { kpad::removeSection(m_setup, m_guessed, key); });
+}
+
+void KernelDocument::guessAgain() {
+    changeSetup("launch", [&] { clearForGuessing(m_setup, m_lastProgram.get()); });
+}
+
+std::string KernelDocument::unsavedSetup() const {
+    return m_isSetupUnsaved ? updatedLaunchText("", m_setup) : "";
+}
+
+void KernelDocument::restoreSetup(const std::string& text) {
+    m_setup = parseLaunchText(text);
+    m_isConfigured = m_isSetupUnsaved = true;
+}
+
+bool KernelDocument::save() {
+    const bool setupIsSafe = !m_isSetupUnsaved || saveSetup();
+    return TextDocument::save() && setupIsSafe;
+}
+
+bool KernelDocument::saveAs(const fs::path& path) {
+    const fs::path oldLaunchFile = m_launchFile;
+    const bool hadFile = !isUntitled();
+    if (!writeTo(path))
+        return false;
+    m_launchFile = launchFileFor(path);
+    m_isLaunchFileUnreadable = false;
+    m_launchFileProblem.clear();
+    watchFiles();
+    if (m_isConfigured) {
+        moveSetup(m_setup, oldLaunchFile.parent_path(), m_launchFile.parent_path());
+        std::error_code ignored; // The copy is only for the sake of its comments.
+        if (hadFile && fs::copy_file(oldLaunchFile, m_launchFile, fs::copy_options::skip_existing, ignored))
+            fs::permissions(m_launchFile, fs::perms::owner_write, fs::perm_options::add, ignored);
+        saveSetup();
+    } else {
+        loadLaunchFile();
+    }
+    emit committed();
+    return !m_isSetupUnsaved;
+}
+
+} // namespace kpad::gui

@@ -1,0 +1,115 @@
+#pragma once
+
+#include "app/gui/common/latest_job.h"
+#include "app/gui/document/text_document.h"
+#include "core/workbench/form.h"
+#include "core/workbench/workbench.h"
+
+namespace kpad::gui {
+
+/// The choices that belong to the user and not to a launch file.
+struct RunPreferences {
+    std::string device = "auto";
+    bool runOnSave = true;
+    double timeoutSeconds = worker::kDefaultTimeoutSeconds;
+};
+
+/// A source with its set-up and its results. It drives a Workbench off the UI thread.
+class KernelDocument : public TextDocument {
+    Q_OBJECT
+public:
+    enum class Activity : std::uint8_t { Idle, Compiling, Running };
+
+    /// `preferences` must outlive it.
+    KernelDocument(const ProjectPaths& paths, bool exists, std::shared_ptr<Workers> workers,
+                   const RunPreferences* preferences, QObject* parent);
+    ~KernelDocument() override;
+
+    const fs::path& launchFile() const { return m_launchFile; }
+    /// Why the launch file cannot be read or written; empty if it can.
+    const QString& launchFileProblem() const { return m_launchFileProblem; }
+    bool isLaunchFileUnreadable() const { return m_isLaunchFileUnreadable; }
+    const Setup& setup() const { return m_setup; }
+    Form form() const;
+
+    Activity activity() const { return m_activity; }
+    /// From 0 to 1 while running.
+    double progress() const { return m_progress; }
+    const Result& result() const { return m_result; }
+    /// The text that `result` is about.
+    const std::string& compiledText() const { return m_compiledText; }
+    /// The latest program that compiled, and the latest run that gave buffers. Either may be older than `result`.
+    const std::shared_ptr<const Program>& lastProgram() const { return m_lastProgram; }
+    const Result& lastRun() const { return m_lastRun; }
+    bool isRunStale() const { return m_lastRun.outcome && m_lastRun.outcome != m_result.outcome; }
+
+    /// A document in the background does no work until it is shown.
+    void setShown(bool isShown);
+    /// Compiles and binds again, and runs if "run on save" is on.
+    void refresh();
+    /// Saves the text if it has a file, and runs it in any case.
+    void run();
+    void stop();
+
+    void editField(const FormField& field, const QString& text);
+    void setArchitecture(const std::string& architecture);
+    void addLaunch();
+    void removeSection(const std::string& key);
+    /// Replaces the vars, buffers and launches with fresh guesses.
+    void guessAgain();
+    /// Writes the launch file even if nothing in it is the user's yet.
+    bool saveSetup();
+
+    /// The set-up as text if it is in no file, and otherwise nothing; for recovery after a crash.
+    std::string unsavedSetup() const;
+    void restoreSetup(const std::string& text);
+
+    bool hasUnsavedWork() const override { return isModified() || m_isSetupUnsaved; }
+    bool save() override;
+    bool saveAs(const fs::path& path) override;
+    void checkFiles() override;
+
+signals:
+    void resultChanged();
+    void activityChanged();
+
+private:
+    void loadLaunchFile();
+    void changeSetup(const std::string& field, const std::function<void()>& change);
+    void start(Stage goal);
+    void accept(const Result& result, const Request& request, bool isFinal);
+    void adoptSetup(const Result& result);
+    void setActivity(Activity activity, double progress = 0);
+    void watchFiles();
+
+    std::shared_ptr<Workbench> m_workbench;
+    const RunPreferences* m_preferences;
+    fs::path m_launchFile;
+    std::string m_committedText; ///< What gets compiled: the text as last saved or run.
+
+    Setup m_setup;
+    GuessedFields m_guessed;
+    std::vector<std::string> m_warnings;
+    bool m_isConfigured = false; ///< Until then, everything is guessed afresh at each compile.
+    bool m_isSetupUnsaved = false;
+    bool m_savesNextCompletion = false;
+    bool m_isLaunchFileUnreadable = false;
+    QString m_launchFileProblem;
+    std::optional<Problem> m_refusedEdit;
+
+    Result m_result;
+    std::string m_compiledText;
+    std::shared_ptr<const Program> m_lastProgram;
+    std::shared_ptr<const Program> m_programOfSetup;
+    Result m_lastRun;
+
+    bool m_isShown = false;
+    bool m_needsRefresh = true;
+    Activity m_activity = Activity::Idle;
+    double m_progress = 0;
+    std::stop_source m_stop;
+    std::uint64_t m_latestRequest = 0;
+    FileWatch m_watch;
+};
+
+} // namespace kpad::gui

@@ -1,0 +1,296 @@
+#include "app/gui/document/workspace.h"
+
+#include "app/gui/common/qt_text.h"
+#include "core/setup/launch_file.h"
+
+#include <QDir>
+
+namespace kpad::gui {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr qsizetype kRecentFiles = 12;
+
+bool isKernelSource(const fs::path& file) {
+    constexpr std::array kOthers{".h", ".hpp", ".hh", ".hxx", ".cuh", ".inc", ".inl"};
+    return !contains(kOthers, file.extension().string()) || isFile(launchFileFor(file));
+}
+
+bool isSameFile(const fs::path& a, const fs::path& b) {
+    std::error_code absent;
+    return a == b || fs::equivalent(a, b, absent);
+}
+
+/// The name that opens the document again as it is.
+fs::path reopeningPath(const TextDocument* document) {
+    const auto* kernel = qobject_cast<const KernelDocument*>(document);
+    return kernel && kernel->launchFile() != launchFileFor(kernel->path()) ? kernel->launchFile() : document->path();
+}
+
+} // namespace
+
+Workspace::Workspace() {
+    // Jobs mostly wait for a worker, so a long run must not keep a view's request queued behind it.
+    QThreadPool::globalInstance()->setMaxThreadCount(32);
+    if (!m_settings.contains("format"))
+        m_settings.setValue("format", kSettingsFormat);
+    m_preferences = {m_settings.value("run/device", "auto").toString().toStdString(),
+                     m_settings.value("run/onSave", true).toBool(),
+                     m_settings.value("run/timeout", worker::kDefaultTimeoutSeconds).toDouble()};
+
+    m_recoveryTimer.setSingleShot(true);
+    m_recoveryTimer.setInterval(300ms);
+    connect(&m_recoveryTimer, &QTimer::timeout, this, &Workspace::keepUnsavedWork);
+    // Polling sees a file that was replaced, one that does not exist yet, and one on a network drive.
+    connect(&m_watchTimer, &QTimer::timeout, this, &Workspace::checkFiles);
+    m_watchTimer.start(150ms);
+    connect(&m_deviceJob, &LatestJob::failed, this, &Workspace::problemOccurred);
+}
+
+Workspace::~Workspace() {
+    for (TextDocument* document : std::exchange(m_documents, {}))
+        delete document;
+}
+
+void Workspace::start(const QStringList& files) {
+    listDevices();
+    // The documents are opened in the background, so that only the one that ends up in front is run.
+    m_isStarting = true;
+    for (const QString& file : files.isEmpty() ? m_settings.value("tabs/open").toStringList() : QStringList())
+        if (isFile(file.toStdString()))
+            open(file.toStdString());
+    if (TextDocument* last = find(m_settings.value("tabs/current").toString().toStdString()))
+        setCurrent(last);
+    for (const UnsavedWork& work : m_recovery.adoptAbandoned())
+        restore(work);
+    for (const QString& file : files)
+        open(file.toStdString());
+    if (m_documents.empty())
+        files.isEmpty() ? openExample(examples().back()) : createUntitled();
+    m_isStarting = false;
+    if (m_kernel)
+        m_kernel->setShown(true);
+}
+
+void Workspace::finish() {
+    QStringList files;
+    for (const TextDocument* document : m_documents)
+        if (!document->isUntitled() && !isLaunchFile(document->path()))
+            files << qtPath(reopeningPath(document));
+    m_settings.setValue("tabs/open", files);
+    m_settings.setValue("tabs/current", m_current ? qtPath(m_current->path()) : QString());
+    m_recoveryTimer.stop();
+    m_recovery.keep({});
+}
+
+void Workspace::listDevices() {
+    m_deviceJob.run([workers = m_workers] { return workers->devices(); },
+                    [this](const DeviceList& list) {
+                        m_devices = list;
+                        // The GPU that was chosen last time may have gone.
+                        if (m_preferences.device != "auto" &&
+                            std::ranges::find(list.devices, m_preferences.device, &DeviceInfo::id) ==
+                                list.devices.end()) {
+                            m_preferences.device = "auto";
+                            if (m_kernel)
+                                m_kernel->refresh();
+                        }
+                        emit devicesChanged();
+                    });
+}
+
+TextDocument* Workspace::find(const fs::path& file, const fs::path& launchFile) const {
+    const auto found = std::ranges::find_if(m_documents, [&](const TextDocument* document) {
+        const auto* kernel = qobject_cast<const KernelDocument*>(document);
+        return isSameFile(document->path(), file) &&
+               (launchFile.empty() || (kernel && isSameFile(kernel->launchFile(), launchFile)));
+    });
+    return found == m_documents.end() ? nullptr : *found;
+}
+
+TextDocument* Workspace::load(const ProjectPaths& paths, bool exists) {
+    if (TextDocument* known = exists ? find(paths.source, paths.launchFile) : nullptr)
+        return known;
+    auto* kernel =
+        paths.launchFile.empty() ? nullptr : new KernelDocument(paths, exists, m_workers, &m_preferences, this);
+    TextDocument* document = kernel ? kernel : new TextDocument(paths.source, exists, this);
+    const auto keepSoon = [this] {
+        if (!m_recoveryTimer.isActive())
+            m_recoveryTimer.start();
+    };
+    connect(document, &TextDocument::textEdited, this, keepSoon);
+    connect(document, &TextDocument::stateChanged, this, keepSoon);
+    connect(document, &TextDocument::committed, this, &Workspace::checkFiles, Qt::QueuedConnection);
+    if (kernel) {
+        const auto forward = [this, kernel](void (Workspace::*signal)()) {
+            return [this, kernel, signal] {
+                if (kernel == m_kernel)
+                    (this->*signal)();
+            };
+        };
+        connect(kernel, &KernelDocument::resultChanged, this, forward(&Workspace::kernelChanged));
+        connect(kernel, &KernelDocument::activityChanged, this, forward(&Workspace::activityChanged));
+    }
+    m_documents.push_back(document);
+    emit documentOpened(document);
+    return document;
+}
+
+TextDocument* Workspace::openWith(const std::function<TextDocument*()>& make) {
+    try {
+        TextDocument* document = make();
+        setCurrent(document);
+        return document;
+    } catch (const std::exception& error) {
+        emit problemOccurred(qt(error.what()));
+        return nullptr;
+    }
+}
+
+TextDocument* Workspace::open(const fs::path& file) {
+    return openWith([&] {
+        ProjectPaths paths = resolveProject(file);
+        if (!isLaunchFile(file) && !isKernelSource(paths.source))
+            paths.launchFile.clear();
+        TextDocument* document = load(paths, true);
+        noteRecent(document);
+        return document;
+    });
+}
+
+TextDocument* Workspace::openAsText(const fs::path& file) {
+    return openWith([&] { return load({file}, true); });
+}
+
+TextDocument* Workspace::openExample(const Example& example) {
+    return openWith([&] {
+        TextDocument* document = load(resolveProject(installExample(example)), true);
+        noteRecent(document);
+        return document;
+    });
+}
+
+KernelDocument* Workspace::createUntitled() {
+    fs::path name;
+    do
+        name = fs::path(QDir::currentPath().toStdString()) / fmt::format("untitled-{}.cu", ++m_untitledCount);
+    while (find(name));
+    return qobject_cast<KernelDocument*>(openWith([&] { return load({name, launchFileFor(name)}, false); }));
+}
+
+void Workspace::setCurrent(TextDocument* document) {
+    if (std::exchange(m_current, document) == document)
+        return;
+    auto* kernel = qobject_cast<KernelDocument*>(document);
+    if (kernel && kernel != m_kernel) {
+        if (m_kernel)
+            m_kernel->setShown(false);
+        m_kernel = kernel;
+        kernel->setShown(!m_isStarting);
+    }
+    emit currentChanged();
+    emit kernelChanged();
+    emit activityChanged();
+}
+
+void Workspace::close(TextDocument* document) {
+    const auto next = m_documents.erase(std::ranges::find(m_documents, document));
+    if (document == m_kernel)
+        m_kernel = nullptr;
+    if (document == m_current)
+        setCurrent(m_documents.empty() ? nullptr : next == m_documents.end() ? m_documents.back() : *next);
+    emit documentClosing(document);
+    emit kernelChanged();
+    emit activityChanged();
+    document->deleteLater();
+    keepUnsavedWork();
+}
+
+bool Workspace::saveAs(TextDocument* document, const fs::path& file) {
+    const bool saved = document->saveAs(file);
+    noteRecent(document);
+    return saved;
+}
+
+void Workspace::reveal(const Diagnostic& diagnostic) {
+    if (diagnostic.line <= 0)
+        return;
+    const bool isOwn = m_kernel && m_kernel->path() == diagnostic.file;
+    if (isOwn ? openWith([this] { return m_kernel; }) : openAsText(diagnostic.file))
+        emit revealRequested(diagnostic.line, diagnostic.column);
+}
+
+void Workspace::openLaunchFileAsText() {
+    if (m_kernel && m_kernel->isUntitled())
+        emit problemOccurred(tr("Save the source first: the launch file goes beside it."));
+    else if (m_kernel && (isFile(m_kernel->launchFile()) || m_kernel->saveSetup()))
+        openAsText(m_kernel->launchFile());
+}
+
+void Workspace::run() {
+    if (!m_kernel)
+        return;
+    for (TextDocument* document : m_documents)
+        if (!qobject_cast<KernelDocument*>(document) && document->isModified() && !document->hasConflict())
+            document->save();
+    checkFiles();
+    m_kernel->run();
+}
+
+QStringList Workspace::recentFiles() const {
+    return m_settings.value("recentFiles").toStringList();
+}
+
+void Workspace::noteRecent(const TextDocument* document) {
+    if (document->isUntitled())
+        return;
+    QStringList files = recentFiles();
+    files.prepend(qtPath(reopeningPath(document)));
+    files.removeDuplicates();
+    m_settings.setValue("recentFiles", files.mid(0, kRecentFiles));
+}
+
+void Workspace::setPreferences(const RunPreferences& preferences) {
+    const bool deviceChanged = std::exchange(m_preferences, preferences).device != preferences.device;
+    m_settings.setValue("run/device", qt(preferences.device));
+    m_settings.setValue("run/onSave", preferences.runOnSave);
+    m_settings.setValue("run/timeout", preferences.timeoutSeconds);
+    for (TextDocument* document : m_documents)
+        if (auto* kernel = qobject_cast<KernelDocument*>(document); kernel && deviceChanged)
+            kernel->refresh();
+    emit devicesChanged();
+}
+
+void Workspace::checkFiles() {
+    for (TextDocument* document : m_documents)
+        document->checkFiles();
+}
+
+void Workspace::keepUnsavedWork() {
+    std::vector<UnsavedWork> work;
+    for (const TextDocument* document : m_documents) {
+        const auto* kernel = qobject_cast<const KernelDocument*>(document);
+        if (document->hasUnsavedWork())
+            work.push_back({{document->path(), kernel ? kernel->launchFile() : fs::path()},
+                            document->isUntitled(),
+                            document->isModified() ? std::optional(document->text()) : std::nullopt,
+                            kernel ? kernel->unsavedSetup() : ""});
+    }
+    m_recovery.keep(work);
+}
+
+void Workspace::restore(const UnsavedWork& work) {
+    // A file that has gone or cannot be read, or that a second window also left edits for, comes back untitled.
+    const TextDocument* known = find(work.paths.source, work.paths.launchFile);
+    const bool hasFile = !work.isUntitled && isFile(work.paths.source) && !(known && known->isModified());
+    TextDocument* document = hasFile ? openWith([&] { return load(work.paths, true); }) : nullptr;
+    document = document ? document : openWith([&] { return load(work.paths, false); });
+    if (work.text)
+        document->replaceText(*work.text);
+    if (auto* kernel = qobject_cast<KernelDocument*>(document); kernel && !work.setup.empty())
+        openWith([&] { return kernel->restoreSetup(work.setup), kernel; });
+    document->setNotice(tr("Kernelpad did not close properly last time. Your unsaved work is back."));
+}
+
+} // namespace kpad::gui

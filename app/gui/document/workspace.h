@@ -1,0 +1,87 @@
+#pragma once
+
+#include "app/gui/document/examples.h"
+#include "app/gui/document/kernel_document.h"
+#include "app/gui/document/recovery.h"
+
+#include <QPointer>
+#include <QSettings>
+#include <QTimer>
+
+namespace kpad::gui {
+
+/// The open documents and what they share. Views read it and call it, and never one another.
+class Workspace : public QObject {
+    Q_OBJECT
+public:
+    static constexpr int kSettingsFormat = 1;
+
+    Workspace();
+    ~Workspace() override;
+
+    /// Brings back work that a crash left, and opens `files`, or else the last tabs, or else an example.
+    void start(const QStringList& files);
+    /// Remembers the tabs. What is still unsaved, the user has chosen to drop.
+    void finish();
+
+    const std::vector<TextDocument*>& documents() const { return m_documents; }
+    TextDocument* current() const { return m_current; }
+    /// The kernel that the panels show: the current document, or behind a header the kernel that was current last.
+    KernelDocument* kernel() const { return m_kernel; }
+
+    /// These return null, after problemOccurred, if the file cannot be opened.
+    TextDocument* open(const fs::path& file);
+    TextDocument* openAsText(const fs::path& file);
+    TextDocument* openExample(const Example& example);
+    KernelDocument* createUntitled();
+    void setCurrent(TextDocument* document);
+    void close(TextDocument* document);
+    bool saveAs(TextDocument* document, const fs::path& file);
+    void reveal(const Diagnostic& diagnostic);
+    void openLaunchFileAsText();
+    /// Saves the headers that have edits, and runs the kernel.
+    void run();
+
+    QStringList recentFiles() const;
+    QSettings& settings() { return m_settings; }
+    const DeviceList& devices() const { return m_devices; }
+    const RunPreferences& preferences() const { return m_preferences; }
+    void setPreferences(const RunPreferences& preferences);
+
+signals:
+    void documentOpened(TextDocument* document);
+    void documentClosing(TextDocument* document);
+    void currentChanged();
+    /// Another kernel is shown, or its set-up or results have changed.
+    void kernelChanged();
+    void activityChanged();
+    void devicesChanged();
+    void revealRequested(int line, int column);
+    void problemOccurred(const QString& message);
+
+private:
+    TextDocument* find(const fs::path& file, const fs::path& launchFile = {}) const;
+    TextDocument* openWith(const std::function<TextDocument*()>& make);
+    TextDocument* load(const ProjectPaths& paths, bool exists);
+    void noteRecent(const TextDocument* document);
+    void restore(const UnsavedWork& work);
+    void keepUnsavedWork();
+    void checkFiles();
+    void listDevices();
+
+    QSettings m_settings;
+    RunPreferences m_preferences;
+    std::shared_ptr<Workers> m_workers = std::make_shared<Workers>();
+    DeviceList m_devices;
+    LatestJob m_deviceJob;
+    std::vector<TextDocument*> m_documents;
+    TextDocument* m_current = nullptr;
+    KernelDocument* m_kernel = nullptr;
+    Recovery m_recovery;
+    QTimer m_recoveryTimer;
+    QTimer m_watchTimer;
+    int m_untitledCount = 0;
+    bool m_isStarting = false;
+};
+
+} // namespace kpad::gui

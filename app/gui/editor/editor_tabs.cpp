@@ -1,0 +1,81 @@
+#include "app/gui/editor/editor_tabs.h"
+
+#include "app/gui/common/qt_text.h"
+
+#include <QTabBar>
+
+namespace kpad::gui {
+
+EditorPage::EditorPage(TextDocument* document)
+    : m_document(document), m_editor(new SourceEditor(document)), m_findBar(new FindBar(m_editor)) {
+    auto* banner = new Banner;
+    banner->setObjectName("notice");
+    QWidget* reload = banner->addButton(tr("Load theirs"), [document] { document->reload(); });
+    QWidget* keep = banner->addButton(tr("Keep mine"), [document] { document->setNotice({}); });
+    QWidget* dismiss = banner->addButton(tr("OK"), [document] { document->setNotice({}); });
+    connect(document, &TextDocument::stateChanged, this, [=] {
+        reload->setVisible(document->hasConflict());
+        keep->setVisible(document->hasConflict());
+        dismiss->setVisible(!document->hasConflict());
+        banner->setMessage(document->notice());
+    });
+    auto* layout = tightLayout<QVBoxLayout>(this);
+    layout->addWidget(banner);
+    layout->addWidget(m_editor, 1);
+    layout->addWidget(m_findBar);
+    setFocusProxy(m_editor);
+}
+
+EditorTabs::EditorTabs(Workspace* workspace, QWidget* parent) : QTabWidget(parent), m_workspace(workspace) {
+    setDocumentMode(true);
+    setTabsClosable(true);
+    setMovable(true);
+    connect(workspace, &Workspace::documentOpened, this, &EditorTabs::addPage);
+    connect(workspace, &Workspace::documentClosing, this,
+            [this](const TextDocument* document) { delete page(indexOf(document)); });
+    connect(workspace, &Workspace::currentChanged, this, [this] {
+        setCurrentIndex(indexOf(m_workspace->current()));
+        if (m_workspace->current())
+            currentPage()->setFocus();
+    });
+    connect(workspace, &Workspace::kernelChanged, this, &EditorTabs::showDiagnostics);
+    connect(workspace, &Workspace::revealRequested, this,
+            [this](int line, int column) { currentPage()->editor()->goTo(line, column); });
+    connect(this, &QTabWidget::currentChanged, workspace, [this] {
+        if (currentPage() && contains(m_workspace->documents(), currentPage()->document()))
+            m_workspace->setCurrent(currentPage()->document());
+    });
+}
+
+int EditorTabs::indexOf(const TextDocument* document) const {
+    int index = count() - 1;
+    while (index >= 0 && page(index)->document() != document)
+        --index;
+    return index;
+}
+
+void EditorTabs::addPage(TextDocument* document) {
+    auto* added = new EditorPage(document);
+    addTab(added, {});
+    const auto retitle = [this, document] {
+        setTabText(indexOf(document),
+                   plainTitle(qtPath(document->path().filename())) + (document->hasUnsavedWork() ? " •" : ""));
+        setTabToolTip(indexOf(document),
+                      document->isUntitled() ? tr("Not saved yet") : plainToolTip(qtPath(document->path())));
+    };
+    connect(document, &TextDocument::stateChanged, added, retitle);
+    retitle();
+}
+
+void EditorTabs::showDiagnostics() {
+    const KernelDocument* kernel = m_workspace->kernel();
+    const auto diagnostics = kernel ? kernel->result().diagnostics() : std::vector<Diagnostic>();
+    for (int i = 0; i < count(); ++i) {
+        // Lines mean nothing in text that has changed since; the old marks move with the edits, and so are better.
+        const TextDocument* document = page(i)->document();
+        if (document == kernel ? document->text() == kernel->compiledText() : !document->isModified())
+            page(i)->editor()->showDiagnostics(diagnostics);
+    }
+}
+
+} // namespace kpad::gui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "app/gui/common/banner.h"
+#include "app/gui/document/workspace.h"
+#include "app/gui/editor/find_bar.h"
+#include "app/gui/editor/source_editor.h"
+
+#include <QTabWidget>
+
+namespace kpad::gui {
+
+/// One tab: an editor, with the file's notice above it and find and replace below.
+class EditorPage : public QWidget {
+public:
+    explicit EditorPage(TextDocument* document);
+
+    TextDocument* document() const { return m_document; }
+    SourceEditor* editor() const { return m_editor; }
+    FindBar* findBar() const { return m_findBar; }
+
+private:
+    TextDocument* m_document;
+    SourceEditor* m_editor;
+    FindBar* m_findBar;
+};
+
+class EditorTabs : public QTabWidget {
+public:
+    explicit EditorTabs(Workspace* workspace, QWidget* parent = nullptr);
+
+    EditorPage* page(int index) const { return static_cast<EditorPage*>(widget(index)); }
+    EditorPage* currentPage() const { return page(currentIndex()); }
+
+private:
+    int indexOf(const TextDocument* document) const;
+    void addPage(TextDocument* document);
+    void showDiagnostics();
+
+    Workspace* m_workspace;
+};
+
+} // namespace kpad::gui

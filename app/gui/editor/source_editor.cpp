@@ -1,0 +1,205 @@
+#include "app/gui/editor/source_editor.h"
+
+#include "app/gui/common/qt_text.h"
+#include "app/gui/common/theme.h"
+#include "core/support/text.h"
+
+#include <QKeyEvent>
+#include <Qsci/qscicommandset.h>
+
+namespace kpad::gui {
+namespace {
+
+// Above the styles of any lexer.
+constexpr int kErrorStyle = 200;
+constexpr int kWarningStyle = 201;
+
+CodeView::Language languageOf(const fs::path& path) {
+    return path.extension() == ".ptx"    ? CodeView::Language::Ptx
+           : path.extension() == ".toml" ? CodeView::Language::Plain
+                                         : CodeView::Language::Cuda;
+}
+
+int indentOf(const QString& line) {
+    return static_cast<int>(std::ranges::find_if(line, [](QChar c) { return c != ' ' && c != '\t'; }) - line.begin());
+}
+
+} // namespace
+
+SourceEditor::SourceEditor(TextDocument* document, QWidget* parent)
+    : CodeView(languageOf(document->path()), parent), m_document(document) {
+    setObjectName("source");
+    setAccessibleName(tr("Source"));
+    connect(this, &QsciScintillaBase::SCN_CHARADDED, this, &SourceEditor::indentAfter);
+    setIndentationsUseTabs(false);
+    setBackspaceUnindents(true);
+    setBraceMatching(SloppyBraceMatch);
+    setCaretLineVisible(true);
+    setAutoCompletionSource(AcsAll);
+    setAutoCompletionThreshold(3);
+    setAnnotationDisplay(AnnotationStandard);
+    indicatorDefine(SquigglePixmapIndicator, kErrorIndicator);
+    indicatorDefine(SquigglePixmapIndicator, kWarningIndicator);
+    releaseWindowShortcuts();
+    applyEditingLook();
+
+    replaceContent(document->text());
+    SendScintilla(SCI_EMPTYUNDOBUFFER);
+    auto isReplacing = std::make_shared<bool>(false); // Scintilla reports a replacement as a deletion and an insertion.
+    connect(this, &QsciScintilla::textChanged, this, [this, isReplacing] {
+        if (!*isReplacing)
+            m_document->setText(content());
+    });
+    connect(document, &TextDocument::textReplaced, this, [this, isReplacing] {
+        *isReplacing = true;
+        replaceContent(m_document->text());
+        *isReplacing = false;
+    });
+}
+
+void SourceEditor::releaseWindowShortcuts() {
+    for (const QKeyCombination keys :
+         {Qt::CTRL | Qt::Key_Slash, Qt::CTRL | Qt::Key_Plus, Qt::CTRL | Qt::Key_Minus, Qt::CTRL | Qt::Key_L})
+        if (QsciCommand* command = standardCommands()->boundTo(keys.toCombined()))
+            command->setKey(0);
+}
+
+void SourceEditor::applyLook() {
+    CodeView::applyLook();
+    applyEditingLook();
+}
+
+void SourceEditor::applyEditingLook() {
+    const Theme& colours = theme();
+    setCaretLineBackgroundColor(tint(colours.accent, 0.07));
+    setMatchedBraceBackgroundColor(tint(colours.accent, 0.3));
+    setMatchedBraceForegroundColor(colours.text);
+    setUnmatchedBraceBackgroundColor(colours.background);
+    setUnmatchedBraceForegroundColor(colours.error);
+    for (const auto& [indicator, style, colour] : {std::tuple(kErrorIndicator, kErrorStyle, colours.error),
+                                                   std::tuple(kWarningIndicator, kWarningStyle, colours.warning)}) {
+        const auto styleNumber = static_cast<unsigned long>(style);
+        setIndicatorForegroundColor(colour, indicator);
+        SendScintilla(SCI_STYLESETFORE, styleNumber, colour);
+        SendScintilla(SCI_STYLESETBACK, styleNumber, tint(colour, 0.1));
+        SendScintilla(SCI_STYLESETFONT, styleNumber, font().family().toUtf8().constData());
+        SendScintilla(SCI_STYLESETSIZE, styleNumber, codeFont().pointSize());
+    }
+}
+
+void SourceEditor::keyPressEvent(QKeyEvent* event) {
+    // After a word that is typed out in full, Enter means a new line.
+    if (isListActive() && (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)) {
+        std::array<char, 1024> chosen{};
+        int line = 0;
+        int index = 0;
+        getCursorPosition(&line, &index);
+        SendScintilla(SCI_AUTOCGETCURRENTTEXT, 0UL, static_cast<void*>(chosen.data()));
+        if (text(line).left(index).endsWith(chosen.data()))
+            cancelList();
+    }
+    CodeView::keyPressEvent(event);
+}
+
+// QScintilla's own indentation goes by the colours of the text, which lag behind fast typing.
+void SourceEditor::indentAfter(int character) {
+    int line = 0;
+    int index = 0;
+    getCursorPosition(&line, &index);
+    if (character == '\n' && line > 0) {
+        int previous = line - 1;
+        while (previous > 0 && text(previous).trimmed().isEmpty())
+            --previous;
+        const bool opens = text(previous).section("//", 0, 0).trimmed().endsWith('{');
+        const bool closes = text(line).trimmed().startsWith('}');
+        setIndentation(line, std::max(indentation(previous) + tabWidth() * ((opens ? 1 : 0) - (closes ? 1 : 0)), 0));
+        setCursorPosition(line, indentOf(text(line)));
+    } else if (character == '}' && text(line).trimmed() == "}") {
+        const long brace = positionFromLineIndex(line, index - 1);
+        recolor(0, static_cast<int>(brace) + 1); // Braces match only others of their own colour.
+        if (const long opening = SendScintilla(SCI_BRACEMATCH, brace); opening >= 0)
+            setIndentation(line, indentation(static_cast<int>(SendScintilla(SCI_LINEFROMPOSITION, opening))));
+    }
+}
+
+void SourceEditor::showDiagnostics(const std::vector<Diagnostic>& diagnostics) {
+    clearAnnotations();
+    for (const int indicator : {kErrorIndicator, kWarningIndicator}) {
+        SendScintilla(SCI_SETINDICATORCURRENT, indicator);
+        SendScintilla(SCI_INDICATORCLEARRANGE, 0UL, static_cast<long>(length()));
+    }
+    std::map<int, std::pair<QStringList, bool>> notes;
+    for (const Diagnostic& diagnostic : diagnostics) {
+        if (diagnostic.line < 1 || diagnostic.line > lines() ||
+            fs::path(diagnostic.file).lexically_normal() != m_document->path().lexically_normal())
+            continue;
+        underline(diagnostic);
+        auto& [messages, hasError] = notes[diagnostic.line - 1];
+        messages << qt(diagnostic.message).split('\n').mid(0, 3);
+        hasError = hasError || diagnostic.severity == Diagnostic::Severity::Error;
+    }
+    for (auto& [line, note] : notes) {
+        note.first.removeDuplicates();
+        const QString indent(indentation(line), ' ');
+        annotate(line, indent + note.first.mid(0, 4).join('\n' + indent), note.second ? kErrorStyle : kWarningStyle);
+    }
+}
+
+/// The word at the column, or the whole line where there is no column.
+void SourceEditor::underline(const Diagnostic& diagnostic) {
+    const int line = diagnostic.line - 1;
+    const QString content = text(line).remove('\n');
+    const auto length = static_cast<int>(content.size());
+    int start =
+        diagnostic.column > 0 ? std::clamp(diagnostic.column - 1, 0, std::max(length - 1, 0)) : indentOf(content);
+    int end = diagnostic.column > 0 ? std::min(start + 1, length) : length;
+    while (end < length && isIdentifierCharacter(content[end - 1].toLatin1()) &&
+           isIdentifierCharacter(content[end].toLatin1()))
+        ++end;
+    fillIndicatorRange(line, start, line, end,
+                       diagnostic.severity == Diagnostic::Severity::Error ? kErrorIndicator : kWarningIndicator);
+}
+
+void SourceEditor::goTo(int line, int column) {
+    line = std::clamp(line, 1, lines()) - 1;
+    const QString content = text(line).remove('\n');
+    setCursorPosition(line, column > 0 ? std::min(column - 1, static_cast<int>(content.size())) : indentOf(content));
+    SendScintilla(SCI_VERTICALCENTRECARET);
+    setFocus();
+}
+
+void SourceEditor::toggleComment() {
+    const QString mark = m_document->path().extension() == ".toml" ? "#" : "//";
+    const auto lineAt = [this](unsigned message) {
+        return static_cast<int>(SendScintilla(SCI_LINEFROMPOSITION, SendScintilla(message)));
+    };
+    const int first = lineAt(SCI_GETSELECTIONSTART);
+    int last = lineAt(SCI_GETSELECTIONEND);
+    if (last > first && SendScintilla(SCI_GETSELECTIONEND) == positionFromLineIndex(last, 0))
+        --last;
+
+    std::vector<int> filled;
+    int column = INT_MAX;
+    bool allCommented = true;
+    for (int line = first; line <= last; ++line) {
+        if (const QString content = text(line); !content.trimmed().isEmpty()) {
+            filled.push_back(line);
+            column = std::min(column, indentOf(content));
+            allCommented = allCommented && content.trimmed().startsWith(mark);
+        }
+    }
+    beginUndoAction();
+    for (const int line : filled) {
+        const QString content = text(line);
+        const int index = allCommented ? indentOf(content) : column;
+        const auto start = static_cast<unsigned long>(positionFromLineIndex(line, index));
+        const auto removed = !allCommented ? 0 : mark.size() + (content.mid(index).startsWith(mark + ' ') ? 1 : 0);
+        // Unlike an insertion, replacing a target leaves the selection alone.
+        SendScintilla(SCI_SETTARGETRANGE, start, static_cast<long>(start) + static_cast<long>(removed));
+        SendScintilla(SCI_REPLACETARGET, static_cast<std::uintptr_t>(-1),
+                      allCommented ? "" : (mark + ' ').toUtf8().constData());
+    }
+    endUndoAction();
+}
+
+} // namespace kpad::gui

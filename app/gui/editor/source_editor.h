@@ -1,0 +1,35 @@
+#pragma once
+
+#include "app/gui/document/text_document.h"
+#include "app/gui/editor/code_view.h"
+#include "core/compile/program.h"
+
+namespace kpad::gui {
+
+class SourceEditor : public CodeView {
+public:
+    static constexpr int kErrorIndicator = 8;
+    static constexpr int kWarningIndicator = 9;
+
+    explicit SourceEditor(TextDocument* document, QWidget* parent = nullptr);
+
+    /// Underlines those that are about this file, and writes each under its line.
+    void showDiagnostics(const std::vector<Diagnostic>& diagnostics);
+    /// Both count from 1.
+    void goTo(int line, int column);
+    void toggleComment();
+
+protected:
+    void applyLook() override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    void applyEditingLook();
+    void indentAfter(int character);
+    void underline(const Diagnostic& diagnostic);
+    void releaseWindowShortcuts();
+
+    TextDocument* m_document;
+};
+
+} // namespace kpad::gui

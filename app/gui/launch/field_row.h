@@ -1,0 +1,47 @@
+#pragma once
+
+#include "app/gui/common/note_label.h"
+#include "core/workbench/form.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QLineEdit>
+
+namespace kpad::gui {
+
+/// One field of the form: its name, its editor, what it came to, and beneath them what is wrong with it.
+class FieldRow : public QWidget {
+    Q_OBJECT
+public:
+    explicit FieldRow(const FormField& field, QWidget* parent = nullptr);
+
+    const FormField& field() const { return m_field; }
+    /// Leaves alone text that the user is in the middle of typing. The field must have the same kind of editor.
+    void setField(const FormField& field);
+    /// Takes such text as entered.
+    void commitTyping();
+    /// Takes `text` as entered.
+    void commit(const QString& text);
+
+signals:
+    void edited(const kpad::FormField& field, const QString& text);
+    void fileRequested();
+
+protected:
+    void changeEvent(QEvent* event) override;
+
+private:
+    QWidget* makeEditor();
+    void showChoices();
+    void fitColumns();
+
+    FormField m_field;
+    NoteLabel* m_label = new NoteLabel(&Theme::text);
+    NoteLabel* m_value = new NoteLabel;
+    NoteLabel* m_problem = new NoteLabel(&Theme::error);
+    QLineEdit* m_line = nullptr;
+    QComboBox* m_combo = nullptr;
+    QCheckBox* m_check = nullptr;
+};
+
+} // namespace kpad::gui

@@ -1,0 +1,111 @@
+#include "app/gui/launch/launch_panel.h"
+
+#include "app/gui/common/qt_text.h"
+
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QScrollArea>
+
+namespace kpad::gui {
+
+LaunchPanel::LaunchPanel(Workspace* workspace, QWidget* parent)
+    : QWidget(parent), m_workspace(workspace), m_sectionLayout(tightLayout<QVBoxLayout>(m_form, 2)) {
+    m_banner->setObjectName("launchProblem");
+    m_banner->addButton(tr("Open it"), [workspace] { workspace->openLaunchFileAsText(); });
+    m_sectionLayout->setContentsMargins(2, 2, 6, 2);
+    m_sectionLayout->addStretch(1);
+    auto* scroll = new QScrollArea;
+    scroll->setWidget(m_form);
+    scroll->setWidgetResizable(true);
+    scroll->setFrameShape(QFrame::NoFrame);
+    scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+
+    auto* buttons = tightLayout<QHBoxLayout>(m_buttons, 4);
+    buttons->setContentsMargins(4, 4, 4, 2);
+    const auto addButton = [&](const QString& title, const QString& help, const std::function<void()>& action) {
+        auto* button = new QToolButton;
+        button->setText(title);
+        button->setObjectName(title);
+        button->setToolTip(help);
+        connect(button, &QToolButton::clicked, this, action);
+        buttons->addWidget(button);
+    };
+    addButton(tr("Add launch"), tr("Launches run in order, over the same buffers"), [this] { m_kernel->addLaunch(); });
+    addButton(tr("Guess again"), tr("Replace the vars, buffers and launches with guesses"),
+              [this] { confirmGuessAgain(); });
+    addButton(tr("Edit as text"), tr("Open the launch file in a tab"),
+              [workspace] { workspace->openLaunchFileAsText(); });
+    buttons->addStretch(1);
+
+    auto* layout = tightLayout<QVBoxLayout>(this);
+    layout->addWidget(m_banner);
+    layout->addWidget(scroll, 1);
+    layout->addWidget(m_buttons);
+    connect(workspace, &Workspace::kernelChanged, this, &LaunchPanel::refresh);
+    refresh();
+}
+
+void LaunchPanel::commitTyping() {
+    for (FieldRow* row : findChildren<FieldRow*>())
+        row->commitTyping();
+}
+
+SectionBox* LaunchPanel::takeBoxFor(const FormSection& section, std::vector<SectionBox*>& old) {
+    if (const auto found = std::ranges::find(old, section.key, &SectionBox::key); found != old.end()) {
+        SectionBox* box = *found;
+        old.erase(found);
+        return box;
+    }
+    auto* box = new SectionBox(section);
+    // A box outlives its document by a moment, and may lose the focus in it.
+    connect(box, &SectionBox::edited, m_kernel, &KernelDocument::editField);
+    connect(box, &SectionBox::removalRequested, m_kernel,
+            [kernel = m_kernel, key = section.key] { kernel->removeSection(key); });
+    connect(box, &SectionBox::fileRequested, this, &LaunchPanel::chooseFile);
+    return box;
+}
+
+void LaunchPanel::refresh() {
+    if (m_kernel != m_workspace->kernel()) {
+        commitTyping();
+        std::ranges::for_each(std::exchange(m_sections, {}), discard);
+        m_kernel = m_workspace->kernel();
+    }
+    m_banner->setMessage(m_kernel ? m_kernel->launchFileProblem() : QString());
+    const bool isUsable = m_kernel && !m_kernel->isLaunchFileUnreadable();
+    m_form->setEnabled(isUsable);
+    m_buttons->setEnabled(isUsable);
+
+    std::vector<SectionBox*> old = std::exchange(m_sections, {});
+    for (const FormSection& section : m_kernel ? m_kernel->form() : Form()) {
+        SectionBox* box = takeBoxFor(section, old);
+        placeAt(m_sectionLayout, static_cast<int>(m_sections.size()), box);
+        m_sections.push_back(box);
+        box->setSection(section);
+    }
+    std::ranges::for_each(old, discard);
+
+    QWidget* previous = nullptr;
+    for (const SectionBox* box : m_sections) {
+        for (QWidget* next : box->focusOrder())
+            if (QWidget* before = std::exchange(previous, next))
+                setTabOrder(before, next);
+    }
+}
+
+void LaunchPanel::chooseFile(FieldRow* row) {
+    const QPointer<FieldRow> target(row);
+    const fs::path folder = m_kernel->launchFile().parent_path();
+    const QString file =
+        QFileDialog::getOpenFileName(this, tr("Choose an array"), qtPath(folder), tr("NumPy arrays (*.npy)"));
+    if (target && !file.isEmpty())
+        target->commit(qtPath(fs::path(file.toStdString()).lexically_proximate(folder)));
+}
+
+void LaunchPanel::confirmGuessAgain() {
+    const QString question = tr("Replace the vars, buffers, launches and expectations with guesses?");
+    if (QMessageBox::question(this, tr("Guess again"), question) == QMessageBox::Yes && m_kernel)
+        m_kernel->guessAgain();
+}
+
+} // namespace kpad::gui

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "app/gui/common/latest_job.h"
+#include "core/data/plane.h"
+#include "core/worker/outcome.h"
+
+namespace kpad::gui {
+
+/// What a view is to show. A copy keeps the buffers alive, so a job can take one along.
+struct BufferChoice {
+    std::shared_ptr<const Outcome> outcome; ///< Null for nothing.
+    std::size_t buffer = 0;
+    Outcome::Moment moment = Outcome::kAfter;
+    Shape leading; ///< The indices of the dimensions before those that are shown.
+
+    const ArrayForm& form() const { return outcome->buffers()[buffer].form; }
+    const std::string& name() const { return outcome->buffers()[buffer].name; }
+    bool operator==(const BufferChoice&) const = default;
+};
+
+/// The elements of one window of a plane, as fetched.
+struct Patch {
+    BufferChoice choice;
+    Plane plane;
+    PlaneWindow window;
+    Bytes elements;
+
+    /// Waits for the supervisor.
+    static Patch fetch(const BufferChoice& choice, const Plane& plane, const PlaneWindow& window) {
+        Patch patch{choice, plane, window};
+        for (const Slice& slice : plane.slicesOf(window)) {
+            const Bytes part = choice.outcome->slice(choice.buffer, slice, choice.moment);
+            patch.elements.insert(patch.elements.end(), part.begin(), part.end());
+        }
+        return patch;
+    }
+
+    /// The first channel of the nearest element at or before that place; null if the patch lacks it.
+    const std::byte* at(std::uint64_t row, std::uint64_t column) const {
+        if (!choice.outcome || !window.holds(row, column))
+            return nullptr;
+        const std::uint64_t index =
+            ((row - window.row) / window.step * window.columns + (column - window.column) / window.step) *
+            plane.channels;
+        const std::uint64_t offset = index * sizeOf(choice.form().type);
+        return offset < elements.size() ? &elements[offset] : nullptr;
+    }
+};
+
+/// One way of looking at a buffer. Each asks the supervisor only for what it shows.
+class BufferView {
+public:
+    BufferView() = default;
+    BufferView(const BufferView&) = delete;
+    BufferView& operator=(const BufferView&) = delete;
+    virtual ~BufferView() = default;
+
+    virtual void showBuffer(const BufferChoice& choice) = 0;
+    LatestJob& job() { return m_job; }
+
+private:
+    LatestJob m_job;
+};
+
+/// Whether a view should keep its place and its zoom on going from one to the other.
+inline bool haveSameLayout(const BufferChoice& a, const BufferChoice& b) {
+    return a.outcome && b.outcome && a.form().shape == b.form().shape;
+}
+
+} // namespace kpad::gui

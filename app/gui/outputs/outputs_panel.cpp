@@ -1,0 +1,248 @@
+#include "app/gui/outputs/outputs_panel.h"
+
+#include "app/gui/common/layouts.h"
+#include "app/gui/common/qt_text.h"
+
+#include <QFileDialog>
+
+namespace kpad::gui {
+namespace {
+
+void name(QWidget* widget, const char* objectName, const QString& accessibleName) {
+    widget->setObjectName(objectName);
+    widget->setAccessibleName(accessibleName);
+}
+
+/// Large enough that a table would show only a corner.
+bool suitsImage(const ArrayForm& form) {
+    const Plane plane = Plane::of(form, {}, true, 1);
+    return form.shape.size() >= 2 && plane.rows >= 32 && plane.columns >= 32;
+}
+
+} // namespace
+
+OutputsPanel::OutputsPanel(Workspace* workspace, QWidget* parent) : QWidget(parent), m_workspace(workspace) {
+    const auto showFailure = [this](const QString& message) {
+        m_summary->setNote(tr("%1 Run again to see the buffers.").arg(message), &Theme::error);
+    };
+    for (const Chart& view : m_views) {
+        m_stack->addWidget(view.widget);
+        connect(&view.view->job(), &LatestJob::failed, this, showFailure);
+    }
+    connect(&m_summaryJob, &LatestJob::failed, this, showFailure);
+    connect(&m_saveJob, &LatestJob::failed, workspace, &Workspace::problemOccurred);
+    m_empty->setAlignment(Qt::AlignCenter);
+    m_stack->addWidget(m_empty);
+    m_controls->setLayout(makeHeader());
+
+    auto* layout = tightLayout<QVBoxLayout>(this);
+    layout->addWidget(m_controls);
+    layout->addWidget(m_stack, 1);
+    layout->addWidget(m_player);
+    layout->addLayout(makeFooter());
+
+    const auto showPointed = [this](const QString& description) { m_pointed->setNote(description, &Theme::text); };
+    connect(m_table, &TableView::pointedAt, this, showPointed);
+    connect(m_image, &ImageView::pointedAt, this, showPointed);
+    connect(m_player, &FramePlayer::momentChanged, this, &OutputsPanel::showChoice);
+    connect(workspace, &Workspace::kernelChanged, this, &OutputsPanel::refresh);
+    connect(workspace, &Workspace::activityChanged, this, &OutputsPanel::showFreshness);
+    showOutcome(false);
+}
+
+QLayout* OutputsPanel::makeHeader() {
+    auto* header = new QHBoxLayout;
+    header->setContentsMargins(4, 2, 4, 2);
+    header->setSpacing(4);
+    name(m_buffers, "buffer", tr("Buffer"));
+    m_buffers->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    header->addWidget(m_buffers);
+    for (const QString& title : {tr("Table"), tr("Plot"), tr("Histogram"), tr("Image")}) {
+        auto* button = new QToolButton;
+        button->setText(title);
+        button->setObjectName(title);
+        button->setCheckable(true);
+        button->setAutoRaise(true);
+        m_modes->addButton(button, static_cast<int>(m_modes->buttons().size()));
+        header->addWidget(button);
+    }
+    m_modes->button(Table)->setChecked(true);
+    name(m_input, "before", tr("Show the buffer as it was before the run"));
+    name(m_hexadecimal, "hex", tr("Show the bits in hexadecimal"));
+    name(m_index, "index", tr("Go to index"));
+    m_index->setPlaceholderText(tr("Go to index"));
+    m_index->setToolTip(tr("A flat index, or coordinates between commas"));
+    m_index->setMaximumWidth(fontMetrics().horizontalAdvance("00000000000000"));
+    name(m_colouring, "colouring", tr("Colours"));
+    m_colouring->addItems({tr("Automatic"), tr("Heat map"), tr("Grey")});
+    m_pointed->setObjectName("pointed");
+    m_pointed->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    m_pointed->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    auto* save = new QToolButton;
+    save->setText(tr("Save…"));
+    save->setToolTip(tr("Save this buffer as a .npy file"));
+    for (QWidget* widget : std::initializer_list<QWidget*>{m_input, m_slices, m_hexadecimal, m_index, m_colouring})
+        header->addWidget(widget);
+    header->addWidget(m_pointed, 1);
+    header->addWidget(save);
+
+    connect(m_buffers, &QComboBox::currentIndexChanged, this, &OutputsPanel::chooseBuffer);
+    connect(m_modes, &QButtonGroup::idClicked, this, [this] {
+        m_chosenModes[m_choice.name()] = mode();
+        showChoice();
+    });
+    connect(m_input, &QCheckBox::toggled, this, &OutputsPanel::showChoice);
+    connect(m_slices, &SlicePicker::changed, this, &OutputsPanel::showChoice);
+    connect(m_hexadecimal, &QCheckBox::toggled, m_table, &TableView::setHexadecimal);
+    connect(m_index, &QLineEdit::returnPressed, this, &OutputsPanel::goToTypedIndex);
+    connect(m_colouring, &QComboBox::currentIndexChanged, this, [this](int index) {
+        m_image->setColouring(static_cast<Colouring>(index));
+        showChoice();
+    });
+    connect(save, &QToolButton::clicked, this, &OutputsPanel::saveBuffer);
+    return header;
+}
+
+QLayout* OutputsPanel::makeFooter() {
+    auto* footer = new QHBoxLayout;
+    footer->setContentsMargins(6, 2, 6, 2);
+    footer->setSpacing(14);
+    m_freshness->setObjectName("freshness");
+    m_summary->setObjectName("summary");
+    m_verdict->setObjectName("verdict");
+    m_verdict->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    m_verdict->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_showWorst->setText(tr("Show"));
+    name(m_showWorst, "showWorst", tr("Show the worst mismatch"));
+    connect(m_showWorst, &QToolButton::clicked, this, [this] {
+        m_input->setChecked(false);
+        m_player->setSteps(m_choice.outcome->frameSteps(), false);
+        goTo(m_choice.outcome->verdictOf(m_choice.buffer)->worstIndex);
+    });
+    footer->addWidget(m_freshness);
+    footer->addWidget(m_summary);
+    footer->addWidget(m_verdict, 1);
+    footer->addWidget(m_showWorst);
+    return footer;
+}
+
+void OutputsPanel::refresh() {
+    const bool isSameKernel = std::exchange(m_kernel, m_workspace->kernel()) == m_workspace->kernel();
+    auto outcome = m_kernel ? m_kernel->lastRun().outcome : nullptr;
+    m_empty->setNote(outcome ? tr("This run has no buffers.") : tr("The buffers appear here after a run."));
+    if (outcome && outcome->buffers().empty())
+        outcome.reset();
+    if (std::exchange(m_choice.outcome, outcome) != outcome)
+        showOutcome(isSameKernel);
+    showFreshness();
+}
+
+void OutputsPanel::showOutcome(bool isSameKernel) {
+    const Outcome* outcome = m_choice.outcome.get();
+    const QVariant shown = isSameKernel ? m_buffers->currentData() : QVariant();
+    if (!isSameKernel) {
+        m_chosenModes.clear();
+        const QSignalBlocker quiet(m_input);
+        m_input->setChecked(false);
+    }
+    {
+        const QSignalBlocker quiet(m_buffers);
+        m_buffers->clear();
+        for (std::size_t i = 0; outcome && i < outcome->buffers().size(); ++i) {
+            const PlannedBuffer& buffer = outcome->buffers()[i];
+            const Verdict* verdict = outcome->verdictOf(i);
+            m_buffers->addItem(qt(fmt::format("{}  {}{}", buffer.name, buffer.form.text(),
+                                              !verdict           ? ""
+                                              : verdict->holds() ? "  ✓"
+                                                                 : "  ✗")),
+                               qt(buffer.name));
+        }
+        const int same = m_buffers->findData(shown);
+        m_buffers->setCurrentIndex(same >= 0 || !outcome ? same : static_cast<int>(outcome->mostTelling()));
+    }
+    m_controls->setEnabled(outcome != nullptr);
+    m_player->setSteps({}, false);
+    chooseBuffer();
+    if (outcome) {
+        m_player->setSteps(outcome->frameSteps(), mode() == Image);
+        showChoice();
+    }
+}
+
+void OutputsPanel::chooseBuffer() {
+    m_choice.buffer = static_cast<std::size_t>(std::max(m_buffers->currentIndex(), 0));
+    if (m_choice.outcome) {
+        const auto chosen = m_chosenModes.find(m_choice.name());
+        m_modes->button(chosen != m_chosenModes.end() ? chosen->second
+                        : suitsImage(m_choice.form()) ? Image
+                                                      : Table)
+            ->setChecked(true);
+    }
+    showChoice();
+}
+
+void OutputsPanel::showChoice() {
+    m_hexadecimal->setVisible(mode() == Table);
+    m_index->setVisible(mode() == Table);
+    m_colouring->setVisible(mode() == Image);
+    m_pointed->setNote({});
+    m_stack->setCurrentWidget(m_choice.outcome ? m_views.at(mode()).widget : m_empty);
+    showVerdict();
+
+    Shape extents = m_choice.outcome && (mode() == Table || mode() == Image) ? m_choice.form().shape : Shape();
+    const bool isColour = !extents.empty() && mode() == Image && m_image->colouring() == Colouring::Automatic &&
+                          looksLikeColour(m_choice.form());
+    extents.resize(extents.size() - std::min<std::size_t>(extents.size(), isColour ? 3 : 2));
+    m_slices->setExtents(extents);
+    m_choice.leading = m_slices->indices();
+    m_choice.moment = m_input->isChecked() ? Outcome::kBefore : m_player->moment();
+    // A hidden view lets go of its buffer, so that an old run's memory is freed.
+    for (const Chart& view : m_views)
+        view.view->showBuffer(view.widget == m_stack->currentWidget() ? m_choice : BufferChoice());
+    m_summaryJob.run(
+        [choice = m_choice] {
+            return choice.outcome ? choice.outcome->summary(choice.buffer, choice.moment).text(choice.form().type) : "";
+        },
+        [this](const std::string& text) { m_summary->setNote(qt(text), &Theme::text); });
+}
+
+void OutputsPanel::showVerdict() {
+    const Verdict* verdict = m_choice.outcome ? m_choice.outcome->verdictOf(m_choice.buffer) : nullptr;
+    const bool fails = verdict && !verdict->holds();
+    m_verdict->setNote(verdict ? (fails ? "✗ " : "✓ ") + qt(verdict->text(m_choice.name(), m_choice.form()))
+                               : QString(),
+                       fails ? &Theme::error : &Theme::good);
+    m_showWorst->setVisible(fails);
+}
+
+void OutputsPanel::showFreshness() {
+    const bool isStale = m_kernel && m_kernel->isRunStale() && m_kernel->activity() == KernelDocument::Activity::Idle;
+    m_freshness->showNote(isStale ? tr("Stale: from an earlier run") : QString());
+}
+
+void OutputsPanel::goTo(std::uint64_t flatIndex) {
+    m_modes->button(Table)->click();
+    m_slices->setIndices(m_choice.form().coordinates(flatIndex));
+    m_table->select(flatIndex);
+}
+
+void OutputsPanel::goToTypedIndex() {
+    try {
+        goTo(parseElementIndex(m_choice.form(), m_index->text().toStdString()));
+    } catch (const Error& error) {
+        m_pointed->setNote(qt(error.what()), &Theme::error);
+    }
+}
+
+void OutputsPanel::saveBuffer() {
+    const BufferChoice choice = m_choice;
+    const QString file = QFileDialog::getSaveFileName(this, tr("Save the buffer"),
+                                                      qtPath(m_kernel->path().parent_path() / (choice.name() + ".npy")),
+                                                      tr("NumPy arrays (*.npy)"));
+    if (!file.isEmpty())
+        m_saveJob.run(
+            [choice, file] { return choice.outcome->saveNpy(choice.buffer, file.toStdString(), choice.moment), true; },
+            [](bool) {});
+}
+
+} // namespace kpad::gui

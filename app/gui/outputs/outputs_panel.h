@@ -1,0 +1,67 @@
+#pragma once
+
+#include "app/gui/document/workspace.h"
+#include "app/gui/outputs/charts.h"
+#include "app/gui/outputs/frame_player.h"
+#include "app/gui/outputs/image_view.h"
+#include "app/gui/outputs/slice_picker.h"
+#include "app/gui/outputs/table_view.h"
+
+#include <QButtonGroup>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QLineEdit>
+#include <QStackedWidget>
+
+namespace kpad::gui {
+
+/// The buffers of the latest run that finished.
+class OutputsPanel : public QWidget {
+public:
+    explicit OutputsPanel(Workspace* workspace, QWidget* parent = nullptr);
+
+private:
+    enum Mode : std::uint8_t { Table, Plot, Bins, Image };
+
+    QLayout* makeHeader();
+    QLayout* makeFooter();
+    Mode mode() const { return static_cast<Mode>(m_modes->checkedId()); }
+    void refresh();
+    void showOutcome(bool isSameKernel);
+    void chooseBuffer();
+    void showChoice();
+    void showVerdict();
+    void showFreshness();
+    void goTo(std::uint64_t flatIndex);
+    void goToTypedIndex();
+    void saveBuffer();
+
+    Workspace* m_workspace;
+    QPointer<KernelDocument> m_kernel;
+    BufferChoice m_choice;
+    std::map<std::string, Mode> m_chosenModes; ///< By buffer.
+    LatestJob m_summaryJob;
+    LatestJob m_saveJob;
+
+    QWidget* m_controls = new QWidget;
+    QComboBox* m_buffers = new QComboBox;
+    QButtonGroup* m_modes = new QButtonGroup(this);
+    QCheckBox* m_input = new QCheckBox(tr("Before the run"));
+    SlicePicker* m_slices = new SlicePicker;
+    QCheckBox* m_hexadecimal = new QCheckBox(tr("Hex"));
+    QLineEdit* m_index = new QLineEdit;
+    QComboBox* m_colouring = new QComboBox;
+    NoteLabel* m_pointed = new NoteLabel(&Theme::text);
+    QStackedWidget* m_stack = new QStackedWidget;
+    TableView* m_table = new TableView;
+    ImageView* m_image = new ImageView;
+    std::array<Chart, 4> m_views{{{m_table, m_table}, makePlot(), makeHistogram(), {m_image, m_image}}}; ///< By Mode.
+    NoteLabel* m_empty = new NoteLabel;
+    FramePlayer* m_player = new FramePlayer;
+    NoteLabel* m_freshness = new NoteLabel(&Theme::warning);
+    NoteLabel* m_summary = new NoteLabel(&Theme::text);
+    NoteLabel* m_verdict = new NoteLabel;
+    QToolButton* m_showWorst = new QToolButton;
+};
+
+} // namespace kpad::gui

@@ -1,0 +1,75 @@
+#include "app/gui/outputs/picture.h"
+
+#include <cmath>
+
+namespace kpad::gui {
+namespace {
+
+/// On no scale, so that a NaN stands out.
+constexpr QRgb kNaNColour = 0xff00ffd0;
+
+int toByte(double share) {
+    return static_cast<int>(std::lround(255 * std::clamp(share, 0.0, 1.0)));
+}
+
+std::pair<double, double> scaleOf(const BufferChoice& choice, bool isColour) {
+    Summary range =
+        choice.outcome->summary(choice.buffer, choice.moment == Outcome::kBefore ? Outcome::kBefore : Outcome::kAfter);
+    if (choice.moment != Outcome::kBefore && !choice.outcome->frameSteps().empty()) {
+        const Summary first = choice.outcome->summary(choice.buffer, 0);
+        range.min = std::fmin(range.min, first.min);
+        range.max = std::fmax(range.max, first.max);
+    }
+    if (std::isnan(range.min))
+        return {0, 1};
+    if (isColour && range.min >= 0 && range.max <= 255)
+        return {0, range.max <= 1 && isFloating(choice.form().type) ? 1 : 255};
+    return {range.min, range.max};
+}
+
+} // namespace
+
+QRgb scaleColour(Colouring colouring, double share) {
+    if (colouring == Colouring::Grey)
+        return qRgb(toByte(share), toByte(share), toByte(share));
+    constexpr std::array<QRgb, 7> kStops{0x060a24, 0x2a1f75, 0x6e2a96, 0xb93a7e, 0xef6548, 0xfcb33a, 0xfff8c9};
+    const double place = std::clamp(share, 0.0, 1.0) * (kStops.size() - 1);
+    const auto below = std::min(static_cast<std::size_t>(place), kStops.size() - 2);
+    const auto mix = [&](int (*channel)(QRgb)) {
+        return toByte(
+            std::lerp(channel(kStops[below]), channel(kStops[below + 1]), place - static_cast<double>(below)) / 255);
+    };
+    return qRgb(mix(qRed), mix(qGreen), mix(qBlue));
+}
+
+Picture Picture::render(const BufferChoice& choice, const Plane& plane, const PlaneWindow& window,
+                        Colouring colouring) {
+    const bool isColour = plane.channels == 3;
+    const auto [low, high] = scaleOf(choice, isColour);
+    Picture picture{
+        Patch::fetch(choice, plane, window),
+        QImage(static_cast<int>(window.columns), static_cast<int>(window.rows), QImage::Format_ARGB32_Premultiplied),
+        low, high};
+    picture.image.fill(Qt::transparent);
+
+    std::array<QRgb, 256> palette{};
+    for (std::size_t i = 0; i < palette.size(); ++i)
+        palette[i] = scaleColour(colouring, static_cast<double>(i) / 255);
+    const ElementType type = choice.form().type;
+    std::vector<double> values(picture.patch.elements.size() / sizeOf(type));
+    loadReals(type, picture.patch.elements.data(), 1, values);
+    const double span = picture.high / 2 - picture.low / 2; // Halved, since the widest range of doubles overflows.
+    const auto level = [&](double value) { return span > 0 ? toByte((value / 2 - picture.low / 2) / span) : 0; };
+    auto* pixel = reinterpret_cast<QRgb*>(picture.image.bits());
+    for (std::size_t i = 0; i < values.size(); i += plane.channels) {
+        const auto channels = std::span(values).subspan(i, plane.channels);
+        if (std::ranges::any_of(channels, [](double value) { return std::isnan(value); }))
+            *pixel++ = kNaNColour;
+        else
+            *pixel++ = isColour ? qRgb(level(channels[0]), level(channels[1]), level(channels[2]))
+                                : palette[static_cast<std::size_t>(level(channels[0]))];
+    }
+    return picture;
+}
+
+} // namespace kpad::gui

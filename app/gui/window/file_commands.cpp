@@ -1,0 +1,55 @@
+#include "app/gui/window/file_commands.h"
+
+#include "app/gui/common/qt_text.h"
+
+#include <QFileDialog>
+#include <QMessageBox>
+
+namespace kpad::gui {
+
+void FileCommands::open() {
+    const TextDocument* current = m_workspace->current();
+    const QStringList files = QFileDialog::getOpenFileNames(
+        m_window, tr("Open"), current ? qtPath(current->path().parent_path()) : QString(),
+        tr("Kernels and launch files (*.cu *.cuh *.h *.hpp *.ptx *.kpad.toml);;All files (*)"));
+    for (const QString& file : files)
+        m_workspace->open(file.toStdString());
+}
+
+bool FileCommands::save(TextDocument* document) {
+    return document->isUntitled() ? saveAs(document) : document->save();
+}
+
+bool FileCommands::saveAs(TextDocument* document) {
+    QFileDialog dialog(m_window, tr("Save As"), qtPath(document->path()));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix(qtPath(document->path().extension()));
+    return dialog.exec() == QDialog::Accepted &&
+           m_workspace->saveAs(document, dialog.selectedFiles().first().toStdString());
+}
+
+bool FileCommands::mayDrop(TextDocument* document) {
+    if (!document->hasUnsavedWork())
+        return true;
+    m_workspace->setCurrent(document);
+    QMessageBox question(QMessageBox::Question, tr("Unsaved changes"),
+                         tr("Save the changes to %1?").arg(qtPath(document->path().filename())),
+                         QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, m_window);
+    question.setTextFormat(Qt::PlainText);
+    const int answer = question.exec();
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(document));
+}
+
+bool FileCommands::close(TextDocument* document) {
+    if (!mayDrop(document))
+        return false;
+    m_workspace->close(document);
+    return true;
+}
+
+bool FileCommands::mayCloseAll() {
+    return std::ranges::all_of(std::vector(m_workspace->documents()),
+                               [this](TextDocument* document) { return mayDrop(document); });
+}
+
+} // namespace kpad::gui

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "app/gui/document/workspace.h"
+
+#include <QCoreApplication>
+#include <QWidget>
+
+namespace kpad::gui {
+
+/// The file commands that may have to ask the user something.
+class FileCommands {
+    Q_DECLARE_TR_FUNCTIONS(FileCommands)
+public:
+    FileCommands(Workspace* workspace, QWidget* window) : m_workspace(workspace), m_window(window) {}
+
+    void open();
+    // These return false if the user cancelled, or if the work could not be saved.
+    bool save(TextDocument* document);
+    bool saveAs(TextDocument* document);
+    bool close(TextDocument* document);
+    bool mayCloseAll();
+
+private:
+    bool mayDrop(TextDocument* document);
+
+    Workspace* m_workspace;
+    QWidget* m_window;
+};
+
+} // namespace kpad::gui

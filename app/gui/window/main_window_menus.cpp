@@ -1,0 +1,168 @@
+#include "app/gui/common/qt_text.h"
+#include "app/gui/editor/editor_tabs.h"
+#include "app/gui/launch/launch_panel.h"
+#include "app/gui/window/main_window.h"
+#include "app/gui/window/run_bar.h"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QDockWidget>
+#include <QInputDialog>
+#include <QMenuBar>
+#include <QMessageBox>
+
+namespace kpad::gui {
+namespace {
+
+QAction* addItem(QMenu* menu, const QString& title, const QList<QKeySequence>& keys,
+                 const std::function<void()>& action) {
+    QAction* item = menu->addAction(title);
+    item->setObjectName(QString(title).remove('&'));
+    item->setShortcuts(keys);
+    QObject::connect(item, &QAction::triggered, menu, action);
+    return item;
+}
+
+QKeySequence keys(const char* text) {
+    return {QString(text)};
+}
+
+} // namespace
+
+void MainWindow::addFileMenu() {
+    QMenu* menu = menuBar()->addMenu(tr("&File"));
+    addItem(menu, tr("&New"), {keys("Ctrl+N")}, [this] { m_workspace->createUntitled(); });
+    addItem(menu, tr("&Open…"), {keys("Ctrl+O")}, [this] { m_files.open(); });
+    QMenu* recent = menu->addMenu(tr("Open &Recent"));
+    recent->setObjectName("recent");
+    connect(menu, &QMenu::aboutToShow, this, [this, recent] {
+        recent->clear();
+        for (const QString& file : m_workspace->recentFiles())
+            recent->addAction(plainTitle(file), this, [this, file] { m_workspace->open(file.toStdString()); });
+        recent->setEnabled(!recent->isEmpty());
+    });
+    menu->addSeparator();
+    const auto addForDocument = [this, menu](const QString& title, const char* shortcut,
+                                             bool (FileCommands::*command)(TextDocument*)) {
+        QAction* item = addItem(menu, title, {keys(shortcut)}, [this, command] {
+            m_launch->commitTyping();
+            (m_files.*command)(m_workspace->current());
+        });
+        item->setEnabled(false);
+        connect(m_workspace, &Workspace::currentChanged, item,
+                [this, item] { item->setEnabled(m_workspace->current() != nullptr); });
+    };
+    addForDocument(tr("&Save"), "Ctrl+S", &FileCommands::save);
+    addForDocument(tr("Save &As…"), "Ctrl+Shift+S", &FileCommands::saveAs);
+    addForDocument(tr("&Close"), "Ctrl+W", &FileCommands::close);
+    menu->addSeparator();
+    addItem(menu, tr("&Quit"), {keys("Ctrl+Q")}, [this] { close(); });
+}
+
+void MainWindow::addEditMenu() {
+    QMenu* menu = menuBar()->addMenu(tr("&Edit"));
+    const auto add = [this, menu](const QString& title, const char* shortcut,
+                                  const std::function<void(SourceEditor*)>& action) {
+        addItem(menu, title, {keys(shortcut)}, [this, action] {
+            if (const EditorPage* page = m_tabs->currentPage())
+                action(page->editor());
+        });
+    };
+    // A field or a view that has the focus takes these keys for itself; they reach the menu only from elsewhere.
+    add(tr("&Undo"), "Ctrl+Z", &SourceEditor::undo);
+    add(tr("&Redo"), "Ctrl+Shift+Z", &SourceEditor::redo);
+    menu->addSeparator();
+    add(tr("Cu&t"), "Ctrl+X", &SourceEditor::cut);
+    add(tr("&Copy"), "Ctrl+C", &SourceEditor::copy);
+    add(tr("&Paste"), "Ctrl+V", &SourceEditor::paste);
+    menu->addSeparator();
+    const auto findBar = [this] {
+        return m_docks.ptx->isAncestorOf(QApplication::focusWidget()) ? m_docks.ptx->findChild<FindBar*>()
+                                                                      : m_tabs->currentPage()->findBar();
+    };
+    add(tr("&Find…"), "Ctrl+F", [findBar](SourceEditor*) { findBar()->open(false); });
+    add(tr("Find &Next"), "F3", [findBar](SourceEditor*) { findBar()->findNext(true); });
+    add(tr("Find Pre&vious"), "Shift+F3", [findBar](SourceEditor*) { findBar()->findNext(false); });
+    add(tr("R&eplace…"), "Ctrl+H", [this](SourceEditor*) { m_tabs->currentPage()->findBar()->open(true); });
+    add(tr("&Go to Line…"), "Ctrl+L", [this](SourceEditor* editor) {
+        bool isAccepted = false;
+        const int line =
+            QInputDialog::getInt(this, tr("Go to Line"), tr("Line"), 1, 1, editor->lines(), 1, &isAccepted);
+        if (isAccepted)
+            editor->goTo(line, 0);
+    });
+    menu->addSeparator();
+    add(tr("Toggle C&omment"), "Ctrl+/", &SourceEditor::toggleComment);
+    add(tr("Complete &Word"), "Ctrl+Space", &SourceEditor::autoCompleteFromAll);
+}
+
+void MainWindow::addRunMenu() {
+    QMenu* menu = menuBar()->addMenu(tr("&Run"));
+    QAction* run = addItem(menu, tr("&Run"), {keys("F5"), keys("Ctrl+R")}, [this] {
+        m_launch->commitTyping();
+        m_workspace->run();
+    });
+    QAction* stop = addItem(menu, tr("&Stop"), {keys("Shift+F5")}, [this] { m_workspace->kernel()->stop(); });
+    run->setToolTip(tr("Save and run (F5)"));
+    stop->setToolTip(tr("Stop (Shift+F5)"));
+    addItem(menu, tr("Edit &Launch File as Text"), {}, [this] { m_workspace->openLaunchFileAsText(); });
+    const auto enable = [this, run, stop] {
+        const KernelDocument* kernel = m_workspace->kernel();
+        run->setEnabled(kernel != nullptr);
+        stop->setEnabled(kernel && kernel->activity() != KernelDocument::Activity::Idle);
+    };
+    connect(m_workspace, &Workspace::activityChanged, this, enable);
+    enable();
+    addToolBar(new RunBar(m_workspace, run, stop));
+
+    QMenu* exampleMenu = menuBar()->addMenu(tr("E&xamples"));
+    for (const Example& example : examples())
+        addItem(exampleMenu, qt(example.title), {}, [this, &example] { m_workspace->openExample(example); });
+}
+
+void MainWindow::addViewMenu() {
+    QMenu* menu = menuBar()->addMenu(tr("&View"));
+    const auto zoom = [this] { return m_workspace->settings().value("view/zoom").toInt(); };
+    addItem(menu, tr("Zoom &In"), {keys("Ctrl++"), keys("Ctrl+=")}, [this, zoom] { zoomTo(zoom() + 1); });
+    addItem(menu, tr("Zoom &Out"), {keys("Ctrl+-")}, [this, zoom] { zoomTo(zoom() - 1); });
+    addItem(menu, tr("&Normal Size"), {keys("Ctrl+0")}, [this] { zoomTo(0); });
+    menu->addSeparator();
+    auto* themes = new QActionGroup(menu);
+    for (const QString& title : {tr("&System Theme"), tr("&Light"), tr("&Dark")}) {
+        const auto index = static_cast<int>(themes->actions().size());
+        QAction* item = addItem(menu, title, {}, [this, index] {
+            m_workspace->settings().setValue("view/theme", index);
+            applyTheme(static_cast<ThemeChoice>(index));
+        });
+        item->setCheckable(true);
+        item->setChecked(index == m_workspace->settings().value("view/theme").toInt());
+        themes->addAction(item);
+    }
+    menu->addSeparator();
+    for (const QDockWidget* dock : findChildren<QDockWidget*>())
+        menu->addAction(dock->toggleViewAction());
+    addItem(menu, tr("&Reset Layout"), {}, [this] { resetLayout(); });
+    menu->addSeparator();
+    const auto turn = [this](int by) {
+        m_tabs->setCurrentIndex((m_tabs->currentIndex() + m_tabs->count() + by) % std::max(m_tabs->count(), 1));
+    };
+    addItem(menu, tr("Next &Tab"), {keys("Ctrl+PgDown")}, [turn] { turn(1); });
+    addItem(menu, tr("&Previous Tab"), {keys("Ctrl+PgUp")}, [turn] { turn(-1); });
+}
+
+void MainWindow::zoomTo(int points) {
+    points = std::clamp(points, -3, 20);
+    m_workspace->settings().setValue("view/zoom", points);
+    applyZoom(points);
+}
+
+void MainWindow::addHelpMenu() {
+    addItem(menuBar()->addMenu(tr("&Help")), tr("&About Kernelpad"), {}, [this] {
+        QMessageBox::about(
+            this, tr("About Kernelpad"),
+            tr("Kernelpad %1\nA playground for CUDA kernels.\n\nThe manual is in the docs folder of its source.")
+                .arg(KERNELPAD_VERSION));
+    });
+}
+
+} // namespace kpad::gui

@@ -1,0 +1,123 @@
+#include "app/gui/window/run_bar.h"
+
+#include "app/gui/common/note_label.h"
+#include "app/gui/common/qt_text.h"
+
+#include <QPainter>
+
+namespace kpad::gui {
+namespace {
+
+QIcon shapeIcon(const QPolygon& outline, const QColor& colour) {
+    QPixmap pixmap(64, 64);
+    pixmap.fill(Qt::transparent);
+    QPainter painter(&pixmap);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(colour, 6, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter.setBrush(colour);
+    painter.drawPolygon(outline);
+    painter.end();
+    return pixmap;
+}
+
+} // namespace
+
+RunBar::RunBar(Workspace* workspace, QAction* run, QAction* stop, QWidget* parent)
+    : QToolBar(tr("Run"), parent), m_workspace(workspace), m_run(run), m_stop(stop) {
+    setObjectName("runBar");
+    setMovable(false);
+    setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    toggleViewAction()->setVisible(false);
+    addAction(run);
+    addAction(stop);
+    addSeparator();
+    addLabelled(tr("Device"), m_device, "device");
+    addLabelled(tr("Architecture"), m_architecture, "architecture");
+    addLabelled(tr("Time-out"), m_timeout, "timeout");
+    addLabelled({}, m_runOnSave, "runOnSave");
+    for (QComboBox* box : {m_device, m_architecture})
+        box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    m_timeout->setRange(0, 9999);
+    m_timeout->setSuffix(tr(" s"));
+    m_timeout->setSpecialValueText(tr("none"));
+    m_runOnSave->setToolTip(tr("Run whenever the source is saved or the form is changed"));
+    showPreferences();
+    showArchitectures();
+    drawIcons();
+
+    connect(m_device, &QComboBox::activated, this, [this] {
+        RunPreferences preferences = m_workspace->preferences();
+        preferences.device = m_device->currentData().toString().toStdString();
+        m_workspace->setPreferences(preferences);
+    });
+    connect(m_timeout, &QSpinBox::valueChanged, this, &RunBar::storePreferences);
+    connect(m_runOnSave, &QCheckBox::clicked, this, &RunBar::storePreferences);
+    connect(m_architecture, &QComboBox::activated, this,
+            [this] { m_workspace->kernel()->setArchitecture(m_architecture->currentData().toString().toStdString()); });
+    connect(workspace, &Workspace::devicesChanged, this, &RunBar::showPreferences);
+    connect(workspace, &Workspace::kernelChanged, this, &RunBar::showArchitectures);
+}
+
+void RunBar::addLabelled(const QString& label, QWidget* control, const char* name) {
+    auto* caption = new NoteLabel;
+    caption->setText(label);
+    caption->setContentsMargins(12, 0, 4, 0);
+    caption->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
+    addWidget(caption);
+    control->setObjectName(name);
+    control->setAccessibleName(label);
+    addWidget(control);
+}
+
+void RunBar::showPreferences() {
+    const RunPreferences& preferences = m_workspace->preferences();
+    const DeviceList& list = m_workspace->devices();
+    m_device->clear();
+    for (const DeviceInfo& device : list.devices)
+        m_device->addItem(qt(list.devices.size() > 2 && !device.isCpu() ? fmt::format("{} ({})", device.name, device.id)
+                                                                        : device.name),
+                          qt(device.id));
+    m_device->setCurrentIndex(std::max(m_device->findData(qt(preferences.device)), 0));
+    m_device->setToolTip(plainToolTip(qt(list.whyNoGpu)));
+    m_runOnSave->setChecked(preferences.runOnSave);
+    const QSignalBlocker quiet(m_timeout);
+    if (const int seconds = qRound(preferences.timeoutSeconds); seconds != m_timeout->value())
+        m_timeout->setValue(seconds);
+}
+
+void RunBar::showArchitectures() {
+    const KernelDocument* kernel = m_workspace->kernel();
+    const QString chosen = kernel ? qt(kernel->setup().compile.arch) : QString();
+    if (kernel && !kernel->result().architectures.empty()) {
+        m_architectures.clear();
+        std::ranges::transform(kernel->result().architectures, std::back_inserter(m_architectures), qt);
+    }
+    const bool knowsDefault = kernel && chosen.isEmpty() && kernel->result().program;
+    m_architecture->clear();
+    m_architecture->addItem(
+        knowsDefault ? tr("default (%1)").arg(qt(kernel->result().program->architecture)) : tr("default"), QString());
+    for (const QString& name :
+         m_architectures + (chosen.isEmpty() || m_architectures.contains(chosen) ? QStringList() : QStringList{chosen}))
+        m_architecture->addItem(name, name);
+    m_architecture->setCurrentIndex(std::max(m_architecture->findData(chosen), 0));
+    m_architecture->setEnabled(kernel && !kernel->isLaunchFileUnreadable() && kernel->path().extension() != ".ptx");
+}
+
+void RunBar::storePreferences() {
+    m_workspace->setPreferences(
+        {m_workspace->preferences().device, m_runOnSave->isChecked(), static_cast<double>(m_timeout->value())});
+}
+
+void RunBar::changeEvent(QEvent* event) {
+    QToolBar::changeEvent(event);
+    if (changesLook(event))
+        drawIcons();
+}
+
+void RunBar::drawIcons() {
+    setIconSize(QSize(1, 1) * fontMetrics().height());
+    m_run->setIcon(shapeIcon(QPolygon({{14, 10}, {54, 32}, {14, 54}}), theme().good));
+    m_stop->setIcon(shapeIcon(QPolygon(QRect(13, 13, 38, 38)), theme().error));
+}
+
+} // namespace kpad::gui

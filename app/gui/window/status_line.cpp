@@ -1,0 +1,38 @@
+#include "app/gui/window/status_line.h"
+
+#include "app/gui/common/qt_text.h"
+
+namespace kpad::gui {
+
+StatusLine::StatusLine(Workspace* workspace, QWidget* parent) : QStatusBar(parent), m_workspace(workspace) {
+    m_text->setObjectName("status");
+    m_text->setContentsMargins(4, 0, 0, 0);
+    m_text->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_progress->setMaximumSize(160, fontMetrics().height());
+    m_progress->setTextVisible(false);
+    m_progress->setAccessibleName(tr("Progress of the run"));
+    addWidget(m_text, 1);
+    addPermanentWidget(m_progress);
+    connect(workspace, &Workspace::activityChanged, this, &StatusLine::refresh);
+    refresh();
+}
+
+void StatusLine::refresh() {
+    using Activity = KernelDocument::Activity;
+    const KernelDocument* kernel = m_workspace->kernel();
+    const Activity activity = kernel ? kernel->activity() : Activity::Idle;
+    m_progress->setVisible(activity == Activity::Running && kernel->progress() > 0);
+    if (!kernel) {
+        m_text->setNote(tr("Open a kernel, or an example from the Examples menu."), &Theme::faint);
+    } else if (activity == Activity::Idle) {
+        m_text->setNote(qt(kernel->result().headline()),
+                        kernel->result().status == Status::Ok ? &Theme::text : &Theme::error);
+    } else {
+        m_text->setNote(activity == Activity::Compiling ? tr("Compiling…")
+                                                        : tr("Running on %1…").arg(qt(kernel->result().device.name)),
+                        &Theme::faint);
+        m_progress->setValue(qRound(100 * kernel->progress()));
+    }
+}
+
+} // namespace kpad::gui

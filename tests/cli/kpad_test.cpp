@@ -1,0 +1,123 @@
+#include "core/data/npy.h"
+#include "core/support/host.h"
+#include "tests/support/catch.h"
+#include "tests/support/sandbox.h"
+
+#include <nlohmann/json.hpp>
+
+#include <sys/wait.h>
+
+#include <cstdio>
+
+namespace kpad::test {
+namespace {
+
+using Json = nlohmann::json;
+
+struct Finished {
+    int exitCode;
+    std::string output;
+    Json json() const { return Json::parse(output); }
+};
+
+/// Runs a shell command in the sandbox, with the kpad under test first on PATH.
+Finished shell(const Sandbox& sandbox, const std::string& command) {
+    const std::string line = fmt::format("cd '{}' && PATH='{}':\"$PATH\" && {}", sandbox.path("").string(),
+                                         executablePath().parent_path().string(), command);
+    std::FILE* pipe = ::popen(line.c_str(), "r"); // NOLINT(cert-env33-c): kpad is tested as a shell runs it.
+    std::string output;
+    for (int c = std::fgetc(pipe); c != EOF; c = std::fgetc(pipe))
+        output += static_cast<char>(c);
+    const int status = ::pclose(pipe);
+    return {WEXITSTATUS(status), output};
+}
+
+struct ScaleProject : Sandbox {
+    ScaleProject() {
+        write("scale.cu", kScaleKernel);
+        write("scale.kpad.toml", std::string(kScaleLaunch) + "[expect.v]\nvalue = 'i < 4 ? 2 * i : 0'\n");
+    }
+};
+
+} // namespace
+
+TEST_CASE("kpad run shows each buffer's first values and statistics", "[cli][device]") {
+    const ScaleProject project;
+    const Finished run = shell(project, "kpad run scale.cu --out results --device " + testDevice());
+    CHECK(run.exitCode == 0);
+    CHECK_THAT(run.output, says("scale <<<1, 64>>>") &&
+                               says("v  f32[4]  ✓ matches\n  0  2  4  6\n  min 0   max 6   mean 3   no NaN"));
+    CHECK(readNpyForm(project.path("results/v.npy")).text() == "f32[4]");
+}
+
+TEST_CASE("each way of ending has its exit code, its status and one JSON object", "[cli]") {
+    const ScaleProject project;
+    project.write("broken.cu", "int int");
+    project.write("trap.cu", "__global__ void k() { printf(\"\\xff\"); __trap(); }");
+    const auto [arguments, exitCode, status] =
+        GENERATE(table<std::string, int, std::string>({{"run scale.kpad.toml --threads 2", 0, "ok"},
+                                                       {"run scale.cu --set n=2+3", 1, "failed"},
+                                                       {"run scale.cu --set m=1", 2, "bad-input"},
+                                                       {"run absent.cu", 2, "bad-input"},
+                                                       {"run scale.cu --bogus", 2, "bad-input"},
+                                                       {"", 2, "bad-input"},
+                                                       {"compile scale.cu --arch sm_1", 2, "bad-input"},
+                                                       {"compile broken.cu", 3, "compile-error"},
+                                                       {"run trap.cu", 4, "fault"},
+                                                       {"run scale.cu --device cuda:99", 5, "unavailable"}}));
+    CAPTURE(arguments);
+    const Finished run = shell(project, "kpad " + arguments + " --json");
+    CHECK(run.exitCode == exitCode);
+    CHECK(run.json()["status"] == status);
+    CHECK(run.json()["message"].get<std::string>().empty() == (exitCode == 0));
+}
+
+TEST_CASE("without NVRTC kpad says how to get it", "[cli]") {
+    const Finished run = shell(ScaleProject(), "KERNELPAD_CUDA=/nowhere kpad run scale.cu 2>&1");
+    CHECK(run.exitCode == 5);
+    CHECK_THAT(run.output, says("scripts/fetch-cuda"));
+}
+
+TEST_CASE("kpad compile lists the kernels and emits PTX, SASS and a cubin", "[cli]") {
+    const ScaleProject project;
+    const Json kernel = shell(project, "kpad compile scale.cu --json").json()["kernels"][0];
+    CHECK(kernel["symbol"] == "_Z5scalePffi");
+    CHECK(kernel["params"][0] == Json{{"name", "values"}, {"type", "float*"}});
+    CHECK(kernel["registers"] > 0);
+    CHECK_THAT(shell(project, "kpad compile scale.cu --arch sm_86 --emit ptx").output, says(".target sm_86"));
+    CHECK_THAT(shell(project, "kpad compile scale.cu --emit sass").output, says("FMUL"));
+    shell(project, "kpad compile scale.cu -o scale.cubin");
+    CHECK(project.read("scale.cubin")
+              .starts_with("\x7f"
+                           "ELF"));
+
+    project.write("inc/a.h", "#define A 2\n");
+    project.write("needs.cu", "#include <a.h>\nstatic_assert(A + B == 5, \"\");");
+    CHECK(shell(project, "kpad compile -I inc -D B=3 needs.cu").exitCode == 0);
+}
+
+TEST_CASE("kpad init writes a launch file that runs, and replaces none unasked", "[cli]") {
+    const Sandbox sandbox;
+    sandbox.write("scale.cu", kScaleKernel);
+    CHECK(shell(sandbox, "kpad init scale.cu --set count=77").exitCode == 0);
+    const Json report = shell(sandbox, "kpad run scale.kpad.toml --json").json();
+    CHECK(report["buffers"][0]["shape"] == Json::array({77}));
+    CHECK(report["guessed"].empty());
+    CHECK(shell(sandbox, "kpad init scale.cu 2>&1").exitCode == 2);
+    CHECK_THAT(sandbox.read("scale.kpad.toml"), says("count = 77"));
+}
+
+TEST_CASE("kpad watch runs again when the source is saved", "[cli]") {
+    const Finished run = shell(ScaleProject(), R"sh({ timeout 60 kpad watch scale.cu --json >log & }
+        await() { until [ "$(wc -l <log)" -ge $1 ] || ! kill -0 $!; do sleep 0.05; done 2>/dev/null; }
+        await 1; sed -i 's/\*=/+=/' scale.cu; await 2; kill $!; cat log)sh");
+    const auto lineEnd = run.output.find('\n');
+    CHECK(Json::parse(run.output.substr(0, lineEnd))["status"] == "ok");
+    CHECK(Json::parse(run.output.substr(lineEnd))["buffers"][0]["first"] == Json::array({2, 3, 4, 5}));
+}
+
+TEST_CASE("kpad devices always lists the CPU engine", "[cli]") {
+    CHECK(shell(Sandbox(), "kpad devices --json").json()["devices"].back()["id"] == "cpu");
+}
+
+} // namespace kpad::test

@@ -1,0 +1,146 @@
+#include "core/setup/launch_file.h"
+#include "tests/support/catch.h"
+#include "tests/support/sandbox.h"
+
+#include <random>
+
+namespace kpad::test {
+namespace {
+
+constexpr const char* kCommented = R"(# Über das Experiment
+format = 1
+author = "someone"   # not ours
+
+[vars]
+n = 1_000  # größer → langsamer
+k = "n / 2"
+
+[buffers.v]  # the input
+shape = [
+  "n",  # rows
+  3,
+]
+colour = "blue"
+
+[[launch]]  # first
+kernel = "a"
+args = { x = "v", "ñ" = 1.50, n = "n" }
+
+# about the second
+[[launch]]  # second
+kernel = "b"
+note = 2
+)";
+
+template <class Change>
+std::string edited(const std::string& text, const Change& change) {
+    Setup setup = parseLaunchText(text);
+    change(setup);
+    return updatedLaunchText(text, setup);
+}
+
+void changeAtRandom(Setup& setup, std::mt19937& random) {
+    const auto pick = [&](auto& items) { return items.begin() + static_cast<std::ptrdiff_t>(random() % items.size()); };
+    const std::string name = fmt::format("x{}", random() % 4);
+    const std::string value = random() % 2 == 0 ? std::to_string(random() % 9) : "n + \"1\"";
+    switch (random() % 11) {
+    case 0:
+        findNamed(setup.vars, name) ? void(findNamed(setup.vars, name)->text = value)
+                                    : setup.vars.push_back({name, value});
+        break;
+    case 1: setup.vars.empty() ? void() : void(setup.vars.erase(pick(setup.vars))); break;
+    case 2: findNamed(setup.buffers, name) ? void() : setup.buffers.push_back({.name = name, .shape = {value}}); break;
+    case 3: setup.buffers.empty() ? void() : void(setup.buffers.erase(pick(setup.buffers))); break;
+    case 4: setup.buffers.empty() ? void() : void(pick(setup.buffers)->fill = value); break;
+    case 5: setup.launches.push_back({.kernel = name, .grid = {value, "2"}}); break;
+    case 6: setup.launches.empty() ? void() : void(setup.launches.erase(pick(setup.launches))); break;
+    case 7:
+        setup.launches.empty() ? void() : pick(setup.launches)->args.set({name, "y"}, Value::expression(value));
+        break;
+    case 8: setup.launches.empty() ? void() : pick(setup.launches)->args.erase({name}); break;
+    case 9:
+        setup.compile.defines = random() % 2 == 0 ? std::vector<NamedText>{{name, value}} : std::vector<NamedText>();
+        break;
+    default: setup.compile.arch = random() % 2 == 0 ? "sm_90" : "";
+    }
+}
+
+} // namespace
+
+TEST_CASE("saving an unchanged set-up changes nothing", "[launch file]") {
+    CHECK(edited(kCommented, [](Setup&) {}) == kCommented);
+}
+
+TEST_CASE("an edit changes its own value and nothing around it", "[launch file]") {
+    CHECK(edited(kCommented, [](Setup& setup) { setup.vars[0].text = "2 * 64"; }) ==
+          replaced(kCommented, "1_000", "\"2 * 64\""));
+    CHECK(edited(kCommented, [](Setup& setup) { setup.buffers[0].shape[1] = "4"; }) ==
+          replaced(kCommented, "  3,", "  4,"));
+    CHECK(edited(kCommented, [](Setup& setup) { setup.launches[0].args.put("n", Value::expression("7")); }) ==
+          replaced(kCommented, "n = \"n\"", "n = 7"));
+    CHECK(edited(kCommented, [](Setup& setup) { setup.buffers[0].fill = "i"; }) ==
+          replaced(kCommented, "\"blue\"\n", "\"blue\"\nfill = \"i\"\n"));
+}
+
+TEST_CASE("a new buffer goes after the others, and a removed launch leaves the rest their own keys", "[launch file]") {
+    CHECK(edited(kCommented, [](Setup& setup) { setup.buffers.push_back({.name = "w", .shape = {"8"}}); }) ==
+          replaced(kCommented, "\"blue\"\n", "\"blue\"\n\n[buffers.w]\nshape = [8]\n"));
+    CHECK_THAT(edited(kCommented, [](Setup& setup) { setup.launches.erase(setup.launches.begin()); }),
+               says("# about the second\n[[launch]]  # second\nkernel = \"b\"\nnote = 2\n") && !says("# first"));
+}
+
+TEST_CASE("any edits to any layout read back, and keep comments and unknown keys", "[launch file]") {
+    const std::string layout =
+        GENERATE(as<std::string>(), "",
+                 "[vars]\nn = 1\n[buffers.x1]\nfill = 1\n[[launch]]\n[launch.args]\nx1.y = 2\n[launch.args.x2]\ny = 1",
+                 "vars = { n = 1 }\nbuffers = { x1 = { fill = 1 } }\nlaunch = [{ kernel = 'k', args.x1.y = 2 }]",
+                 "vars.n = 1\ncompile.arch = 'sm_80'\nbuffers.x1.fill = 1\n[[launch]]\nargs.x1 = { y = 1 "
+                 "}\n[compile.defines]\nA = 1",
+                 "[buffers]\nx1 = { fill = 1 }\nx2.fill = 2\n[[launch]]\n[buffers.x3]\n[[launch]]\ngrid = 1");
+    std::mt19937 random(7); // NOLINT(cert-msc*): the test must repeat.
+    for (int trial = 0; trial < 30; ++trial) {
+        std::string text = "# mine\nextra = [1, 2]  # also mine\n" + layout;
+        for (int step = 0; step < 12; ++step) {
+            Setup setup = parseLaunchText(text);
+            changeAtRandom(setup, random);
+            CAPTURE(text, treeOf(setup).toml());
+            text = updatedLaunchText(text, setup);
+            REQUIRE(treeOf(parseLaunchText(text)) == treeOf(setup));
+        }
+        CHECK(text.starts_with("# mine\nextra = [1, 2]  # also mine\n"));
+    }
+}
+
+TEST_CASE("a launch file from Windows is read, and saved as it was", "[launch file]") {
+    const Sandbox sandbox;
+    const fs::path file = sandbox.write("a.kpad.toml", "\xEF\xBB\xBF"
+                                                       "format = 1\r\n[vars]\r\nn = 1 # one\r\n");
+    Setup setup = readLaunchFile(file);
+    setup.vars.at(0).text = "2";
+    saveLaunchFile(file, setup);
+    CHECK(sandbox.read("a.kpad.toml") == "\xEF\xBB\xBF"
+                                         "format = 1\r\n[vars]\r\nn = 2 # one\r\n");
+}
+
+TEST_CASE("a launch file that cannot be read is refused by line or field, and never overwritten", "[launch file]") {
+    const auto [text, cause] =
+        GENERATE(table<std::string, std::string>({{"format = 2", "format 2"},
+                                                  {"\n[vars\n", "line 2"},
+                                                  {"[launch]\ngrid = 1", "[[launch]]"},
+                                                  {"[[launch]]\ngrid = { x = 1 }", "launch[0].grid"},
+                                                  {"loop.swap = ['a', 'b']", "pairs"},
+                                                  {"vars.n = [1]", "vars.n"}}));
+    const Sandbox sandbox;
+    const fs::path file = sandbox.write("a.kpad.toml", text);
+    CHECK_THROWS_WITH(readLaunchFile(file), says("a.kpad.toml") && says(cause));
+    CHECK_THROWS(saveLaunchFile(file, {}));
+    CHECK(sandbox.read("a.kpad.toml") == text);
+}
+
+TEST_CASE("an unknown key gets a warning with the likely spelling", "[launch file]") {
+    std::vector<std::string> warnings;
+    parseLaunchText("[buffers.v]\nshap = 1", &warnings);
+    CHECK_THAT(warnings.at(0), says("buffers.v.shap") && says("'shape'"));
+}
+
+} // namespace kpad::test

@@ -1,0 +1,84 @@
+#include "tests/gui/window_driver.h"
+
+#include "app/gui/common/qt_text.h"
+
+#include <QAbstractButton>
+#include <QComboBox>
+#include <QDir>
+#include <QListWidget>
+#include <QStandardPaths>
+
+namespace kpad::test {
+
+bool eventually(const std::function<bool()>& condition) {
+    return QTest::qWaitFor(condition, 20000);
+}
+
+void forgetUserData() {
+    QSettings().clear();
+    QDir(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation)).removeRecursively();
+}
+
+WindowDriver::WindowDriver(const std::vector<fs::path>& files) {
+    m_workspace.setPreferences({.device = testDevice()});
+    m_window.setWindowState(Qt::WindowNoState);
+    m_window.resize(1366, 768);
+    m_window.show();
+    trigger("Reset Layout");
+    m_window.activateWindow();
+    REQUIRE(QTest::qWaitForWindowActive(&m_window));
+    QStringList names;
+    std::ranges::transform(files, std::back_inserter(names), gui::qtPath);
+    m_workspace.start(names);
+    settle();
+}
+
+std::string WindowDriver::logText() const {
+    const auto* log = find<QListWidget>("log");
+    std::string text;
+    for (int row = 0; row < log->count(); ++row)
+        text += log->item(row)->text().toStdString() + '\n';
+    return text;
+}
+
+void WindowDriver::type(const QString& text) const {
+    for (const QChar c : text) {
+        if (c == '\n')
+            QTest::keyClick(editor(), Qt::Key_Return);
+        else
+            QTest::keyClick(editor(), c.toLatin1());
+    }
+}
+
+void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+    QTest::keyClick(m_window.windowHandle(), key, modifiers);
+}
+
+void WindowDriver::click(const QString& button) const {
+    find<QAbstractButton>(button)->click();
+}
+
+void WindowDriver::enter(const QString& field, const QString& text) const {
+    auto* widget = find<QWidget>(field);
+    widget->setFocus();
+    QTest::keyClick(widget, Qt::Key_A, Qt::ControlModifier);
+    QTest::keyClick(widget, Qt::Key_Delete);
+    QTest::keyClicks(widget, text);
+    QTest::keyClick(widget, Qt::Key_Return);
+}
+
+void WindowDriver::settle() {
+    QCoreApplication::processEvents();
+    REQUIRE(eventually([this] {
+        return !m_workspace.kernel() || m_workspace.kernel()->activity() == gui::KernelDocument::Activity::Idle;
+    }));
+}
+
+void WindowDriver::screenshot(const QString& name) {
+    if (const QString folder = qEnvironmentVariable("KERNELPAD_SCREENSHOTS"); !folder.isEmpty()) {
+        QTest::qWait(300);
+        m_window.grab().save(folder + "/" + name + ".png");
+    }
+}
+
+} // namespace kpad::test

@@ -1,0 +1,20 @@
+#define CATCH_CONFIG_RUNNER
+#include "tests/support/runner.h"
+
+#include "tests/support/catch.h"
+#include "tests/support/sandbox.h"
+
+namespace kpad::test {
+
+int runTests(int argc, char** argv) {
+    constexpr int kSkipped = 77;
+    try {
+        Workers().device(testDevice());
+    } catch (const Error& error) {
+        fmt::print("Skipped: {}\n", error.what());
+        return kSkipped;
+    }
+    return Catch::Session().run(argc, argv) == 0 ? 0 : 1;
+}
+
+} // namespace kpad::test
