@@ -7,10 +7,14 @@
 #include "core/support/text.h"
 #include "core/workbench/json_report.h"
 
+#include <cmath>
+
 namespace kpad::cli {
 namespace {
 
 Request requestFor(const Arguments& arguments, Project project, Stage goal) {
+    if (std::isnan(arguments.run.timeoutSeconds))
+        throw badInput("--timeout needs a number of seconds.");
     CompileSetup& settings = project.setup.compile;
     if (!arguments.architecture.empty())
         settings.arch = arguments.architecture;

@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "core/workbench/json_report.h"
 
 #include <CLI/CLI.hpp>
 
@@ -38,7 +39,9 @@ public:
                 throw badInput("Name a command: compile, run, watch, init or devices. kpad --help describes them.");
             return m_command(m_arguments);
         } catch (const CLI::Success& shown) {
-            m_app.exit(shown);
+            std::ostringstream text;
+            m_app.exit(shown, text);
+            fmt::print("{}", wantsJson ? jsonReport(Result{.message = text.str()}) + '\n' : text.str());
             return Status::Ok;
         } catch (const CLI::ParseError& error) {
             return cli::fail(badInput("{}. See kpad --help.", error.what()), wantsJson);

@@ -38,7 +38,7 @@ void printDiagnostics(const Result& result) {
         fmt::print(stderr, "note: {}\n", note);
     if (!result.program)
         return;
-    for (Diagnostic diagnostic : result.program->diagnostics) {
+    for (const Diagnostic& diagnostic : result.program->diagnostics) {
         // An editor can follow a path that is relative to where kpad runs.
         const fs::path folder = fs::path(diagnostic.file).parent_path();
         const std::string relative = folder.lexically_proximate(fs::current_path()).string();

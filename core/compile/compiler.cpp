@@ -51,6 +51,9 @@ Bytes compileForDebugInfo(const Nvrtc& nvrtc, const CompileRequest& request, Opt
 
 /// NVRTC gives the end of the source no line, and reports a bad instance name against a file of its own making.
 void placeDiagnostics(std::vector<Diagnostic>& diagnostics, const CompileRequest& request) {
+    std::erase_if(diagnostics, [](const Diagnostic& diagnostic) {
+        return diagnostic.message.starts_with("Error in parsing name expression");
+    });
     const std::string_view text = std::string_view(request.source).substr(0, request.source.find_last_not_of(" \t\n"));
     for (Diagnostic& diagnostic : diagnostics)
         if (diagnostic.line == kEndOfSource)

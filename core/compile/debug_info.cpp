@@ -137,9 +137,9 @@ private:
 
     Field array(Dwarf_Die type) const {
         Field field = typeOf(type);
-        const auto ranges = childrenOf(type, DW_TAG_subrange_type);
-        for (auto range = ranges.rbegin(); range != ranges.rend(); ++range) {
-            Dwarf_Die bounds = *range;
+        auto ranges = childrenOf(type, DW_TAG_subrange_type);
+        std::ranges::reverse(ranges);
+        for (Dwarf_Die& bounds : ranges) {
             const std::uint64_t length = dwarf_hasattr(&bounds, DW_AT_upper_bound) != 0
                                              ? numberOf(bounds, DW_AT_upper_bound) + 1
                                              : numberOf(bounds, DW_AT_count);

@@ -9,10 +9,11 @@ namespace kpad {
 
 #define KPAD_NVRTC_FUNCTIONS(X)                                                                                        \
     X(nvrtcVersion)                                                                                                    \
-    X(nvrtcGetErrorString) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) X(nvrtcCreateProgram)                \
-        X(nvrtcDestroyProgram) X(nvrtcCompileProgram) X(nvrtcAddNameExpression) X(nvrtcGetLoweredName)                 \
-            X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetPTXSize) X(nvrtcGetPTX) X(nvrtcGetCUBINSize)     \
-                X(nvrtcGetCUBIN)
+    X(nvrtcGetErrorString)                                                                                             \
+    X(nvrtcGetNumSupportedArchs)                                                                                       \
+    X(nvrtcGetSupportedArchs) X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram)                      \
+        X(nvrtcAddNameExpression) X(nvrtcGetLoweredName) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog)               \
+            X(nvrtcGetPTXSize) X(nvrtcGetPTX) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
 
 struct Nvrtc::Api {
 #define KPAD_DECLARE(function) decltype(&::function) function = nullptr; // NOLINT(bugprone-macro-parentheses)
@@ -41,6 +42,34 @@ struct Nvrtc::Api {
         return result;
     }
 };
+
+namespace {
+
+constexpr const char* kDefinesHeader = "launch-file-defines";
+
+/// NVRTC applies -D before its own built-in header, where a macro called T or x wrecks everything. Those that are not
+/// meant for that header are taken out of `options`, and returned as a header to include after it.
+std::string takeDefines(std::vector<std::string>& options) {
+    std::string header;
+    std::erase_if(options, [&](const std::string& option) {
+        const std::string macro = option.substr(option.find('=') + 1);
+        if (macro.starts_with('_') || macro.starts_with("NDEBUG"))
+            return false;
+        if (option.starts_with("--undefine-macro="))
+            header += fmt::format("#undef {}\n", macro);
+        if (!option.starts_with("--define-macro="))
+            return false;
+        const auto equals = macro.find('=');
+        header += fmt::format("#define {} {}\n", macro.substr(0, equals),
+                              equals == std::string::npos ? "1" : macro.substr(equals + 1));
+        return true;
+    });
+    if (!header.empty())
+        options.insert(options.begin(), fmt::format("--pre-include={}", kDefinesHeader));
+    return header;
+}
+
+} // namespace
 
 Nvrtc::Nvrtc(Toolkit toolkit) : m_toolkit(std::move(toolkit)), m_api(std::make_unique<Api>(m_toolkit.library)) {
     // NVRTC opens its built-ins by bare name, which finds them in a private folder only if they are loaded already.
@@ -78,10 +107,13 @@ std::vector<std::string> Nvrtc::architectures() const {
     return names;
 }
 
-Nvrtc::Output Nvrtc::compile(const CompileRequest& request, const std::vector<std::string>& options) const {
+Nvrtc::Output Nvrtc::compile(const CompileRequest& request, std::vector<std::string> options) const {
+    const std::string defines = takeDefines(options);
+    const char* definesText = defines.c_str();
     const Api& api = *m_api;
     nvrtcProgram program = nullptr;
-    api.check(api.nvrtcCreateProgram(&program, request.source.c_str(), request.path.c_str(), 0, nullptr, nullptr),
+    api.check(api.nvrtcCreateProgram(&program, request.source.c_str(), request.path.c_str(), 1, &definesText,
+                                     &kDefinesHeader),
               "take the source");
     const auto destroy = [&api](nvrtcProgram handle) { api.nvrtcDestroyProgram(&handle); };
     const std::unique_ptr<_nvrtcProgram, decltype(destroy)> owner(program, destroy);

@@ -30,7 +30,7 @@ public:
     std::vector<std::string> architectures() const;
 
     /// Compiles the request's source and instances with exactly `options`.
-    Output compile(const CompileRequest& request, const std::vector<std::string>& options) const;
+    Output compile(const CompileRequest& request, std::vector<std::string> options) const;
 
 private:
     struct Api;

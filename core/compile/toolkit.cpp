@@ -12,6 +12,8 @@ constexpr int kNewestMajor = 13;
 /// NVRTC 13 compiles for nothing older.
 constexpr int kOldestArchitectureOf13 = 75;
 
+constexpr std::array kLibraryHeaders{"cuda_fp16.h", "crt/mma.h", "cuda/std/version", "curand_kernel.h"};
+
 bool hasHeader(const Toolkit& toolkit, std::string_view name) {
     return std::ranges::any_of(toolkit.includeFolders, [&](const fs::path& folder) { return isFile(folder / name); });
 }
@@ -83,7 +85,8 @@ Toolkit chooseToolkit(std::vector<Toolkit> toolkits, ToolkitNeeds needs) {
     const auto merit = [&](const Toolkit& toolkit) {
         const bool tooNew =
             toolkit.major > kOldestMajor && needs.architecture != 0 && needs.architecture < kOldestArchitectureOf13;
-        return std::pair(!tooNew, hasHeader(toolkit, "cuda_fp16.h") && hasHeader(toolkit, "cuda/std/version"));
+        return std::pair(!tooNew, std::ranges::count_if(kLibraryHeaders,
+                                                        [&](const char* name) { return hasHeader(toolkit, name); }));
     };
     return *std::ranges::max_element(toolkits, {}, merit);
 }

@@ -17,7 +17,14 @@ std::string Verdict::text(const std::string& name, const ArrayForm& form) const 
 /// How far past the tolerance a value lies; zero if it passes.
 double Comparison::excess(Number got, Number want) const {
     const double a = got.real();
-    const double b = want.real();
+    double b = want.real();
+    if (a != b && got.kind == Number::Kind::Real) {
+        // 0.1 means the nearest value of the buffer's type; but a finite value never means an infinity.
+        std::array<std::byte, 8> stored{};
+        storeElement(m_got.type, stored.data(), want);
+        const double rounded = loadElement(m_got.type, stored.data()).real();
+        b = std::isfinite(rounded) ? rounded : b;
+    }
     if (a == b && (got.kind == Number::Kind::Real || got.bits == want.truncated()))
         return 0;
     if (!std::isfinite(a) || !std::isfinite(b))
@@ -31,7 +38,15 @@ void Comparison::add(std::uint64_t start, const ArrayView& want) {
     if (want.bytes.empty() ||
         (want.type == m_got.type && std::memcmp(m_got.at(start), want.bytes.data(), want.bytes.size()) == 0))
         return;
+    constexpr std::uint64_t kChunk = 512;
+    std::array<std::array<double, kChunk>, 2> values; // NOLINT(*-member-init): filled before each use.
     for (std::uint64_t i = 0, count = want.count(); i < count; ++i) {
+        if (i % kChunk == 0) {
+            loadReals(m_got.type, m_got.at(start + i), 1, std::span(values[0]).first(std::min(kChunk, count - i)));
+            loadReals(want.type, want.at(i), 1, std::span(values[1]).first(std::min(kChunk, count - i)));
+        }
+        if (values[0][i % kChunk] == values[1][i % kChunk] && std::fabs(values[0][i % kChunk]) < 0x1p53)
+            continue;
         const std::byte* got = m_got.at(start + i);
         const double over = excess(loadElement(m_got.type, got), loadElement(want.type, want.at(i)));
         if (over == 0)

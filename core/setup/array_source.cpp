@@ -24,12 +24,10 @@ void fillArray(const ArraySource& source, const ArrayForm& form, std::span<std::
 Verdict checkExpectation(const PlannedExpectation& expectation, const ArrayForm& form, std::span<const std::byte> got) {
     const ArraySource& source = expectation.source;
     Comparison comparison({form.type, got}, expectation.tolerance);
-    Bytes want;
     if (!source.file.empty()) {
         ArrayForm wanted = form;
-        if (!isFloating(form.type))
-            wanted.type = readNpyForm(source.file).type;
-        want.resize(wanted.bytes());
+        wanted.type = npyFormFor(readNpyForm(source.file), form.type).type;
+        Bytes want(wanted.bytes());
         readNpy(source.file, wanted, want);
         comparison.add(0, {wanted.type, want});
         return comparison.verdict();
@@ -38,13 +36,10 @@ Verdict checkExpectation(const PlannedExpectation& expectation, const ArrayForm&
     const Expression expression(source.expression, source.variables, Expression::Scope::PerElement);
     constexpr std::array kWidestOfKind{ElementType::I64, ElementType::U64, ElementType::F64};
     // 64-bit arithmetic wraps, so a hash with its top bit set is negative only in name.
-    const bool keepsType =
-        isFloating(form.type) || (form.type == ElementType::U64 && expression.kind() != Number::Kind::Real);
-    const ElementType type = keepsType ? form.type : kWidestOfKind.at(static_cast<std::size_t>(expression.kind()));
+    const bool isHash = form.type == ElementType::U64 && expression.kind() != Number::Kind::Real;
+    const ElementType type = isHash ? form.type : kWidestOfKind.at(static_cast<std::size_t>(expression.kind()));
     expression.evaluate(form.count(), source.seed, [&](std::uint64_t start, std::span<const std::uint64_t> values) {
-        want.resize(values.size() * sizeOf(type));
-        storeElements(type, want.data(), expression.kind(), values);
-        comparison.add(start, {type, want});
+        comparison.add(start, {type, std::as_bytes(values)});
     });
     return comparison.verdict();
 }

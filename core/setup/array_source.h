@@ -10,7 +10,6 @@ namespace kpad {
 void fillArray(const ArraySource& source, const ArrayForm& form, std::span<std::byte> into,
                const std::stop_token& stop = {});
 
-/// Wanted values are rounded to the buffer's type if that is floating, and are compared exactly if not.
 Verdict checkExpectation(const PlannedExpectation& expectation, const ArrayForm& form, std::span<const std::byte> got);
 
 } // namespace kpad

@@ -230,6 +230,8 @@ private:
                 return;
             }
         }
+        if (expression::findOperation(name))
+            throw badInput("There is no var '{0}'. To call the function, or to convert, write {0}(x).", name);
         std::vector<std::string> names;
         for (const auto& entry : m_variables)
             names.push_back(entry.first);

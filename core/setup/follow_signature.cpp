@@ -2,6 +2,7 @@
 
 #include "core/compile/kernel_names.h"
 #include "core/setup/arguments.h"
+#include "core/setup/expression.h"
 #include "core/support/text.h"
 
 #include <fmt/format.h>
@@ -52,9 +53,9 @@ public:
         for (const Value& value : std::vector(values.items)) {
             const Field* old = findNamed(before, value.name);
             const Field* now = findNamed(after, value.name);
-            if (!now || (old && old->kind != now->kind))
+            if (old && (!now || old->kind != now->kind))
                 setAside(values, path, value, now != nullptr);
-            else if (now->kind == Field::Kind::Struct && !value.isScalar())
+            else if (now && now->kind == Field::Kind::Struct && !value.isScalar())
                 follow(values.put(value.name, value), pathTo(path, value.name),
                        old ? old->children : std::vector<Field>(), now->children);
         }
@@ -99,14 +100,46 @@ private:
     std::vector<std::string>& m_notes;
 };
 
+/// A grid and block with other dimensions than the kernel reads were meant for another kernel.
+void dropUnsuitableShape(LaunchSetup& launch, const Kernel& kernel, std::vector<std::string>& notes) {
+    if (launch.grid.empty() || std::max(launch.grid.size(), launch.block.size()) == kernel.habits.dimensions)
+        return;
+    notes.push_back(fmt::format("{} is {}-D, so its grid and block are guessed anew. They were {} and {}.", kernel.name,
+                                kernel.habits.dimensions, join(launch.grid, ", "), join(launch.block, ", ")));
+    launch.grid.clear();
+    launch.block.clear();
+}
+
+bool mentions(const Value& value, const std::string& name) {
+    return namesIn(value.text).contains(name) ||
+           std::ranges::any_of(value.items, [&](const Value& item) { return mentions(item, name); });
+}
+
+void dropUnusedGuesses(Setup& setup, GuessedFields& guessed) {
+    Setup users{.symbols = setup.symbols, .launches = setup.launches, .loop = setup.loop};
+    for (LaunchSetup& launch : users.launches)
+        launch = {.args = launch.args};
+    std::erase_if(setup.buffers, [&, tree = treeOf(users)](const BufferSetup& buffer) {
+        const std::string key = "buffers." + buffer.name;
+        return guessed.contains(key + ".shape") && guessed.contains(key + ".fill") && !mentions(tree, buffer.name) &&
+               !findNamed(setup.expectations, buffer.name);
+    });
+}
+
 } // namespace
 
 void guessSetup(Setup& setup, const Program& program, GuessedFields& guessed) {
     if (setup.launches.empty())
         setup.launches.push_back({.kernel = program.kernels.empty() ? "" : program.kernels.front().name});
-    for (std::size_t i = 0; i < setup.launches.size(); ++i)
-        if (const Kernel* kernel = soleKernel(&program, setup.launches[i].kernel))
+    for (std::size_t i = 0; i < setup.launches.size(); ++i) {
+        // A misspelt argument is for binding to report; a guess would take the place of what was meant.
+        const Kernel* kernel = soleKernel(&program, setup.launches[i].kernel);
+        const auto isKnown = [&](const Value& argument) {
+            return argument.name.empty() || findNamed(kernel->parameters, argument.name);
+        };
+        if (kernel && std::ranges::all_of(setup.launches[i].args.items, isKnown))
             guessLaunch(setup, i, *kernel, guessed);
+    }
 }
 
 std::vector<std::string> followSignatures(Setup& setup, const Program* previous, const Program& program,
@@ -126,10 +159,15 @@ std::vector<std::string> followSignatures(Setup& setup, const Program* previous,
             continue;
         if (soleKernel(&program, launch.kernel) != kernel)
             launch.kernel = kernel->name;
+        const bool wasJustPicked = launch.args.items.empty() && !launch.unusedArgs.items.empty();
+        if (wasJustPicked || (old && old->habits.dimensions != kernel->habits.dimensions))
+            dropUnsuitableShape(launch, *kernel, notes);
         Follower(launch, notes)
             .follow(launch.args, {}, old ? old->parameters : std::vector<Field>(), kernel->parameters);
     }
     guessSetup(setup, program, guessed);
+    if (!notes.empty())
+        dropUnusedGuesses(setup, guessed);
     return notes;
 }
 

@@ -133,7 +133,7 @@ private:
                });
     }
 
-    const std::string& variable(const std::string& name, const std::string& value) {
+    std::string variable(const std::string& name, const std::string& value) {
         if (!findNamed(m_setup.vars, name)) {
             m_setup.vars.push_back({name, value});
             m_guessed.insert("vars." + name);
@@ -152,6 +152,8 @@ private:
             return isOneOf(name, {"nz"}) || mentions(name, {"depth"}) ? 0 : 1;
         };
         std::ranges::stable_sort(sizes, {}, pace);
+        // The inner size of a matrix product is not one of the result's.
+        std::ranges::stable_partition(sizes, [](const std::string& name) { return !isOneOf(name, {"k"}); });
         const std::size_t extents =
             isVolume() ? 3 : std::max<std::size_t>(rank(), std::min<std::size_t>(sizes.size(), 2));
         for (std::size_t axis = 0; axis < extents; ++axis) {
@@ -224,11 +226,32 @@ private:
         }
     }
 
-    void addBuffer(const std::string& name, const Field& pointer, std::uint64_t offset) {
-        BufferSetup buffer{.name = name, .shape = shape()};
+    /// The data's shape, unless the buffer has the usual name of a matrix, a vector or a picture.
+    std::vector<std::string> shapeOf(const std::string& name) {
+        const auto size = [&](std::string_view wanted) {
+            const auto found =
+                std::ranges::find_if(m_sizes, [&](const std::string& each) { return isOneOf(each, {wanted}); });
+            return found != m_sizes.end() && findNamed(m_setup.vars, *found) ? *found : "";
+        };
+        std::vector<std::string> extents = shape();
+        const bool isProduct = !size("m").empty() && !size("n").empty() && !size("k").empty();
+        const bool hasMatrix = std::ranges::any_of(m_kernel.parameters, [](const Field& each) {
+            return each.name == "A" || each.name == "W" || isOneOf(each.name, {"mat", "matrix"});
+        });
+        if (isProduct && isOneOf(name, {"a", "b"}))
+            return isOneOf(name, {"a"}) ? std::vector{size("m"), size("k")} : std::vector{size("k"), size("n")};
+        if (hasMatrix && extents.size() == 2 && isOneOf(name, {"x", "y"}))
+            return {isOneOf(name, {"x"}) ? extents[1] : extents[0]};
         const auto channels = std::ranges::find_if(m_kernel.parameters, isChannelCount, &Field::name);
-        if (channels != m_kernel.parameters.end() && isInteger(*channels) && buffer.shape.size() == 2)
-            buffer.shape.push_back(settingFor(channels->name).value_or("1"));
+        if (channels != m_kernel.parameters.end() && isInteger(*channels) && extents.size() == 2)
+            extents.push_back(settingFor(channels->name).value_or("1"));
+        return extents;
+    }
+
+    void addBuffer(const std::string& name, const Field& pointer, std::uint64_t offset) {
+        BufferSetup buffer{.name = name, .shape = shapeOf(name)};
+        if (mentions(name, {"rgb"}) && pointer.target().kind == Kind::Scalar && buffer.shape.size() <= 2)
+            buffer.shape.emplace_back(mentions(name, {"rgba"}) ? "4" : "3");
         const auto scalar = pointer.target().size == 0 ? ElementType::F32 : pointer.target().uniformScalar();
         const bool isOutput =
             m_kernel.habits.writtenPointers.contains(offset) && !m_kernel.habits.readPointers.contains(offset);

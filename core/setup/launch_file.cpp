@@ -4,6 +4,8 @@
 #include "core/support/error.h"
 #include "core/support/text_file.h"
 
+#include <algorithm>
+
 namespace kpad {
 namespace {
 

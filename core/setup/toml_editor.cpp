@@ -77,7 +77,8 @@ void TomlEditor::erase(const ValuePath& path) {
     }
     for (const TomlLayout::Statement& statement : m_layout.statements)
         if (startsWith(statement.path, path) && !startsWith(m_layout.sections[statement.section].path, path))
-            doomed.push_back(statement.lines);
+            doomed.push_back({statement.lines.begin,
+                              std::min(m_text.find('#', m_layout.values.at(statement.path).end), statement.lines.end)});
     std::ranges::sort(doomed, std::greater(), &TomlLayout::Range::begin);
     for (const TomlLayout::Range& range : doomed)
         m_text.erase(range.begin, range.end - range.begin);

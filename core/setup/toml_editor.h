@@ -13,6 +13,7 @@ public:
     const Value& root() const { return m_layout.root; }
 
     void set(const ValuePath& path, const Value& value);
+    /// A comment after a lone value stays; those inside a section go with it.
     void erase(const ValuePath& path);
     /// Adds an empty [header], or a [[header]] if the path ends in the next index of an array.
     void addSection(const ValuePath& path, bool isArrayItem);

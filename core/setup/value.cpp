@@ -19,8 +19,8 @@ bool isPlainLiteral(std::string_view text) {
         (digits.size() > 1 && digits[0] == '0' && digits[1] != '.'))
         return false;
     const auto readsAs = [text](auto value) {
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-        return error == std::errc() && end == text.data() + text.size();
+        const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+        return error == std::errc() && end == text.end();
     };
     if (digits.find_first_of(".eE") == std::string_view::npos)
         return readsAs(std::int64_t{});

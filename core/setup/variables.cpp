@@ -1,5 +1,6 @@
 #include "core/setup/variables.h"
 
+#include "core/data/element_type.h"
 #include "core/support/basics.h"
 #include "core/support/text.h"
 
@@ -34,7 +35,9 @@ Variables evaluateVariables(const std::vector<NamedText>& vars, std::uint64_t st
                 throw badInput("A var's name must be letters, digits and underscores, and start with no digit.");
             const Number value = evaluate(var.text, values);
             values[var.name] = value;
-            report.values["vars." + var.name] = value.text();
+            report.values["vars." + var.name] =
+                fits(ElementType::I64, value) ? Number::ofSigned(static_cast<std::int64_t>(value.truncated())).text()
+                                              : value.text();
             for (const std::size_t user : users[var.name])
                 if (--waitingFor[user] == 0)
                     ready.push_back(user);

@@ -80,6 +80,13 @@ void setKernel(Setup& setup, GuessedFields& guessed, const FormField& field, con
     std::erase_if(launch.args.items,
                   [&](const Value& argument) { return guessed.erase(key + ".args." + argument.name) != 0; });
 
+    // Following the signature brings back those that the new kernel has too.
+    for (std::size_t i = 0; i < launch.args.items.size(); ++i)
+        launch.unusedArgs.put(launch.args.kind == Value::Kind::Table ? launch.args.items[i].name
+                                                                     : fmt::format("arg{}", i),
+                              launch.args.items[i]);
+    const bool hadOwnArguments = !std::exchange(launch.args, {}).items.empty();
+
     const auto isGuessedBuffer = [&](const BufferSetup& buffer) {
         return guessed.contains("buffers." + buffer.name + ".shape") &&
                guessed.contains("buffers." + buffer.name + ".fill");
@@ -89,7 +96,7 @@ void setKernel(Setup& setup, GuessedFields& guessed, const FormField& field, con
         return;
     setup.buffers.clear();
     const bool varsAreUnused =
-        launch.args.items.empty() && setup.compile.defines.empty() &&
+        !hadOwnArguments && setup.compile.defines.empty() &&
         std::ranges::all_of(setup.vars, [&](const NamedText& var) { return guessed.contains("vars." + var.name); });
     if (varsAreUnused)
         setup.vars.clear();

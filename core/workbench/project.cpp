@@ -3,6 +3,8 @@
 #include "core/setup/launch_file.h"
 #include "core/support/error.h"
 
+#include <algorithm>
+
 namespace kpad {
 
 ProjectPaths resolveProject(const fs::path& file) {

@@ -110,7 +110,8 @@ Result Workbench::process(const Request& request, const std::stop_token& stop, c
     const std::scoped_lock lock(m_mutex);
     Result result{.notes = request.project.warnings,
                   .dependencies = dataFilesOf(request.project.setup, request.project.paths.launchFile.parent_path()),
-                  .setup = request.project.setup};
+                  .setup = request.project.setup,
+                  .guessed = request.guessed};
     try {
         if (stop.stop_requested())
             throw stopped();
@@ -161,8 +162,14 @@ void Workbench::compile(const Request& request, const std::stop_token& stop, Res
         m_compiled = {std::move(job), needs, std::move(headers), std::move(program)};
     }
     result.program = m_compiled.program;
-    if (!result.program->compiled)
-        throw Error(Status::CompileError, result.program->failure());
+    if (result.program->compiled)
+        return;
+    const std::string failure = result.program->failure();
+    for (std::size_t i = 0; i < result.setup.launches.size(); ++i)
+        if (const std::string& name = result.setup.launches[i].kernel;
+            name.ends_with('>') && failure.find(name) != std::string::npos)
+            result.fields.problems.push_back({fmt::format("launch.{}.kernel", i), failure});
+    throw Error(Status::CompileError, failure);
 }
 
 void Workbench::run(const Request& request, const std::stop_token& stop, const Observer& observer, Result& result) {
@@ -179,6 +186,10 @@ void Workbench::run(const Request& request, const std::stop_token& stop, const O
                                   {.stop = stop, .onProgress = forward});
     result.wasRun = true;
     if (const auto& failure = result.run.failure) {
+        if (failure->status == Status::Fault && !stop.stop_requested() &&
+            std::ranges::any_of(result.guessed, [](const std::string& field) { return field.ends_with(".shape"); }))
+            result.notes.emplace_back(
+                "The buffers' sizes are guesses, so the kernel may be right and a buffer too small.");
         if (failure->line == 0)
             throw Error(failure->status, failure->message);
         result.fault = Diagnostic{.file = failure->file, .line = failure->line, .message = failure->message};

@@ -23,6 +23,7 @@ struct Request {
     Stage goal = Stage::Run;
     Completion completion = Completion::Refuse;
     std::shared_ptr<const Program> previous; ///< For Follow: the program that the set-up last suited.
+    GuessedFields guessed;                   ///< What earlier requests guessed of the set-up.
     std::vector<std::string> overrides;      ///< "VAR=EXPRESSION"
     std::string device = "auto";
     worker::RunOptions options;

@@ -64,7 +64,7 @@ TEST_CASE("edits are not overwritten by another editor's save, nor lost to a fai
     const auto notice = [&] { return driver.find<gui::Banner>("notice")->message().toStdString(); };
     driver.type("mine ");
     sandbox.write("sub/a.cuh", "theirs");
-    CHECK(eventually([&] { return notice().starts_with("Another program"); }));
+    CHECK(eventually([&] { return notice().starts_with("This file has changed"); }));
     fs::remove_all(sandbox.path("sub"));
     driver.press(Qt::Key_S, Qt::ControlModifier);
     CHECK_THAT(notice(), says("Could not save"));
@@ -92,12 +92,14 @@ TEST_CASE("unsaved text comes back after a crash, and not after a clean close", 
         CHECK(WindowDriver({file}).workspace().documents().size() == 1); // A window that still lives keeps its own.
     }
     {
+        sandbox.write("a.cu", "// newer");
         WindowDriver next;
         const auto& documents = next.workspace().documents();
         REQUIRE(documents.size() == 2);
         CHECK(documents[0]->text() == std::string("// precious\n") + kScaleKernel);
         CHECK(documents[1]->text() == "// never saved");
-        CHECK(sandbox.read("a.cu") == kScaleKernel);
+        CHECK(sandbox.read("a.cu") == "// newer");
+        CHECK(documents[0]->hasConflict());
         next.workspace().close(documents[1]);
         documents[0]->save();
         CHECK(next.window().close());

@@ -5,6 +5,7 @@
 #include <QPainter>
 #include <QProxyStyle>
 #include <QStyleOption>
+#include <QWidget>
 
 namespace kpad::gui {
 namespace {
@@ -72,6 +73,11 @@ void applyZoom(int points) {
     QFont font = system;
     font.setPointSizeF(std::max(system.pointSizeF() + points, 6.0));
     QApplication::setFont(font);
+    // A widget with a font of its own, as Scintilla has, would not be told.
+    QEvent change(QEvent::FontChange);
+    for (QWidget* widget : QApplication::allWidgets())
+        if (widget->testAttribute(Qt::WA_SetFont))
+            QApplication::sendEvent(widget, &change);
 }
 
 QFont codeFont() {

@@ -80,6 +80,7 @@ void KernelDocument::start(Stage goal) {
                           .goal = m_isLaunchFileUnreadable ? Stage::Compile : goal,
                           .completion = Completion::Follow,
                           .previous = m_programOfSetup,
+                          .guessed = m_isConfigured ? m_guessed : GuessedFields(),
                           .device = m_preferences->device,
                           .options = {.timeoutSeconds = m_preferences->timeoutSeconds, .keepFrames = true}};
 
@@ -128,9 +129,7 @@ void KernelDocument::adoptSetup(const Result& result) {
     // The file follows an edited signature, but one that was only opened, or written by hand, is left as it is.
     const bool followsEdit = m_programOfSetup && m_programOfSetup != result.program;
     const bool isChanged = treeOf(result.setup) != treeOf(m_setup);
-    if (!m_isConfigured)
-        m_guessed.clear();
-    m_guessed.insert(result.guessed.begin(), result.guessed.end());
+    m_guessed = result.guessed;
     m_setup = result.setup;
     m_programOfSetup = result.program;
     if ((std::exchange(m_savesNextCompletion, false) || followsEdit) && isChanged && m_isConfigured)
@@ -152,8 +151,14 @@ void KernelDocument::watchFiles() {
 
 void KernelDocument::checkFiles() {
     const auto changed = m_watch.takeChanges();
-    if (contains(changed, m_launchFile))
+    if (contains(changed, m_launchFile)) {
         loadLaunchFile();
+        emit stateChanged();
+    }
+    if (m_isConfigured && !m_isSetupUnsaved && !m_isLaunchFileUnreadable && !isFile(m_launchFile)) {
+        m_isSetupUnsaved = true; // The file has been removed, so the settings are only here.
+        emit stateChanged();
+    }
     TextDocument::checkFiles();
     if (!changed.empty())
         refresh();
@@ -236,6 +241,7 @@ std::string KernelDocument::unsavedSetup() const {
 void KernelDocument::restoreSetup(const std::string& text) {
     m_setup = parseLaunchText(text);
     m_isConfigured = m_isSetupUnsaved = true;
+    emit resultChanged();
 }
 
 bool KernelDocument::save() {

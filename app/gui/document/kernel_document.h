@@ -29,6 +29,8 @@ public:
     /// Why the launch file cannot be read or written; empty if it can.
     const QString& launchFileProblem() const { return m_launchFileProblem; }
     bool isLaunchFileUnreadable() const { return m_isLaunchFileUnreadable; }
+    /// Whether the set-up is the user's, and not only guesses.
+    bool isConfigured() const { return m_isConfigured; }
     const Setup& setup() const { return m_setup; }
     Form form() const;
 

@@ -31,7 +31,8 @@ QByteArray serialize(const std::vector<UnsavedWork>& work) {
                                 {"launch_file", qtPath(tab.paths.launchFile)},
                                 {"untitled", tab.isUntitled},
                                 {"text", tab.text ? QJsonValue(qt(*tab.text)) : QJsonValue()},
-                                {"setup", qt(tab.setup)}});
+                                {"setup", qt(tab.setup)},
+                                {"saved_digest", qt(tab.savedDigest)}});
     return QJsonDocument(QJsonObject{{"format", Recovery::kFormat}, {"tabs", tabs}}).toJson();
 }
 
@@ -83,7 +84,8 @@ std::vector<UnsavedWork> Recovery::adoptAbandoned() {
             work.push_back({{text("source"), text("launch_file")},
                             tab["untitled"].toBool(),
                             tab["text"].isString() ? std::optional(text("text")) : std::nullopt,
-                            text("setup")});
+                            text("setup"),
+                            text("saved_digest")});
         }
         adopted.emplace_back(file, std::move(lock));
     }

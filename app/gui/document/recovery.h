@@ -13,6 +13,7 @@ struct UnsavedWork {
     bool isUntitled = false;
     std::optional<std::string> text;
     std::string setup;
+    std::string savedDigest; ///< Of the file that the text was edited from.
 };
 
 /// Keeps a copy of this window's unsaved work in the user's data folder, under a lock that a crash leaves stale.

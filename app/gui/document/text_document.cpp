@@ -2,6 +2,7 @@
 
 #include "app/gui/common/qt_text.h"
 #include "core/support/error.h"
+#include "core/support/text.h"
 
 namespace kpad::gui {
 
@@ -95,9 +96,17 @@ void TextDocument::checkFiles() {
         setNotice(qt(error.what()));
         return;
     }
+    noteChangeOnDisk();
+}
+
+std::string TextDocument::savedDigest() const {
+    return std::to_string(stableHash(m_saved.text));
+}
+
+void TextDocument::noteChangeOnDisk() {
     m_hasConflict = isModified();
-    m_notice = m_hasConflict ? tr("Another program has changed this file, and you have edits here that are not saved.")
-                             : QString();
+    m_notice =
+        m_hasConflict ? tr("This file has changed on disk, and you have edits here that are not saved.") : QString();
     emit stateChanged();
 }
 

@@ -24,6 +24,9 @@ public:
     /// What the user should know about the file, such as why it could not be saved.
     const QString& notice() const { return m_notice; }
 
+    /// Tells one version of the file on disk from another.
+    std::string savedDigest() const;
+
     /// Whether closing it would lose anything.
     virtual bool hasUnsavedWork() const { return isModified(); }
 
@@ -38,6 +41,8 @@ public:
     /// Takes the file as it is on disk. The editor can undo that.
     void reload();
     void setNotice(const QString& notice);
+    /// Asks the user which to keep, unless the text here is the same as the file's.
+    void noteChangeOnDisk();
 
     /// Looks for changes that other programs have made.
     virtual void checkFiles();

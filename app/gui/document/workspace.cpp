@@ -69,17 +69,22 @@ void Workspace::start(const QStringList& files) {
     if (m_documents.empty())
         files.isEmpty() ? openExample(examples().back()) : createUntitled();
     m_isStarting = false;
+    rememberTabs();
     if (m_kernel)
         m_kernel->setShown(true);
 }
 
-void Workspace::finish() {
+void Workspace::rememberTabs() {
     QStringList files;
     for (const TextDocument* document : m_documents)
         if (!document->isUntitled() && !isLaunchFile(document->path()))
             files << qtPath(reopeningPath(document));
     m_settings.setValue("tabs/open", files);
     m_settings.setValue("tabs/current", m_current ? qtPath(m_current->path()) : QString());
+}
+
+void Workspace::finish() {
+    rememberTabs();
     m_recoveryTimer.stop();
     m_recovery.keep({});
 }
@@ -189,6 +194,8 @@ void Workspace::setCurrent(TextDocument* document) {
         m_kernel = kernel;
         kernel->setShown(!m_isStarting);
     }
+    if (!m_isStarting)
+        rememberTabs();
     emit currentChanged();
     emit kernelChanged();
     emit activityChanged();
@@ -204,11 +211,21 @@ void Workspace::close(TextDocument* document) {
     emit kernelChanged();
     emit activityChanged();
     document->deleteLater();
+    rememberTabs();
     keepUnsavedWork();
 }
 
 bool Workspace::saveAs(TextDocument* document, const fs::path& file) {
+    TextDocument* other = find(file) != document ? find(file) : nullptr;
+    if (other && other->hasUnsavedWork()) {
+        emit problemOccurred(
+            tr("%1 has unsaved changes in another tab. Save or close that first.").arg(qtPath(file.filename())));
+        return false;
+    }
     const bool saved = document->saveAs(file);
+    if (saved && other)
+        close(other);
+    rememberTabs();
     noteRecent(document);
     return saved;
 }
@@ -275,7 +292,8 @@ void Workspace::keepUnsavedWork() {
             work.push_back({{document->path(), kernel ? kernel->launchFile() : fs::path()},
                             document->isUntitled(),
                             document->isModified() ? std::optional(document->text()) : std::nullopt,
-                            kernel ? kernel->unsavedSetup() : ""});
+                            kernel ? kernel->unsavedSetup() : "",
+                            document->savedDigest()});
     }
     m_recovery.keep(work);
 }
@@ -291,6 +309,8 @@ void Workspace::restore(const UnsavedWork& work) {
     if (auto* kernel = qobject_cast<KernelDocument*>(document); kernel && !work.setup.empty())
         openWith([&] { return kernel->restoreSetup(work.setup), kernel; });
     document->setNotice(tr("Kernelpad did not close properly last time. Your unsaved work is back."));
+    if (!document->isUntitled() && document->isModified() && document->savedDigest() != work.savedDigest)
+        document->noteChangeOnDisk();
 }
 
 } // namespace kpad::gui

@@ -65,6 +65,7 @@ private:
     TextDocument* load(const ProjectPaths& paths, bool exists);
     void noteRecent(const TextDocument* document);
     void restore(const UnsavedWork& work);
+    void rememberTabs();
     void keepUnsavedWork();
     void checkFiles();
     void listDevices();

@@ -1,6 +1,6 @@
 #include "app/gui/editor/code_view.h"
 
-#include "app/gui/common/theme.h"
+#include "app/gui/common/note_label.h"
 #include "app/gui/editor/lexers.h"
 
 #include <QEvent>
@@ -64,11 +64,10 @@ void CodeView::applyLook() {
     fitMargin();
 }
 
-// Scintilla gives itself a font, and so hears of the zoom only as the application's change.
-bool CodeView::event(QEvent* event) {
-    if (event->type() == QEvent::PaletteChange || event->type() == QEvent::ApplicationFontChange)
+void CodeView::changeEvent(QEvent* event) {
+    QsciScintilla::changeEvent(event);
+    if (changesLook(event))
         applyLook();
-    return QsciScintilla::event(event);
 }
 
 void CodeView::fitMargin() {

@@ -18,7 +18,7 @@ public:
 protected:
     /// Called when the theme or the zoom changes. An override calls this too.
     virtual void applyLook();
-    bool event(QEvent* event) override;
+    void changeEvent(QEvent* event) override;
 
 private:
     void fitMargin();

@@ -18,13 +18,8 @@ protected:
 };
 
 QString valueText(const FormField& field) {
-    QStringList parts;
-    if (field.isGuess)
-        parts << FieldRow::tr("guess");
-    if (!field.typeName.empty())
-        parts << qt(field.value.empty() ? field.typeName : field.typeName + " = " + field.value);
-    else if (!field.value.empty())
-        parts << qt(field.value);
+    QStringList parts{field.isGuess ? FieldRow::tr("guess") : QString(), qt(field.value), qt(field.typeName)};
+    parts.removeAll(QString());
     return parts.join(" · ");
 }
 
@@ -52,7 +47,7 @@ FieldRow::FieldRow(const FormField& field, QWidget* parent) : QWidget(parent), m
     }
     m_value->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_value->setObjectName(qt(field.key + ":value"));
-    line->addWidget(m_value, 4);
+    line->addWidget(m_value, 5);
     m_problem->setWordWrap(true);
     m_problem->setObjectName(qt(field.key + ":problem"));
     auto* layout = tightLayout<QVBoxLayout>(this, 1);

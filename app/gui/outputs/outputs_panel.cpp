@@ -23,7 +23,7 @@ bool suitsImage(const ArrayForm& form) {
 
 OutputsPanel::OutputsPanel(Workspace* workspace, QWidget* parent) : QWidget(parent), m_workspace(workspace) {
     const auto showFailure = [this](const QString& message) {
-        m_summary->setNote(tr("%1 Run again to see the buffers.").arg(message), &Theme::error);
+        m_freshness->showNote(tr("%1 Run again to see the buffers.").arg(message));
     };
     for (const Chart& view : m_views) {
         m_stack->addWidget(view.widget);
@@ -132,8 +132,9 @@ void OutputsPanel::refresh() {
     m_empty->setNote(outcome ? tr("This run has no buffers.") : tr("The buffers appear here after a run."));
     if (outcome && outcome->buffers().empty())
         outcome.reset();
-    if (std::exchange(m_choice.outcome, outcome) != outcome)
-        showOutcome(isSameKernel);
+    if (const auto old = std::exchange(m_choice.outcome, outcome); old != outcome)
+        showOutcome(isSameKernel && old && outcome &&
+                    old->plan().launchesOf(0).back().kernel == outcome->plan().launchesOf(0).back().kernel);
     showFreshness();
 }
 

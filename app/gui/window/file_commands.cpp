@@ -1,9 +1,9 @@
 #include "app/gui/window/file_commands.h"
 
 #include "app/gui/common/qt_text.h"
+#include "core/setup/launch_file.h"
 
 #include <QFileDialog>
-#include <QMessageBox>
 
 namespace kpad::gui {
 
@@ -24,19 +24,30 @@ bool FileCommands::saveAs(TextDocument* document) {
     QFileDialog dialog(m_window, tr("Save As"), qtPath(document->path()));
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix(qtPath(document->path().extension()));
-    return dialog.exec() == QDialog::Accepted &&
-           m_workspace->saveAs(document, dialog.selectedFiles().first().toStdString());
+    if (dialog.exec() != QDialog::Accepted)
+        return false;
+    const fs::path file = dialog.selectedFiles().first().toStdString();
+    const fs::path launchFile = launchFileFor(file);
+    const auto* kernel = qobject_cast<const KernelDocument*>(document);
+    if (kernel && kernel->isConfigured() && launchFile != kernel->launchFile() && isFile(launchFile) &&
+        ask(tr("%1 exists too. Replace its settings with this tab's?").arg(qtPath(launchFile.filename())),
+            QMessageBox::Yes | QMessageBox::Cancel) != QMessageBox::Yes)
+        return false;
+    return m_workspace->saveAs(document, file);
+}
+
+int FileCommands::ask(const QString& text, QMessageBox::StandardButtons answers) const {
+    QMessageBox question(QMessageBox::Question, tr("Kernelpad"), text, answers, m_window);
+    question.setTextFormat(Qt::PlainText);
+    return question.exec();
 }
 
 bool FileCommands::mayDrop(TextDocument* document) {
     if (!document->hasUnsavedWork())
         return true;
     m_workspace->setCurrent(document);
-    QMessageBox question(QMessageBox::Question, tr("Unsaved changes"),
-                         tr("Save the changes to %1?").arg(qtPath(document->path().filename())),
-                         QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, m_window);
-    question.setTextFormat(Qt::PlainText);
-    const int answer = question.exec();
+    const int answer = ask(tr("Save the changes to %1?").arg(qtPath(document->path().filename())),
+                           QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(document));
 }
 

@@ -3,7 +3,7 @@
 #include "app/gui/document/workspace.h"
 
 #include <QCoreApplication>
-#include <QWidget>
+#include <QMessageBox>
 
 namespace kpad::gui {
 
@@ -21,6 +21,7 @@ public:
     bool mayCloseAll();
 
 private:
+    int ask(const QString& text, QMessageBox::StandardButtons answers) const;
     bool mayDrop(TextDocument* document);
 
     Workspace* m_workspace;

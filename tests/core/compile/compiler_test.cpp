@@ -78,12 +78,12 @@ TEST_CASE("a source is compiled again only when it, a header or an option has ch
 
 TEST_CASE("defines are evaluated over the vars, and other text is passed as it is", "[compile]") {
     const Result result = Sandbox().compile(R"(
-        static_assert(TILE == 32 && sizeof(REAL) == 8 && sizeof(HALF) == 4 && sizeof(MASK) == 4 && sizeof(WHOLE) == 8, "");
+        static_assert(TILE == 32 && sizeof(T) == 8 && sizeof(HALF) == 4 && sizeof(MASK) == 4 && sizeof(WHOLE) == 8, "");
         __global__ void k() {})",
                                             R"([vars]
         tile = 16
         [compile]
-        defines = { TILE = "2 * tile", REAL = "double", HALF = "0.5f", MASK = "0xffffffff", WHOLE = "tile / 8.0" })");
+        defines = { TILE = "2 * tile", T = "double", HALF = "0.5f", MASK = "0xffffffff", WHOLE = "tile / 8.0" })");
     CHECK(result.message.empty());
 }
 

@@ -84,6 +84,14 @@ TEST_CASE("the worst mismatch is the one furthest past its tolerance", "[data]")
           "y differs in 2 of 4 elements; the worst is y[1] at [0, 1]: got 3, expected 1");
 }
 
+TEST_CASE("a wanted value is rounded to the buffer's type, but never to an infinity", "[data]") {
+    const std::vector<float> got{0.1F, INFINITY};
+    const std::vector<double> want{0.1, 1e39};
+    Comparison comparison(viewOf(ElementType::F32, got), {});
+    comparison.add(0, viewOf(ElementType::F64, want));
+    CHECK((comparison.verdict().mismatches == 1 && comparison.verdict().worstIndex == 1));
+}
+
 TEST_CASE("integers compare exactly, however large", "[data]") {
     const std::vector<std::int64_t> got{(1LL << 60) + 1};
     const std::vector<std::int64_t> want{1LL << 60};

@@ -10,6 +10,7 @@ Result afterEdit(Sandbox& sandbox, const Result& before, const std::string& sour
     request.project.setup = before.setup;
     request.completion = Completion::Follow;
     request.previous = before.program;
+    request.guessed = before.guessed;
     return sandbox.process(request);
 }
 
@@ -95,6 +96,24 @@ TEST_CASE("settings survive edits to the signature", "[guess]") {
                   .plan->buffers[0]
                   .form.type == ElementType::F64);
     }
+}
+
+TEST_CASE("a kernel of other dimensions gets a new launch, and a product's matrices their own shapes", "[guess]") {
+    Sandbox sandbox;
+    const Result result = afterEdit(
+        sandbox, sandbox.bind(kScaleKernel),
+        "__global__ void mm(float* A, float* B, float* C, int M, int N, int K) { C[blockIdx.y] = A[blockIdx.x]; }");
+    CHECK(result.setup.launches[0].grid == std::vector<std::string>{"cdiv(N, 16)", "cdiv(M, 16)"});
+    CHECK(treeOf(result.setup).child("buffers")->items.size() == 3);
+    CHECK(findNamed(result.setup.buffers, "B")->shape == std::vector<std::string>{"K", "N"});
+}
+
+TEST_CASE("a misspelt argument is refused in the window too, and not replaced by a guess", "[guess]") {
+    Sandbox sandbox;
+    const Result result =
+        afterEdit(sandbox, sandbox.bind(kScaleKernel, replaced(kScaleLaunch, "factor", "factr")), kScaleKernel);
+    CHECK_THAT(result.message, says("Did you mean 'factor'"));
+    CHECK(argumentsOf(result) == R"({ values = "v", factr = 2, count = "n" })");
 }
 
 TEST_CASE("arguments given by position keep their parameters when one is inserted", "[guess]") {

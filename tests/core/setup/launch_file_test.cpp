@@ -82,6 +82,11 @@ TEST_CASE("an edit changes its own value and nothing around it", "[launch file]"
           replaced(kCommented, "\"blue\"\n", "\"blue\"\nfill = \"i\"\n"));
 }
 
+TEST_CASE("a comment outlives the value that it stood beside", "[launch file]") {
+    CHECK(edited(kCommented, [](Setup& setup) { setup.vars.erase(setup.vars.begin()); }) ==
+          replaced(kCommented, "n = 1_000  ", ""));
+}
+
 TEST_CASE("a new buffer goes after the others, and a removed launch leaves the rest their own keys", "[launch file]") {
     CHECK(edited(kCommented, [](Setup& setup) { setup.buffers.push_back({.name = "w", .shape = {"8"}}); }) ==
           replaced(kCommented, "\"blue\"\n", "\"blue\"\n\n[buffers.w]\nshape = [8]\n"));

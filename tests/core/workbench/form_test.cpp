@@ -35,8 +35,9 @@ private:
         request.project.setup = m_result.setup;
         request.completion = Completion::Follow;
         request.previous = m_result.program;
+        request.guessed = m_guessed;
         m_result = m_sandbox.process(request);
-        m_guessed.insert(m_result.guessed.begin(), m_result.guessed.end());
+        m_guessed = m_result.guessed;
     }
 
     Sandbox m_sandbox;
