@@ -60,13 +60,11 @@ void Block::runSlice() {
     const Op* ops = routineOf(m_frame).ops.data();
     while (m_pc < m_limit) {
         const Op& op = ops[m_pc++];
-        if (op.guard == kNoRegister) {
-            op.run(*this, op);
-        } else if (const Register& guard = reg(op.guard); !guard.isUniform()) {
+        const Register* guard = op.guard == kNoRegister ? nullptr : &reg(op.guard);
+        if (guard != nullptr && !guard->isUniform())
             runGuarded(op);
-        } else if ((guard.value.base != 0) != op.guardNegated) {
+        else if (guard == nullptr || (guard->value.base != 0) != op.guardNegated)
             op.run(*this, op);
-        }
     }
 }
 

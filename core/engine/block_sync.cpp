@@ -84,7 +84,8 @@ void Block::releaseBarrier(Barrier& barrier) {
         party.set(warp, kFullWarp);
         waiting.set(warp, barrier.waiting[warp]);
         votes += static_cast<std::uint32_t>(std::popcount(barrier.votes[warp]));
-        if ((count += kWarpSize) < expected)
+        count += kWarpSize;
+        if (count < expected)
             continue;
         for (LaneMask* mask : {&barrier.arrived, &barrier.waiting, &barrier.votes})
             mask->remove(party);

@@ -48,6 +48,10 @@ const std::vector<InstructionFamily>& instructionTable() {
         {"Atomics and fences", atomicInstructions()},
         {"Control flow", controlInstructions()},
         {"Barriers and warp collectives", synchronizationInstructions()},
+        {"Video", videoInstructions()},
+        {"Asynchronous copies and their barriers", asynchronousInstructions()},
+        {"Matrices in a warp", warpMatrixInstructions()},
+        {"Matrices in a warpgroup", warpgroupMatrixInstructions()},
     };
     return table;
 }

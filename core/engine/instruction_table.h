@@ -59,6 +59,10 @@ InstructionDefs conversionInstructions();
 InstructionDefs movementInstructions();
 InstructionDefs atomicInstructions();
 InstructionDefs controlInstructions();
+InstructionDefs videoInstructions();
+InstructionDefs asynchronousInstructions();
+InstructionDefs warpMatrixInstructions();
+InstructionDefs warpgroupMatrixInstructions();
 InstructionDefs synchronizationInstructions();
 
 // Helpers for writing rows.
@@ -69,23 +73,23 @@ template <ptx::Type type>
 auto hostValue() {
     using T = ptx::Type;
     if constexpr (type == T::Pred)
-        return bool();
+        return false;
     else if constexpr (type == T::F32)
-        return float();
+        return 0.0F;
     else if constexpr (type == T::F64)
-        return double();
+        return 0.0;
     else if constexpr (type == T::S16)
-        return S16();
+        return S16{0};
     else if constexpr (type == T::S32)
-        return S32();
+        return S32{0};
     else if constexpr (type == T::S64)
-        return S64();
+        return S64{0};
     else if constexpr (type == T::B64 || type == T::U64)
-        return U64();
+        return U64{0};
     else if constexpr (type == T::B16 || type == T::U16 || type == T::F16 || type == T::BF16)
-        return U16();
+        return U16{0};
     else
-        return U32();
+        return U32{0};
 }
 
 } // namespace detail

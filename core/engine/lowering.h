@@ -106,6 +106,9 @@ private:
 /// For a hint that means nothing to the engine.
 inline void lowerNothing(Lowering& /*lowering*/) {}
 
+/// Waits until all the live lanes of each warp are together, as an .aligned instruction assumes.
+void emitWarpGathering(Lowering& lowering);
+
 /// Orders accesses between host threads; `isFull` also keeps a store ahead of a later load.
 void emitFence(Lowering& lowering, bool isFull);
 

@@ -268,6 +268,18 @@ void store(Block& block, const Op& op) {
     });
 }
 
+/// Returns the old value.
+template <class T>
+T updateWord(std::byte* word, const LaneRule& rule, Mode mode, U64 first, U64 second) {
+    const std::atomic_ref<T> shared(*reinterpret_cast<T*>(word));
+    for (T old = shared.load();;) {
+        const std::array<U64, 3> operands{old, first, second};
+        const auto updated = static_cast<T>(rule.scalar(mode, operands.data()));
+        if (updated == old || shared.compare_exchange_weak(old, updated))
+            return old;
+    }
+}
+
 template <class T>
 void atomic(Block& block, const Op& op) {
     block.notePolling(op.polling);
@@ -287,19 +299,21 @@ void atomic(Block& block, const Op& op) {
         });
         return;
     }
-    accessor.forEachLane([=, mode = op.mode](unsigned lane, std::byte* word) {
-        const std::atomic_ref<T> shared(*reinterpret_cast<T*>(word));
-        T old = shared.load();
-        for (bool done = false; !done;) {
-            const std::array<U64, 3> operands{old, first[lane], second[lane]};
-            const auto updated = static_cast<T>(rule(mode, operands.data()));
-            done = updated == old || shared.compare_exchange_weak(old, updated);
-        }
-        results[lane] = old;
+    accessor.forEachLane([=, &op, mode = op.mode](unsigned lane, std::byte* word) {
+        results[lane] = updateWord<T>(word, *op.rule, mode, first[lane], second[lane]);
     });
 }
 
 } // namespace
+
+void updateAtomically(std::byte* word, const std::byte* operand, unsigned bytes, const LaneRule& rule) {
+    if (bytes == 2)
+        updateWord<U16>(word, rule, {}, loadAs<U16>(operand), 0);
+    else if (bytes == 4)
+        updateWord<U32>(word, rule, {}, loadAs<U32>(operand), 0);
+    else
+        updateWord<U64>(word, rule, {}, loadAs<U64>(operand), 0);
+}
 
 HandlerVariants loadHandler(ptx::Type type) {
     switch (sizeOf(type)) {

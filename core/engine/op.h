@@ -5,6 +5,8 @@
 #include "core/engine/register_file.h"
 #include "core/ptx/module.h"
 
+#include <any>
+
 namespace kpad::engine {
 
 class Block;
@@ -101,6 +103,7 @@ struct Op {
     Addressing address;
     std::vector<std::uint32_t> targets;
     std::vector<std::uint64_t> constants; ///< Whatever else its handler needs.
+    std::any detail;                      ///< The same, where numbers will not do.
     const ptx::Instruction* instruction = nullptr;
 };
 

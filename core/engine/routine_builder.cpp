@@ -89,6 +89,11 @@ unsigned RoutineBuilder::widthOf(const std::string& name, int scope) const {
     return variable->type == ptx::Type::B128 ? 2 : variable->vectorWidth;
 }
 
+std::optional<ptx::Type> RoutineBuilder::typeOf(const std::string& name, int scope) const {
+    const ptx::Variable* variable = findDeclared(name, scope);
+    return variable ? std::optional(variable->type) : std::nullopt;
+}
+
 RegisterId RoutineBuilder::findRegister(const std::string& name, int scope) {
     const std::string stem = name.substr(0, name.find('.'));
     const ptx::Variable* variable = findDeclared(stem, scope);

@@ -35,6 +35,7 @@ public:
     RegisterId findRegister(const std::string& name, int scope);
     /// The elements of a vector or .b128 register; 1 for anything else.
     unsigned widthOf(const std::string& name, int scope) const;
+    std::optional<ptx::Type> typeOf(const std::string& name, int scope) const;
     std::optional<Location> findLocation(const std::string& name, int scope);
     const ptx::Label* findLabel(const std::string& name, int scope) const;
 

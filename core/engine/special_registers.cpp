@@ -103,6 +103,13 @@ RegisterId laneRegister(Lowering& lowering, const std::string& name) {
 RegisterId specialRegister(Lowering& lowering, const std::string& name) {
     if (!name.starts_with('%'))
         return kNoRegister;
+    if (name.starts_with("%reserved_smem_offset_")) {
+        // Cooperative groups keep the scratch memory of tiles larger than a warp here.
+        static const ptx::Variable kReserved{.alignment = 16, .count = 1024};
+        const bool isEnd = name.ends_with("end") || name.ends_with("cap");
+        return lowering.constant(lowering.builder().decoder().sharedAddressOf(kReserved) +
+                                 (isEnd ? kReserved.size() : 0));
+    }
     if (name == "%gridid")
         return lowering.constant(1, Type::U64);
     const std::size_t axis = std::string_view("xyz").find(name.back());

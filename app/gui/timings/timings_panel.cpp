@@ -84,9 +84,9 @@ void TimingsPanel::showHistory(const std::vector<RunRecord>& history) {
         addRow(m_history,
                {QString::number(record->number), qt(formatDuration(record->kernelMs)),
                 isComparable ? QString::number(record->kernelMs / latest.kernelMs, 'f', 2) : QString(),
-                !record->matches   ? QString()
-                : *record->matches ? tr("✓ matches")
-                                   : tr("✗ differs"),
+                record->matches == true    ? tr("✓ matches")
+                : record->matches == false ? tr("✗ differs")
+                                           : QString(),
                 QDateTime::fromSecsSinceEpoch(std::chrono::system_clock::to_time_t(record->when)).toString("HH:mm:ss"),
                 qt(record->device), qt(record->vars), qt(record->launches)},
                record == history.rbegin());

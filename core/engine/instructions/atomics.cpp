@@ -37,6 +37,35 @@ void lowerAtomic(Lowering& lowering) {
     }
 }
 
+/// The sources are the address, the new value's halves, and for a cas the halves that must be there.
+void exchangeWide(Block& block, const Op& op) {
+    static std::mutex mutex; // Only these two instructions promise to treat 128 bits as one.
+    const std::scoped_lock lock(mutex);
+    block.notePolling(Block::kPollsBeforeYield / 2);
+    block.active().forEach([&](unsigned lane) {
+        const auto pair = [&](std::size_t first) {
+            return std::array{block.valueAt(op.sources[first], lane), block.valueAt(op.sources[first + 1], lane)};
+        };
+        std::byte* word = block.locate(op, lane, block.valueAt(op.sources[0], lane), 16, Access::Update);
+        const auto old = loadAs<std::array<U64, 2>>(word);
+        if (op.sources.size() == 3 || old == pair(3))
+            storeAs(word, pair(1));
+        for (std::size_t half = 0; half < 2; ++half)
+            block.writeLane(op.results[half], lane, old[half]);
+    });
+}
+
+void lowerWideExchange(Lowering& lowering) {
+    const bool compares = lowering.has("cas");
+    Registers sources{lowering.genericAddress(1, lowering.space())};
+    for (std::size_t index = compares ? 3 : 2; index >= 2; --index)
+        std::ranges::copy(lowering.sources(index, Type::B64), std::back_inserter(sources));
+    const Registers results = lowering.destinations(0, Type::B64);
+    if (results.size() != 2 || sources.size() != (compares ? 5 : 3))
+        lowering.refuse("its operands are not 128 bits wide");
+    lowering.emit(exchangeWide, results, sources);
+}
+
 } // namespace
 
 void emitFence(Lowering& lowering, bool isFull) {
@@ -46,7 +75,7 @@ void emitFence(Lowering& lowering, bool isFull) {
 }
 
 InstructionDefs atomicInstructions() {
-    constexpr std::string_view kModifiers =
+    static constexpr std::string_view kModifiers =
         "global shared shared::* relaxed acquire release acq_rel cta cluster gpu sys noftz v2 v4 v8 L2::cache_hint";
     const Forms add = laneByLane(kLongIntegerTypes, []<class T>(T old, T b) { return T(U64(old) + U64(b)); }) +
                       floatingByLane(kFloatTypes, kAdd) + floatingByLane(kHalfTypes, kAdd);
@@ -74,6 +103,9 @@ InstructionDefs atomicInstructions() {
          lowerAtomic},
         {"atom.cas", kModifiers, "Replaces the word with c if it equals b.",
          laneByLane(kBitTypes, []<class T>(T old, T b, T c) { return old == b ? c : old; }), lowerAtomic},
+        {"atom.exch", kModifiers, "Replaces 128 bits.", ofTypes(kOnly<Type::B128>), lowerWideExchange},
+        {"atom.cas", kModifiers, "Replaces 128 bits with c if they equal b.", ofTypes(kOnly<Type::B128>),
+         lowerWideExchange},
         {"red.add", kModifiers, "As atom.add, without a result.", add, lowerAtomic},
         {"red.min", kModifiers, "As atom.min, without a result.", least, lowerAtomic},
         {"red.max", kModifiers, "As atom.max, without a result.", greatest, lowerAtomic},

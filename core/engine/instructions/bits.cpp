@@ -49,7 +49,7 @@ T reversed(T a) {
 template <class T>
 U32 highestBit(T a) {
     using Bits = std::make_unsigned_t<T>;
-    return static_cast<U32>(std::bit_width(Bits(a > 0 || a == 0 ? a : ~a))) - 1;
+    return static_cast<U32>(std::bit_width(Bits(std::cmp_less(a, 0) ? ~a : a))) - 1;
 }
 
 U32 findNthSet(U32 mask, U32 base, S32 offset) {

@@ -141,7 +141,7 @@ void lowerSelectBySign(Lowering& lowering) {
 } // namespace
 
 InstructionDefs comparisonInstructions() {
-    constexpr std::string_view kComparisons =
+    static constexpr std::string_view kComparisons =
         "eq ne lt le gt ge lo ls hi hs equ neu ltu leu gtu geu num nan and or xor ftz";
     const Forms selectable = ofTypes(kBitTypes) + ofTypes(kIntegerTypes) + ofTypes(kFloatTypes);
     return {

@@ -65,13 +65,15 @@ public:
             result =
                 isInteger(m_to) ? betweenIntegers(extended(value, m_from)) : integerToFloat(extended(value, m_from));
         else
-            result = fromFloat(
-                m_from == Type::F64 ? value : toSingle(m_lowering, value, m_from, m_mode.flush && m_from == Type::F32),
-                m_from == Type::F64);
+            result = fromFloat(m_from == Type::F64 ? value : toSingle(m_lowering, value, m_from, flushesSource()),
+                               m_from == Type::F64);
         m_lowering.assign(m_lowering.destination(0, m_to), result);
     }
 
 private:
+    /// The manual has every f32 source flushed, but a GPU keeps one that becomes an f16.
+    bool flushesSource() const { return m_mode.flush && m_from == Type::F32 && m_to != Type::F16; }
+
     /// An 8- or 16-bit integer, extended to 32 bits.
     RegisterId extended(RegisterId value, Type type) {
         if (sizeOf(type) >= 4)
@@ -183,7 +185,7 @@ private:
         // The last operand is what a NaN becomes.
         constexpr auto kTruncate = []<class I, class F>(F a, I forNaN) {
             constexpr auto kLeast = static_cast<F>(std::numeric_limits<I>::min());
-            constexpr F kBeyond = static_cast<F>(std::numeric_limits<I>::max() / 2 + 1) * 2;
+            constexpr F kBeyond = static_cast<F>((std::numeric_limits<I>::max() >> 1) + 1) * 2;
             const F bounded = a > kLeast ? a : kLeast;
             const I whole = static_cast<I>(bounded < kBeyond ? bounded : 0);
             return std::isnan(a) ? forNaN : a >= kBeyond ? std::numeric_limits<I>::max() : whole;

@@ -72,11 +72,11 @@ struct FloatCodec {
     }
 
     static Stored store(Mode mode, Value value) {
-        value = mode.relu & (value <= 0) ? 0 : value;
-        value = mode.saturate & !(value > 0) ? 0 : value;
-        value = mode.saturate & (value > 1) ? 1 : value;
-        if constexpr (kIsHalf)
-            return flushed(floatToHalf(value), mode.flush);
+        value = (mode.relu & (value <= 0)) ? 0 : value;
+        value = (mode.saturate & !(value > 0)) ? 0 : value;
+        value = (mode.saturate & (value > 1)) ? 1 : value;
+        if constexpr (kIsHalf) // A result is subnormal if it would be so with a wider exponent, even if it rounds up.
+            return floatToHalf(value) & (mode.flush && (floatToHalf(2 * value) & 0x7800) == 0 ? 0x8000 : 0xffff);
         else if constexpr (kIsBFloat)
             return flushed(floatToBFloat(roundedToOdd(static_cast<float>(value), value - static_cast<float>(value))),
                            mode.flush);
@@ -87,7 +87,24 @@ struct FloatCodec {
     }
 };
 
+/// Marks a rule whose result doubles when its first operand, and its third if any, are doubled.
+template <class Lambda>
+struct Scaling : Lambda {};
+
 namespace detail {
+
+template <class Lambda>
+constexpr bool kScales = false;
+template <class Lambda>
+constexpr bool kScales<Scaling<Lambda>> = true;
+
+/// .ftz also flushes a result that only rounding has lifted to the least normal value. Twice the result shows that.
+template <class Lambda>
+float flushedIfTiny(bool flush, float a, float b, auto... c) {
+    const float result = Lambda()(a, b, c...);
+    const bool isTiny = std::fabs(Lambda()(2 * a, b, 2 * c...)) < 2 * std::numeric_limits<float>::min();
+    return (flush & isTiny) ? std::copysign(0.0F, result) : result;
+}
 
 /// Without `altered`, the mode is known to be plain and costs nothing.
 template <ptx::Type type, bool altered, class Lambda>
@@ -101,6 +118,8 @@ struct FloatCall {
         if constexpr (Codec::kIsPair)
             return Codec::store(mode, Lambda()(Codec::load(mode, operands & 0xffff)...)) |
                    Codec::store(mode, Lambda()(Codec::load(mode, operands >> 16)...)) << 16;
+        else if constexpr (altered && type == ptx::Type::F32 && kScales<Lambda>)
+            return Codec::store(mode, flushedIfTiny<Lambda>(mode.flush, Codec::load(mode, operands)...));
         else
             return Codec::store(mode, Lambda()(Codec::load(mode, operands)...));
     }
@@ -142,10 +161,10 @@ constexpr auto kAdd = [](auto a, auto b) { return a + b; };
 
 // A NaN loses to a number, and -0 is less than +0.
 constexpr auto kMinimum = []<class T>(T a, T b) {
-    return a == b ? fromLane<T>(toLane(a) | toLane(b)) : (b < a) | std::isnan(a) ? b : a;
+    return a == b ? fromLane<T>(toLane(a) | toLane(b)) : ((b < a) | std::isnan(a)) ? b : a;
 };
 constexpr auto kMaximum = []<class T>(T a, T b) {
-    return a == b ? fromLane<T>(toLane(a) & toLane(b)) : (b > a) | std::isnan(a) ? b : a;
+    return a == b ? fromLane<T>(toLane(a) & toLane(b)) : ((b > a) | std::isnan(a)) ? b : a;
 };
 
 } // namespace kpad::engine

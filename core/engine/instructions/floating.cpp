@@ -47,9 +47,8 @@ Forms onHighWord(Lambda /*rule*/) {
 
 template <class Lambda>
 constexpr auto keepingNaN(Lambda /*rule*/) {
-    return []<class T>(T a, T b) {
-        return std::isnan(a) | std::isnan(b) ? std::numeric_limits<T>::quiet_NaN() : Lambda()(a, b);
-    };
+    return
+        []<class T>(T a, T b) { return std::isunordered(a, b) ? std::numeric_limits<T>::quiet_NaN() : Lambda()(a, b); };
 }
 
 template <class Lambda>
@@ -65,6 +64,11 @@ Forms singleAndHalves(Lambda rule) {
 }
 
 template <class Lambda>
+constexpr Scaling<Lambda> scaling(Lambda /*rule*/) {
+    return {};
+}
+
+template <class Lambda>
 Forms everyFloat(Lambda rule) {
     return floating(kFloatTypes, rule) + floating(kHalfTypes, rule);
 }
@@ -77,17 +81,17 @@ Forms classTest(Lambda rule) {
 } // namespace
 
 InstructionDefs floatInstructions() {
-    constexpr std::string_view kArithmetic = "rn rz rm rp ftz sat";
-    constexpr std::string_view kRounded = "rn rz rm rp ftz";
-    constexpr auto kDivide = [](auto a, auto b) { return a / b; };
+    static constexpr std::string_view kArithmetic = "rn rz rm rp ftz sat";
+    static constexpr std::string_view kRounded = "rn rz rm rp ftz";
+    constexpr auto kDivide = scaling([](auto a, auto b) { return a / b; });
     constexpr auto kReciprocal = [](auto a) { return 1 / a; };
     constexpr auto kRoot = [](auto a) { return std::sqrt(a); };
     constexpr auto kReciprocalRoot = [](auto a) { return 1 / std::sqrt(a); };
-    const Forms fused = floating(kFloatTypes, [](auto a, auto b, auto c) { return std::fma(a, b, c); });
+    const Forms fused = floating(kFloatTypes, scaling([](auto a, auto b, auto c) { return std::fma(a, b, c); }));
     return {
         {"add", kArithmetic, "a + b.", everyFloat(kAdd)},
         {"sub", kArithmetic, "a - b.", everyFloat([](auto a, auto b) { return a - b; })},
-        {"mul", kArithmetic, "a × b.", everyFloat([](auto a, auto b) { return a * b; })},
+        {"mul", kArithmetic, "a × b.", everyFloat(scaling([](auto a, auto b) { return a * b; }))},
         {"fma", "rn rz rm rp ftz sat relu", "a × b + c, rounded once.", fused + floating(kHalfTypes, kNarrowFma)},
         {"mad", kArithmetic, "As fma.", fused},
         {"div", kRounded, "a / b.", floating(kFloatTypes, kDivide)},

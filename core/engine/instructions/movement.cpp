@@ -187,7 +187,8 @@ void lowerCachePolicy(Lowering& lowering) {
 } // namespace
 
 InstructionDefs movementInstructions() {
-    constexpr std::string_view kSpaces = "global shared shared::cta shared::cluster local const param param::entry";
+    static constexpr std::string_view kSpaces =
+        "global shared shared::cta shared::cluster local const param param::entry";
     const Forms addresses = ofTypes(kOnly<Type::U32, Type::U64>);
     return {
         {"mov", "v2 v4", "Copies a value or an address, or packs or unpacks a vector.",

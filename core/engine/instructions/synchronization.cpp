@@ -175,6 +175,11 @@ void lowerClusterBarrier(Lowering& lowering) {
 
 } // namespace
 
+void emitWarpGathering(Lowering& lowering) {
+    lowering.emit([](Block& block, const Op& op) { block.meetInWarp(op); }, {}, {lowering.constant(kFullWarp)}).flow =
+        Flow::Pause;
+}
+
 InstructionDefs synchronizationInstructions() {
     const Forms word = ofTypes(kOnly<Type::B32>);
     const Forms integers = ofTypes(k32BitIntegers);
