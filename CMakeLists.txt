@@ -3,6 +3,7 @@ project(Kernelpad VERSION 0.1.0 LANGUAGES CXX)
 
 option(KERNELPAD_WINDOW "Build the window, which needs Qt" ON)
 option(KERNELPAD_TESTS "Build the tests" ON)
+option(KERNELPAD_FUZZER "Link the fuzzer, which needs Clang" OFF)
 option(KERNELPAD_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/BuildSettings.cmake)
