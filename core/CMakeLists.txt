@@ -35,3 +35,7 @@ target_compile_options(kpad_setup PRIVATE $<$<CONFIG:Release>:-O2>)
 # Registers and device memory are bytes that instructions read as any type. Floating-point traps are never enabled,
 # and saying so lets loops with comparisons vectorise.
 target_compile_options(kpad_engine PRIVATE $<$<CONFIG:Release>:-O3> -fno-strict-aliasing -fno-trapping-math)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # GCC would clear each lane mask with "rep stos", which takes longer to start than most instructions take to run.
+  target_compile_options(kpad_engine PRIVATE -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign)
+endif()

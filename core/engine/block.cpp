@@ -155,7 +155,11 @@ void Block::park(std::uint32_t frame, std::uint32_t pc, Wait wait, const LaneMas
             return;
         }
     }
-    m_groups.push_back({frame, pc, wait, lanes});
+    Group& group = m_groups.emplace_back();
+    group.frame = frame;
+    group.pc = pc;
+    group.wait = wait;
+    group.lanes = lanes;
 }
 
 void Block::parkActive(Wait wait) {

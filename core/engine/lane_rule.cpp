@@ -126,7 +126,7 @@ void runRule(Block& block, const Op& op) {
         std::array<const Affine*, arity> operands;
         for (std::size_t i = 0; i < arity; ++i)
             operands[i] = &sources[i]->value;
-        result.setAffine(op.rule->affine(op.mode, operands.data()));
+        op.rule->affine(op.mode, operands.data(), result);
         return;
     }
 

@@ -66,7 +66,7 @@ struct Compiled {
     }
 
     /// A linear rule is known everywhere once it is known at the origin and one step along each axis.
-    static Affine affine(Mode mode, const Affine* const* operands) {
+    static void affine(Mode mode, const Affine* const* operands, Register& target) {
         const Lane<R> base =
             apply(mode, [operands](std::size_t i) { return operands[i]->base; }, std::index_sequence_for<A...>());
         Affine result{base};
@@ -74,7 +74,7 @@ struct Compiled {
             const auto stepped = [=](std::size_t i) { return operands[i]->base + operands[i]->steps[axis]; };
             result.steps[axis] = static_cast<Lane<R>>(apply(mode, stepped, std::index_sequence_for<A...>()) - base);
         }
-        return result;
+        target.setAffine(result);
     }
 
     static void warp(Mode mode, Lane<R>* result, const Lane<A>*... operands) {

@@ -148,14 +148,27 @@ void inChunks(unsigned count, const Step& step) {
         step(done, std::integral_constant<std::size_t, 1>());
 }
 
+/// A copy through an array on the stack would be written in halves and read whole, which stalls the host's loads.
+template <class From, class To, std::size_t length>
+void copyChunk(std::byte* __restrict to, const std::byte* __restrict from) {
+#pragma GCC unroll 1
+    for (std::size_t i = 0; i < length; ++i)
+        storeAs(to + i * sizeof(To), static_cast<To>(loadAs<From>(from + i * sizeof(From))));
+}
+
+/// The blocks that follow usually want what follows this row, in more streams than the host's prefetcher can track.
+void prefetchBeyond(const std::byte* row, std::size_t bytes) {
+    constexpr std::size_t kCacheLine = 64;
+    const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(row) + 2 * std::max(bytes, kCacheLine);
+    for (std::size_t at = 0; at < bytes; at += kCacheLine)
+        __builtin_prefetch(std::bit_cast<const void*>(ahead + at));
+}
+
 template <class T>
 void loadRow(Lane<T>* to, unsigned count, const std::byte* from, S64 stride) {
     if (stride == sizeof(T)) {
         inChunks(count, [=](std::size_t at, auto length) {
-            std::array<T, length> stored;
-            std::memcpy(&stored, from + at * sizeof(T), sizeof stored);
-            for (std::size_t i = 0; i < length; ++i)
-                to[at + i] = toLane(stored[i]);
+            copyChunk<T, Lane<T>, length>(reinterpret_cast<std::byte*>(to + at), from + at * sizeof(T));
             asm(""); // Keeps the loop from becoming a call of memcpy.
         });
     } else if (stride == 0) {
@@ -174,10 +187,7 @@ template <class T>
 void storeRow(std::byte* to, S64 stride, unsigned count, const Lane<T>* from) {
     if (stride == sizeof(T)) {
         inChunks(count, [=](std::size_t at, auto length) {
-            std::array<T, length> stored;
-            for (std::size_t i = 0; i < length; ++i)
-                stored[i] = static_cast<T>(from[at + i]);
-            std::memcpy(to + at * sizeof(T), &stored, sizeof stored);
+            copyChunk<Lane<T>, T, length>(to + at * sizeof(T), reinterpret_cast<const std::byte*>(from + at));
             asm("");
         });
     } else {
@@ -210,6 +220,8 @@ void load(Block& block, const Op& op) {
     const auto loadRows = [&](unsigned lane, unsigned count, const std::byte* from, S64 stride) {
         if (!results[0])
             openResults();
+        if (op.address.space == ptx::Space::Global && stride == static_cast<S64>(width * sizeof(T)))
+            prefetchBeyond(from, count * width * sizeof(T));
         loadRow<T>(results[0] + lane, count, from, stride);
         for (std::size_t i = 1; i < width; ++i)
             loadRow<T>(results[i] + lane, count, from + i * sizeof(T), stride);
@@ -251,6 +263,8 @@ void store(Block& block, const Op& op) {
         values[i] = lanesOf<T>(block, op.sources[i + 1]);
 
     const auto storeRows = [&](unsigned lane, unsigned count, std::byte* to, S64 stride) {
+        if (op.address.space == ptx::Space::Global && stride == static_cast<S64>(width * sizeof(T)))
+            prefetchBeyond(to, count * width * sizeof(T));
         for (std::size_t i = 0; i < width; ++i)
             storeRow<T>(to + i * sizeof(T), stride, count, values[i] + lane);
     };
@@ -304,6 +318,28 @@ void atomic(Block& block, const Op& op) {
     });
 }
 
+/// Counters and histograms make this by far the commonest atomic, and it needs neither a rule nor a retry.
+template <class T>
+void atomicIntegerAdd(Block& block, const Op& op) {
+    block.notePolling(op.polling);
+    Accessor accessor(block, op, sizeof(T), Access::Update);
+    accessor.spreadAddresses();
+    const T* addends = lanesOf<T>(block, op.sources[1]);
+    auto* results = reinterpret_cast<T*>(op.results.empty() ? block.scratch() : block.write(op.results[0]));
+    if (op.address.space == ptx::Space::Shared) {
+        accessor.forEachLane([=](unsigned lane, std::byte* word) {
+            const T old = loadAs<T>(word);
+            storeAs<T>(word, old + addends[lane]);
+            results[lane] = old;
+        });
+        return;
+    }
+    accessor.forEachLane([=](unsigned lane, std::byte* word) {
+        const std::atomic_ref<T> counter(*reinterpret_cast<T*>(word));
+        results[lane] = addends[lane] == 0 ? counter.load() : counter.fetch_add(addends[lane]);
+    });
+}
+
 } // namespace
 
 void updateAtomically(std::byte* word, const std::byte* operand, unsigned bytes, const LaneRule& rule) {
@@ -331,6 +367,10 @@ HandlerVariants storeHandler(ptx::Type type) {
     case 4: return kVariants<store<U32>>;
     default: return kVariants<store<U64>>;
     }
+}
+
+HandlerVariants atomicIntegerAddHandler(ptx::Type type) {
+    return sizeOf(type) == 4 ? kVariants<atomicIntegerAdd<U32>> : kVariants<atomicIntegerAdd<U64>>;
 }
 
 HandlerVariants atomicHandler(ptx::Type type) {

@@ -13,6 +13,7 @@ HandlerVariants loadHandler(ptx::Type type);
 HandlerVariants storeHandler(ptx::Type type);
 /// Replaces a word with op.rule(old, sources after the address...), atomically, and gives the old one as its result.
 HandlerVariants atomicHandler(ptx::Type type);
+HandlerVariants atomicIntegerAddHandler(ptx::Type type);
 
 /// Replaces a word of 2, 4 or 8 bytes with rule(old, operand), atomically.
 void updateAtomically(std::byte* word, const std::byte* operand, unsigned bytes, const LaneRule& rule);

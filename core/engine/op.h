@@ -49,7 +49,7 @@ enum class Linearity : std::uint8_t {
 /// One scalar rule, compiled for each way in which registers hold their values.
 struct LaneRule {
     std::uint64_t (*scalar)(Mode, const std::uint64_t* operands);
-    Affine (*affine)(Mode, const Affine* const* operands);
+    void (*affine)(Mode, const Affine* const* operands, Register& target);
     Variants<const LaneCall&> lanes;
     std::size_t arity;
     ptx::Type result;
