@@ -36,7 +36,8 @@ struct Region {
     std::byte* at(std::uint64_t address, unsigned lane) const { return host + (address - start) + lane * laneStride; }
 };
 
-struct Allocation {
+/// Aligned so that its size is a power of two, as one is looked up for every access.
+struct alignas(128) Allocation {
     std::string name;
     std::uint64_t elementSize = 1;
     Region region;

@@ -9,8 +9,8 @@ constexpr int kTurnBudget = 2000;
 } // namespace
 
 Block::Block(const LaunchContext& launch)
-    : m_launch(&launch), m_shared(launch.kernel.dynamicSharedStart - kSharedStart + launch.dynamicSharedBytes),
-      m_scratch(launch.shape.lanes) {
+    : RunningLanes(launch.shape), m_launch(&launch),
+      m_shared(launch.kernel.dynamicSharedStart - kSharedStart + launch.dynamicSharedBytes) {
     enterFrame(newFrame(0));
     reserveStack(routineOf(0).stackBytes);
     applyPresets(0, Preset::Scope::Launch);
@@ -24,6 +24,7 @@ void Block::start(const BlockPlace& place, std::span<Block> cluster) {
     m_cluster = cluster;
     m_alive = shape().all;
     m_polls = 0;
+    m_prefetched = 0;
     m_barriers.clear();
     if (m_atClusterBarrier.any())
         m_atClusterBarrier = {};
@@ -31,7 +32,7 @@ void Block::start(const BlockPlace& place, std::span<Block> cluster) {
     std::ranges::fill(m_shared, std::byte{0});
     std::ranges::fill(m_local, std::byte{0});
     applyPresets(0, Preset::Scope::Block);
-    m_groups.push_back({0, 0, Wait::Ready, m_alive});
+    m_isFresh = true;
 }
 
 Block::State Block::run() {
@@ -39,10 +40,10 @@ Block::State Block::run() {
         runSlice();
         // Lanes that keep looking at memory in a loop may be waiting for lanes that have not had a turn.
         const bool yields = m_polls >= kPollsBeforeYield && m_limit == 0;
-        if (yields && m_active.any())
-            m_polls = 0;
-        if (m_active.any())
-            park(m_frame, m_pc, yields ? Wait::Yielded : Wait::Ready, m_active);
+        if (activeWarps() == 0)
+            continue;
+        m_polls = yields ? 0 : m_polls;
+        park(m_frame, m_pc, yields ? Wait::Yielded : Wait::Ready, active());
     }
     if (m_groups.empty())
         return State::Finished;
@@ -56,62 +57,23 @@ Block::State Block::run() {
     return m_budget > 0 ? State::Spinning : State::Running;
 }
 
-void Block::runSlice() {
-    const Op* ops = routineOf(m_frame).ops.data();
-    while (m_pc < m_limit) {
-        const Op& op = ops[m_pc++];
-        const Register* guard = op.guard == kNoRegister ? nullptr : &reg(op.guard);
-        if (guard != nullptr && !guard->isUniform())
-            runGuarded(op);
-        else if (guard == nullptr || (guard->value.base != 0) != op.guardNegated)
-            op.run(*this, op);
-    }
-}
-
-void Block::runGuarded(const Op& op) {
-    const LaneSource predicates = m_registers->read(reg(op.guard));
-    const std::uint32_t flip = op.guardNegated ? kFullWarp : 0;
-    LaneMask taken;
-    LaneMask skipped;
-    for (const unsigned warp : BitsOf(m_active.warps())) {
-        const std::uint32_t passing = packPredicates(predicates.warp<std::uint32_t>(warp)) ^ flip;
-        taken.set(warp, m_active[warp] & passing);
-        skipped.set(warp, m_active[warp] & ~passing);
-    }
-    if (!taken.any())
-        return;
-    if (!skipped.any()) {
-        op.run(*this, op);
-    } else if (op.flow == Flow::Next) {
-        const LaneMask all = m_active;
-        const bool preserving = std::exchange(m_preserveAll, true);
-        setActive(taken);
-        op.run(*this, op);
-        setActive(all);
-        m_preserveAll = preserving;
-    } else if (op.flow == Flow::Branch && op.sources.empty() && op.targets.front() > m_pc) {
-        setActive(skipped);
-        leaveBehind(taken, op.targets.front());
-    } else {
-        setActive(taken);
-        leaveBehind(skipped, m_pc);
-        op.run(*this, op);
-    }
-}
-
-void Block::setActive(const LaneMask& lanes) {
-    m_active = lanes;
-    m_firstLane = lanes.first();
-    m_endLane = lanes.end();
-    m_contiguous = lanes.count() == m_endLane - m_firstLane;
-}
-
 void Block::enterFrame(std::uint32_t frame) {
     m_frame = frame;
-    m_registers = &m_frames[frame].registers;
+    m_ops = routineOf(frame).ops.data();
+    useRegisters(m_frames[frame].registers);
 }
 
 bool Block::activateNextGroup() {
+    m_limit = UINT32_MAX;
+    m_protected = m_launch->options.plain ? kEveryRegister : 0;
+    m_neededElsewhere.clear();
+    if (std::exchange(m_isFresh, false)) {
+        enterFrame(0);
+        m_pc = 0;
+        setActive(LaneRange{0, shape().threads});
+        return true;
+    }
+
     Group* next = nullptr;
     for (Group& group : m_groups) {
         if (group.wait != Wait::Ready)
@@ -130,19 +92,16 @@ bool Block::activateNextGroup() {
     m_groups.pop_back();
 
     const Routine& routine = routineOf(m_frame);
-    m_limit = UINT32_MAX;
-    m_preserveAll = m_launch->options.plain;
-    m_neededElsewhere.clear();
     for (const Group& group : m_groups) {
         if (group.frame != m_frame)
             continue;
-        m_neededElsewhere.push_back(routine.liveAt(group.pc));
+        protect(routine.liveAt(group.pc));
         if (group.wait == Wait::Ready && group.pc > m_pc)
             m_limit = std::min(m_limit, group.pc);
     }
     for (std::size_t frame = 1; frame < m_frames.size(); ++frame)
         if (m_frames[frame].laneCount != 0 && m_frames[frame].caller == m_frame)
-            m_neededElsewhere.push_back(routine.liveAt(m_frames[frame].returnPc));
+            protect(routine.liveAt(m_frames[frame].returnPc));
     return true;
 }
 
@@ -163,23 +122,8 @@ void Block::park(std::uint32_t frame, std::uint32_t pc, Wait wait, const LaneMas
 }
 
 void Block::parkActive(Wait wait) {
-    park(m_frame, m_pc, wait, m_active);
-    m_active = {};
-    endSlice();
-}
-
-/// Parks lanes that the active ones may later catch up with, without ending the slice.
-void Block::leaveBehind(const LaneMask& lanes, std::uint32_t pc) {
-    park(m_frame, pc, Wait::Ready, lanes);
-    m_limit = std::min(m_limit, pc);
-    if (const std::uint64_t* live = routineOf(m_frame).liveAt(pc); !contains(m_neededElsewhere, live))
-        m_neededElsewhere.push_back(live);
-}
-
-void Block::divert(const LaneMask& lanes, std::uint32_t target) {
-    park(m_frame, target, m_polls >= kPollsBeforeYield && target < m_pc ? Wait::Yielded : Wait::Ready, lanes);
-    m_active.remove(lanes);
-    --m_budget;
+    park(m_frame, m_pc, wait, active());
+    deactivate();
     endSlice();
 }
 
@@ -190,28 +134,15 @@ void Block::retryLater() {
 
 void Block::exit() {
     for (std::uint32_t frame = m_frame; frame != 0; frame = m_frames[frame].caller)
-        m_frames[frame].laneCount -= m_active.count();
+        m_frames[frame].laneCount -= active().count();
     if (m_groups.empty())
         m_alive = {};
     else
-        m_alive.remove(m_active);
-    m_active = {};
+        m_alive.remove(active());
+    deactivate();
     endSlice();
     if (!m_groups.empty())
         releaseWaiters();
-}
-
-void Block::writeLane(RegisterId id, unsigned lane, std::uint64_t value) {
-    Register& target = reg(id);
-    std::byte* to = m_registers->write(target, true) + lane * target.laneBytes();
-    target.isWide ? storeAs(to, value) : storeAs(to, static_cast<std::uint32_t>(value));
-}
-
-void Block::writeUniform(RegisterId id, std::uint64_t value) {
-    if (mayOverwrite(reg(id)))
-        reg(id).setUniform(value);
-    else
-        m_active.forEach([&](unsigned lane) { writeLane(id, lane, value); });
 }
 
 } // namespace kpad::engine

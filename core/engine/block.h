@@ -10,7 +10,7 @@ enum class Access : std::uint8_t { Read, Write, Update };
 ///
 /// Threads at the same place in the same call form a group, and each op is dispatched once for a whole group. The
 /// group in the deepest call with the lowest program counter runs first, which brings divergent threads together again.
-class Block {
+class Block : public RunningLanes {
 public:
     enum class State : std::uint8_t {
         Finished,
@@ -33,39 +33,16 @@ public:
     // What follows is for the handlers of ops, which act on the active lanes.
 
     const LaunchContext& launch() const { return *m_launch; }
-    const BlockShape& shape() const { return m_launch->shape; }
     const BlockPlace& place() const { return m_place; }
-    const LaneMask& active() const { return m_active; }
-    /// Whether the active lanes are all those from firstLane() up to endLane().
-    bool isContiguous() const { return m_contiguous; }
-    unsigned firstLane() const { return m_firstLane; }
-    unsigned endLane() const { return m_endLane; }
-
-    RegisterFile& registers() { return *m_registers; }
-    Register& reg(RegisterId id) { return (*m_registers)[id]; }
-    std::uint64_t valueAt(RegisterId id, unsigned lane) { return m_registers->valueAt(reg(id), lane); }
-
-    /// Whether no inactive lane can still need the register, so that a result may be written to all lanes.
-    bool mayOverwrite(const Register& target) const {
-        if (m_preserveAll)
-            return false;
-        if (target.liveIndex < 0)
-            return true;
-        const auto index = static_cast<unsigned>(target.liveIndex);
-        return std::ranges::none_of(m_neededElsewhere, [index](const std::uint64_t* live) {
-            return (live[index / 64] >> (index % 64) & 1) != 0;
-        });
-    }
-
-    /// The register's lanes, of which the caller writes the active ones.
-    std::byte* write(RegisterId id) { return m_registers->write(reg(id), !mayOverwrite(reg(id))); }
-    void writeLane(RegisterId id, unsigned lane, std::uint64_t value);
-    void writeUniform(RegisterId id, std::uint64_t value);
-    /// Room for one result of every lane.
-    std::byte* scratch() { return reinterpret_cast<std::byte*>(m_scratch.data()); }
 
     /// The region that an address falls in or near; empty if there is none.
-    Region regionOf(std::uint64_t address, ptx::Space space);
+    Region regionOf(std::uint64_t address, ptx::Space space) {
+        if (space != ptx::Space::Global && address >> kSharedRankShift == startOf(Window::Shared) >> kSharedRankShift)
+            return {startOf(Window::Shared) + kSharedStart, m_shared.size(), m_shared.data()};
+        if (const Allocation* allocation = m_launch->memory.find(address))
+            return allocation->region;
+        return windowOf(address, space);
+    }
     /// Whether host memory belongs to this block's shared memory.
     bool isShared(const std::byte* host) const {
         return std::less_equal()(m_shared.data(), host) && std::less()(host, m_shared.data() + m_shared.size());
@@ -75,6 +52,13 @@ public:
                       std::uint64_t alignment = 0);
     /// "thread (1,0,0) of block (3,0,0) <what>"
     [[noreturn]] void fault(const Op& op, unsigned lane, std::string_view what) const;
+
+    /// Notes that memory is being prefetched, and says whether the latest such was within `distance` of it.
+    bool notePrefetch(std::uintptr_t start, std::uint64_t distance) {
+        const bool isNear = start - m_prefetched + distance <= 2 * distance;
+        m_prefetched = isNear ? m_prefetched : start;
+        return isNear;
+    }
 
     void notePolling(unsigned weight) { m_polls += weight; }
 
@@ -96,6 +80,8 @@ public:
 
     /// The op's sources are the barrier, the thread count or zero, and, if it has a result, a predicate to count.
     void arriveAtBarrier(const Op& op, bool waits);
+    /// Whether every live thread is active, and no barrier is counting.
+    bool isUndivided() const { return m_groups.empty() && m_barriers.empty(); }
     /// Applies the op's warp rule once every lane in the member mask, its first source, has reached such an op.
     void meetInWarp(const Op& op);
     void arriveAtClusterBarrier();
@@ -131,15 +117,19 @@ private:
     const Routine& routineOf(std::uint32_t frame) const { return m_launch->kernel.routines[m_frames[frame].routine]; }
 
     // block.cpp
-    void setActive(const LaneMask& lanes);
     void enterFrame(std::uint32_t frame);
     bool activateNextGroup();
     void park(std::uint32_t frame, std::uint32_t pc, Wait wait, const LaneMask& lanes);
     void parkActive(Wait wait);
-    void leaveBehind(const LaneMask& lanes, std::uint32_t pc);
-    void runSlice();
-    void runGuarded(const Op& op);
     void endSlice() { m_limit = 0; }
+
+    // block_branches.cpp
+    void runSlice();
+    void runGuarded(const Op& op, const Register& guard);
+    static void runMasked(Block& block, const Op& op);
+    template <class Lanes>
+    void runDivided(const Op& op, const Lanes& all, const Lanes& taken, const Lanes& skipped);
+    void leaveBehind(const LaneMask& lanes, std::uint32_t pc);
 
     // block_calls.cpp
     std::uint32_t newFrame(std::uint32_t routine);
@@ -157,6 +147,7 @@ private:
     [[noreturn]] void reportDeadlock() const;
 
     // block_memory.cpp
+    Region windowOf(std::uint64_t address, ptx::Space space);
     std::string describeMiss(std::uint64_t address, std::uint64_t bytes);
 
     const LaunchContext* m_launch;
@@ -175,20 +166,15 @@ private:
     std::vector<std::uint32_t> m_exchange; ///< The sources of the lanes in m_inWarpWait.
     LaneMask m_atClusterBarrier;
     unsigned m_polls = 0;
+    std::uintptr_t m_prefetched = 0;
+    bool m_isFresh = false; ///< Whether all its threads stand at the first op, in no group yet.
 
     // The active group. The pointers are set anew whenever one is activated.
-    LaneMask m_active;
-    bool m_contiguous = false;
-    unsigned m_firstLane = 0;
-    unsigned m_endLane = 0;
+    const Op* m_ops = nullptr;
     std::uint32_t m_frame = 0;
     std::uint32_t m_pc = 0;
     std::uint32_t m_limit = 0; ///< Where the slice ends: at the next waiting group, or at once.
     int m_budget = 0;
-    RegisterFile* m_registers = nullptr;
-    bool m_preserveAll = false;
-    std::vector<const std::uint64_t*> m_neededElsewhere;
-    std::vector<std::uint64_t> m_scratch;
 };
 
 } // namespace kpad::engine

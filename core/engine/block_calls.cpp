@@ -93,15 +93,15 @@ void Block::call(const Op& op, std::uint32_t routine, const LaneMask& lanes) {
     copySlots(op, frame, false, lanes);
 
     park(frame, 0, Wait::Ready, lanes);
-    m_active.remove(lanes);
+    deactivate(lanes);
     --m_budget;
     endSlice();
 }
 
 void Block::returnToCaller() {
     Frame& frame = m_frames[m_frame];
-    copySlots(routineOf(frame.caller).ops[frame.returnPc - 1], m_frame, true, m_active);
-    frame.laneCount -= m_active.count();
+    copySlots(routineOf(frame.caller).ops[frame.returnPc - 1], m_frame, true, active());
+    frame.laneCount -= active().count();
     m_pc = frame.returnPc;
     enterFrame(frame.caller);
     parkActive(Wait::Ready);

@@ -27,9 +27,7 @@ std::string describeOverrun(const Allocation& allocation, std::uint64_t address)
 
 } // namespace
 
-Region Block::regionOf(std::uint64_t address, ptx::Space space) {
-    if (const Allocation* allocation = m_launch->memory.find(address))
-        return allocation->region;
+Region Block::windowOf(std::uint64_t address, ptx::Space space) {
     if (space == ptx::Space::Global || address >= startOf(Window::Count))
         return {};
     switch (static_cast<Window>(address >> kSlotShift)) {

@@ -7,9 +7,9 @@ namespace kpad::engine {
 /// Lets waiting lanes go on, after `finish` has written their results with those lanes active.
 template <class Finish>
 void Block::resume(const LaneMask& lanes, const Finish& finish) {
-    const LaneMask running = m_active;
+    const LaneMask running = active();
     const std::uint32_t frame = m_frame;
-    const bool preserving = std::exchange(m_preserveAll, true);
+    const std::uint64_t protectedBefore = std::exchange(m_protected, kEveryRegister);
     for (std::size_t i = m_groups.size(); i-- > 0;) {
         Group& group = m_groups[i];
         Group released = group;
@@ -27,9 +27,9 @@ void Block::resume(const LaneMask& lanes, const Finish& finish) {
     for (const Group& group : m_released)
         park(group.frame, group.pc, Wait::Ready, group.lanes);
     m_released.clear();
-    m_preserveAll = preserving;
+    m_protected = protectedBefore;
     enterFrame(frame);
-    m_active = running;
+    setActive(running);
     endSlice();
 }
 
@@ -42,25 +42,20 @@ void Block::releaseWaiters() {
 }
 
 void Block::arriveAtBarrier(const Op& op, bool waits) {
-    const bool isPlain =
-        waits && op.results.empty() && reg(op.sources[1]).isUniform() && reg(op.sources[1]).value.base == 0;
-    if (isPlain && m_groups.empty() && m_barriers.empty())
-        return; // Every live thread is here.
-
     m_barriers.resize(kBarrierCount);
-    for (const unsigned warp : BitsOf(m_active.warps())) {
-        const unsigned lane = warp * kWarpSize + *BitsOf(m_active[warp]);
+    for (const unsigned warp : BitsOf(active().warps())) {
+        const unsigned lane = warp * kWarpSize + *BitsOf(active()[warp]);
         const std::uint64_t index = valueAt(op.sources[0], lane);
         if (index >= kBarrierCount)
             fault(op, lane, fmt::format("named barrier {}, and there are only {}.", index, kBarrierCount));
         Barrier& barrier = m_barriers[index];
         barrier.expected = static_cast<std::uint32_t>(valueAt(op.sources[1], lane));
-        barrier.arrived.set(warp, barrier.arrived[warp] | m_active[warp]);
+        barrier.arrived.set(warp, barrier.arrived[warp] | active()[warp]);
         if (waits)
-            barrier.waiting.set(warp, barrier.waiting[warp] | m_active[warp]);
+            barrier.waiting.set(warp, barrier.waiting[warp] | active()[warp]);
         if (!op.results.empty()) {
-            const std::uint32_t votes = packPredicates(m_registers->read(reg(op.sources[2])).warp<std::uint32_t>(warp));
-            barrier.votes.set(warp, barrier.votes[warp] | (votes & m_active[warp]));
+            const std::uint32_t votes = packPredicates(registers().read(reg(op.sources[2])).warp<std::uint32_t>(warp));
+            barrier.votes.set(warp, barrier.votes[warp] | (votes & active()[warp]));
         }
     }
     if (waits)
@@ -101,11 +96,11 @@ void Block::releaseBarrier(Barrier& barrier) {
 void Block::meetInWarp(const Op& op) {
     std::array<LaneSource, 4> sources;
     for (std::size_t i = 0; i < op.sources.size(); ++i)
-        sources[i] = m_registers->read(reg(op.sources[i]));
+        sources[i] = registers().read(reg(op.sources[i]));
     std::uint32_t absent = 0;
-    for (const unsigned warp : BitsOf(m_active.warps()))
-        if (const std::uint32_t elsewhere = m_alive[warp] & ~m_active[warp]; elsewhere != 0)
-            for (const unsigned lane : BitsOf(m_active[warp]))
+    for (const unsigned warp : BitsOf(m_groups.empty() ? 0 : activeWarps()))
+        if (const std::uint32_t elsewhere = m_alive[warp] & ~active()[warp]; elsewhere != 0)
+            for (const unsigned lane : BitsOf(active()[warp]))
                 absent |= sources[0].warp<std::uint32_t>(warp)[lane] & elsewhere;
     if (absent == 0) {
         applyWarpRule(op, sources);
@@ -114,10 +109,10 @@ void Block::meetInWarp(const Op& op) {
 
     m_exchange.resize(sources.size() * shape().lanes);
     for (std::size_t i = 0; i < op.sources.size(); ++i)
-        for (const unsigned warp : BitsOf(m_active.warps()))
+        for (const unsigned warp : BitsOf(active().warps()))
             blendWarp(&m_exchange[i * shape().lanes + std::size_t{warp} * kWarpSize],
-                      sources[i].warp<std::uint32_t>(warp), m_active[warp]);
-    m_inWarpWait.add(m_active);
+                      sources[i].warp<std::uint32_t>(warp), active()[warp]);
+    m_inWarpWait.add(active());
     parkActive(Wait::Warp);
     releaseWarps();
 }
@@ -152,26 +147,32 @@ void Block::applyWarpRule(const Op& op, const std::array<LaneSource, 4>& sources
     std::array<std::uint32_t*, 2> results{};
     for (std::size_t i = 0; i < op.results.size(); ++i)
         results[i] = reinterpret_cast<std::uint32_t*>(write(op.results[i]));
-    WarpCall call{.mode = op.mode};
-    for (const unsigned warp : BitsOf(m_active.warps())) {
-        call.lanes = m_active[warp];
+    std::array<std::array<std::uint32_t, kWarpSize>, 2> aside;
+    const bool overlaps = std::ranges::any_of(op.results, [&](RegisterId id) { return contains(op.sources, id); });
+    const std::uint32_t direct = overlaps ? 0 : fullWarps();
+    WarpCall call;
+    call.mode = op.mode;
+    call.repeats = false;
+    call.wantsSecondResult = op.results.size() == 2;
+    call.isa = m_launch->options.isa;
+    for (const unsigned warp : BitsOf(activeWarps())) {
+        call.lanes = activeIn(warp);
         call.present = m_alive[warp];
         call.members = sources[0].warp<std::uint32_t>(warp);
-        for (std::size_t i = 1; i < op.sources.size(); ++i)
-            call.sources[i - 1] = sources[i].warp<std::uint32_t>(warp);
+        for (std::size_t i = 0; i < call.sources.size(); ++i)
+            call.sources[i] = sources[i + 1].warp<std::uint32_t>(warp);
+        const bool isDirect = (direct >> warp & 1) != 0;
+        for (std::size_t i = 0; i < results.size(); ++i)
+            call.results[i] = isDirect && results[i] ? results[i] + std::size_t{warp} * kWarpSize : aside[i].data();
         op.warpRule(call);
-        for (std::size_t i = 0; i < op.results.size(); ++i) {
-            std::uint32_t* to = results[i] + std::size_t{warp} * kWarpSize;
-            if (call.lanes == kFullWarp)
-                std::ranges::copy(call.results[i], to);
-            else
-                blendWarp(to, call.results[i].data(), call.lanes);
-        }
+        call.repeats = sources[2].warpStride == 0 && sources[3].warpStride == 0;
+        for (std::size_t i = 0; !isDirect && i < op.results.size(); ++i)
+            blendWarp(results[i] + std::size_t{warp} * kWarpSize, aside[i].data(), call.lanes);
     }
 }
 
 void Block::arriveAtClusterBarrier() {
-    m_atClusterBarrier.add(m_active);
+    m_atClusterBarrier.add(active());
     hasPassedClusterBarrier();
 }
 
@@ -185,9 +186,9 @@ bool Block::hasPassedClusterBarrier() {
     for (Block& block : m_cluster)
         if (complete)
             block.m_atClusterBarrier = {};
-    LaneMask free = m_active;
+    LaneMask free = active();
     free.remove(m_atClusterBarrier);
-    return free == m_active;
+    return free == active();
 }
 
 void Block::reportDeadlock() const {

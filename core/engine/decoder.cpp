@@ -18,9 +18,7 @@ DecodedKernel KernelDecoder::decode(const ptx::Function& kernel) {
         const ptx::Function& function = *m_queue[m_kernel.routines.size()];
         RoutineBuilder builder(*this, function);
         Routine routine = Lowering(builder).lowerAll();
-        if (function.isKernel && !m_module.options().plain)
-            hoistInvariants(routine);
-        computeLiveness(routine);
+        optimize(routine, function.isKernel, m_module.options());
         m_kernel.routines.push_back(std::move(routine));
     }
     m_kernel.dynamicSharedStart = roundUp(m_kernel.dynamicSharedStart, m_dynamicAlignment);

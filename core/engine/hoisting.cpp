@@ -23,28 +23,24 @@ void hoistInvariants(Routine& routine) {
         op.guard = op.guard == kNoRegister ? kNoRegister : replacement[op.guard];
     };
 
-    std::vector<Op> kept;
-    std::vector<std::uint32_t> newIndex;
+    std::vector<bool> isRemoved;
     for (Op& op : routine.ops) {
-        newIndex.push_back(static_cast<std::uint32_t>(kept.size()));
         substitute(op);
-        const bool isMovable = op.isPure && op.guard == kNoRegister && definitions[op.results[0]] == 1;
-        if (isMovable && isMove(op.rule) && constancy[op.sources[0]] != Constancy::None) {
+        const bool isMovable = op.effect == Effect::None && op.guard == kNoRegister && definitions[op.results[0]] == 1;
+        const bool isCopy = isMovable && isMove(op.rule) && constancy[op.sources[0]] != Constancy::None;
+        const bool isInvariant = isMovable && std::ranges::all_of(op.sources, [&](RegisterId id) {
+                                     return constancy[id] == Constancy::Launch;
+                                 });
+        if (isCopy) {
             replacement[op.results[0]] = op.sources[0];
-        } else if (isMovable &&
-                   std::ranges::all_of(op.sources, [&](RegisterId id) { return constancy[id] == Constancy::Launch; })) {
+        } else if (isInvariant) {
             constancy[op.results[0]] = Constancy::Launch;
-            routine.prologue.push_back(std::move(op));
-        } else {
-            kept.push_back(std::move(op));
+            routine.prologue.push_back(op);
         }
+        isRemoved.push_back(isCopy || isInvariant);
     }
-    for (Op& op : kept) {
-        substitute(op); // For a use that stands before its definition.
-        for (std::uint32_t& target : op.targets)
-            target = newIndex[target];
-    }
-    routine.ops = std::move(kept);
+    removeOps(routine, isRemoved);
+    std::ranges::for_each(routine.ops, substitute); // For a use that stands before its definition.
 }
 
 } // namespace kpad::engine

@@ -24,12 +24,20 @@ inline HostIsa bestHostIsa() {
 }
 #endif
 
+// Says that the loop which follows may be vectorised, whatever its pointers overlap. GCC would unroll a loop over half
+// a warp before it came to vectorise it, so it is given a lower count.
+#if defined(__clang__)
+#define KPAD_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define KPAD_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep") _Pragma("GCC unroll 8")
+#endif
+
 /// One function, compiled for each HostIsa.
 template <class... Args>
 struct Variants {
     std::array<void (*)(Args...), 2> functions{};
 
-    auto operator[](HostIsa isa) const { return functions[static_cast<std::size_t>(isa)]; }
+    constexpr auto operator[](HostIsa isa) const { return functions[static_cast<std::size_t>(isa)]; }
 };
 
 namespace detail {

@@ -11,6 +11,7 @@
 namespace kpad::engine {
 
 constexpr unsigned kWarpSize = 32;
+constexpr unsigned kHalfWarp = kWarpSize / 2;
 constexpr unsigned kMaxWarps = 32;
 constexpr unsigned kMaxLanes = kWarpSize * kMaxWarps;
 constexpr std::uint32_t kFullWarp = 0xffffffff;
@@ -29,9 +30,55 @@ private:
     std::uint32_t m_bits;
 };
 
-/// A set of a block's threads. A lane is a thread's flat index in its block.
+/// The lanes from `first` up to `end`. A lane is a thread's flat index in its block.
+struct LaneRange {
+    unsigned first = 0;
+    unsigned end = 0;
+
+    bool isEmpty() const { return first >= end; }
+    /// The warps that have a lane in the range, unless it is empty and starts inside a warp.
+    std::uint32_t warps() const { return bitsBetween(first / kWarpSize, (end + kWarpSize - 1) / kWarpSize); }
+    std::uint32_t fullWarps() const { return bitsBetween((first + kWarpSize - 1) / kWarpSize, end / kWarpSize); }
+    std::uint32_t lanesIn(unsigned warp) const {
+        const auto place = [start = warp * kWarpSize](unsigned lane) {
+            return std::clamp(lane, start, start + kWarpSize) - start;
+        };
+        return bitsBetween(place(first), place(end));
+    }
+
+    bool operator==(const LaneRange&) const = default;
+
+private:
+    static std::uint32_t bitsBetween(unsigned low, unsigned high) {
+        return static_cast<std::uint32_t>(UINT64_MAX << low & ~(UINT64_MAX << high));
+    }
+};
+
+/// A set of a block's lanes.
 class LaneMask {
 public:
+    LaneMask() = default;
+    explicit LaneMask(LaneRange range) : m_warps(range.warps()) {
+        for (const unsigned warp : BitsOf(m_warps))
+            m_lanes[warp] = range.lanesIn(warp);
+    }
+
+    std::uint32_t fullWarps() const {
+        std::uint32_t full = 0;
+        for (const unsigned warp : BitsOf(m_warps))
+            full |= m_lanes[warp] == kFullWarp ? 1U << warp : 0;
+        return full;
+    }
+
+    /// Whether it has every lane of a range.
+    bool fills(LaneRange range) const {
+        for (const unsigned warp :
+             BitsOf(range.warps())) // NOLINT(readability-use-anyofallof): BitsOf is no std::range.
+            if ((range.lanesIn(warp) & ~m_lanes[warp]) != 0)
+                return false;
+        return true;
+    }
+
     /// The warps that have a lane in the set.
     std::uint32_t warps() const { return m_warps; }
     std::uint32_t operator[](unsigned warp) const { return m_lanes[warp]; }
@@ -130,7 +177,7 @@ void blendWarp(T* __restrict to, const T* __restrict from, std::uint32_t mask) {
 struct BlockShape {
     explicit BlockShape(const Dim3& dimensions)
         : size(dimensions), threads(static_cast<unsigned>(volume(dimensions))),
-          lanes(static_cast<unsigned>(roundUp(threads, kWarpSize))) {
+          lanes(static_cast<unsigned>(roundUp(threads, kWarpSize))), lastIndex{size[0] - 1, size[1] - 1, size[2] - 1} {
         for (unsigned lane = 0; lane < threads; ++lane) {
             index[0][lane] = lane % size[0];
             index[1][lane] = lane / size[0] % size[1];
@@ -144,6 +191,7 @@ struct BlockShape {
     Dim3 size;
     unsigned threads;
     unsigned lanes; ///< The threads, rounded up to whole warps.
+    std::array<std::int64_t, 3> lastIndex;
     LaneMask all;
     std::array<std::array<std::uint32_t, kMaxLanes>, 3> index{}; ///< Each lane's threadIdx, by axis.
 };

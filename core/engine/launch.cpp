@@ -63,7 +63,7 @@ private:
                 if (current->unfinished == 0)
                     spare.splice(spare.begin(), resident, current);
             }
-            if (isLauncher && (!isStuck || round % 16 == 0 || m_total < 1024))
+            if (isLauncher && (!isStuck || round % 64 == 0 || m_total < 1024))
                 checkClock();
         }
     } catch (...) {
@@ -186,7 +186,8 @@ void launch(LoadedModule& module, LaunchRequest request) {
                                 .shape = BlockShape(request.shape.block),
                                 .dynamicSharedBytes = request.shape.sharedBytes,
                                 .gridWorkspace = request.shape.cooperative ? module.memory().freshGridWorkspace() : 0,
-                                .print = request.print ? request.print : [](std::string_view) {}};
+                                .print = request.print ? request.print : [](std::string_view) {},
+                                .isOnOneThread = request.hostThreads <= 1};
     Grid(context, request).run();
 }
 

@@ -22,6 +22,7 @@ struct LaunchContext {
     std::uint64_t dynamicSharedBytes;
     std::uint64_t gridWorkspace; ///< Where grid-wide barriers count; null unless the launch is cooperative.
     Printer print;
+    bool isOnOneThread; ///< Whether only one host thread runs blocks, so that atomics need no locked instruction.
 };
 
 } // namespace kpad::engine

@@ -46,6 +46,7 @@ private:
             m_blockOf.push_back(m_starts.size() - 1);
         }
         m_starts.push_back(m_ops.size());
+        m_routine.blockStarts = m_starts;
     }
 
     template <class Visit>
@@ -68,6 +69,10 @@ private:
                 if (m_ops[pc].guard == kNoRegister)
                     lastDefinedIn[id] = m_blockOf[pc];
         }
+        for (Register& reg : m_routine.registers)
+            if (reg.liveIndex >= 0)
+                reg.protectionBit =
+                    static_cast<std::uint8_t>(std::min<std::int32_t>(reg.liveIndex, Register::kSharedProtectionBit));
         m_words = ceilDiv(static_cast<std::uint64_t>(count), 64);
     }
 

@@ -151,18 +151,18 @@ RegisterId Lowering::apply(const LaneRule* rule, Registers sources, Mode mode, R
         suits = isWide(sources[i]) == (sizeOf(rule->operands[i]) == 8);
     if (!suits)
         refuse("its operands do not suit its types");
-    Op& op = emit(laneHandler(*rule, m_isa, false), {result}, std::move(sources));
+    Op& op = emit(applyRule, {result}, std::move(sources));
     op.rule = rule;
-    op.lanes = rule->lanes[m_isa];
     op.mode = mode;
-    op.isPure = true;
+    op.effect = Effect::None;
     m_latestTemporary = isTemporary ? result : kNoRegister;
     return result;
 }
 
 RegisterId Lowering::applyRounded(const LaneRule* rule, Registers sources, Mode mode, RegisterId result) {
     result = apply(rule, std::move(sources), mode, result);
-    m_builder.routine().ops.back().run = laneHandler(*rule, m_isa, mode.rounding != Rounding::Nearest);
+    if (mode.rounding != Rounding::Nearest)
+        m_builder.routine().ops.back().run = applyRuleRounded;
     return result;
 }
 

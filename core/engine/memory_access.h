@@ -8,9 +8,9 @@ namespace kpad::engine {
 constexpr std::size_t kMaxVectorWidth = 8;
 
 /// Loads consecutive elements of `type` into the op's results. Its source is the address.
-HandlerVariants loadHandler(ptx::Type type);
+HandlerVariants loadHandler(ptx::Type type, std::size_t width = 1);
 /// Stores the op's sources after the first, which is the address.
-HandlerVariants storeHandler(ptx::Type type);
+HandlerVariants storeHandler(ptx::Type type, std::size_t width = 1);
 /// Replaces a word with op.rule(old, sources after the address...), atomically, and gives the old one as its result.
 HandlerVariants atomicHandler(ptx::Type type);
 HandlerVariants atomicIntegerAddHandler(ptx::Type type);

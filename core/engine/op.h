@@ -2,7 +2,7 @@
 
 #include "core/data/float_format.h"
 #include "core/engine/host_isa.h"
-#include "core/engine/register_file.h"
+#include "core/engine/running_lanes.h"
 #include "core/ptx/module.h"
 
 #include <any>
@@ -13,6 +13,7 @@ class Block;
 struct Op;
 
 using Handler = void (*)(Block&, const Op&);
+using RuleHandler = void (*)(RunningLanes&, const Op&);
 using HandlerVariants = Variants<Block&, const Op&>;
 
 /// The modifiers that a rule reads at run time.
@@ -28,33 +29,23 @@ struct Mode {
 
 constexpr std::size_t kMaxRuleOperands = 4;
 
+constexpr std::uint32_t kNoTarget = UINT32_MAX;
+
 struct LaneCall {
     std::byte* result;
-    std::array<LaneSource, kMaxRuleOperands> sources;
+    std::array<const LaneSource*, kMaxRuleOperands> sources;
     std::uint32_t warps;
     Mode mode;
-};
-
-/// When a rule takes affine operands to an affine result.
-enum class Linearity : std::uint8_t {
-    Never,
-    Always,
-    Product,     ///< If one of the first two operands is uniform.
-    LastUniform, ///< If the last operand is uniform.
-    Widening,    ///< As for a product, and if no 32-bit operand wraps within the block.
-    Ordered,     ///< If a < b in every lane or in none.
-    Unequal,     ///< If a < b in every lane, or a > b in every lane.
 };
 
 /// One scalar rule, compiled for each way in which registers hold their values.
 struct LaneRule {
     std::uint64_t (*scalar)(Mode, const std::uint64_t* operands);
-    void (*affine)(Mode, const Affine* const* operands, Register& target);
+    RuleHandler apply; ///< Finds a result that a few numbers describe, or else calls the op's `spread`.
     Variants<const LaneCall&> lanes;
     std::size_t arity;
     ptx::Type result;
     std::array<ptx::Type, kMaxRuleOperands> operands;
-    Linearity linearity;
 };
 
 /// One warp's part in a shuffle, a vote or the like.
@@ -64,7 +55,12 @@ struct WarpCall {
     std::uint32_t present;        ///< Those that have not exited.
     const std::uint32_t* members; ///< Each lane's member mask.
     std::array<const std::uint32_t*, 3> sources;
-    std::array<std::array<std::uint32_t, kWarpSize>, 2> results;
+    std::array<std::uint32_t*, 2> results; ///< They overlap no source.
+    /// Whether the last two sources are what they were for the previous warp, for which the rule may have kept notes.
+    bool repeats;
+    bool wantsSecondResult;
+    HostIsa isa;
+    std::array<std::array<std::uint32_t, kWarpSize>, 2> notes;
 };
 
 using WarpRule = void (*)(WarpCall&);
@@ -74,6 +70,14 @@ enum class Flow : std::uint8_t {
     Branch, ///< To one of `targets`.
     Pause,  ///< Its lanes may wait while others run, and then go on to the next op.
     Leave,
+};
+
+enum class Effect : std::uint8_t {
+    None, ///< It applies a rule, so its result depends on its sources alone.
+    Load,
+    Store,
+    Atomic, ///< It may leave out a result that nothing reads.
+    Any,
 };
 
 /// How an op turns its first source into a generic address: window + ((source + offset) & mask).
@@ -87,20 +91,33 @@ struct Addressing {
 };
 
 /// A decoded step. A PTX instruction becomes any number of them.
-struct Op {
-    Handler run = nullptr;
+struct alignas(64) Op {
+    // What a lane rule reads comes first, in one cache line.
+    RuleHandler shortcut = nullptr;           ///< Stands for `run` where that only applies the rule, with no guard.
+    RuleHandler spread = nullptr;             ///< Applies the rule to lanes.
+    void (*lanes)(const LaneCall&) = nullptr; ///< The rule's loop for this host.
+    Mode mode;
+    RegisterId result = kNoRegister;                     ///< A copy of the first of `results`.
+    std::array<RegisterId, kMaxRuleOperands> operands{}; ///< A copy of the first of `sources`.
     RegisterId guard = kNoRegister;
+    Handler run = nullptr;
+
+    Addressing address;
+    std::uint32_t target = kNoTarget; ///< Where a plain branch goes.
     bool guardNegated = false;
     Flow flow = Flow::Next;
-    bool isPure = false;      ///< Its result depends on its sources alone.
+    Effect effect = Effect::Any;
     std::uint8_t polling = 0; ///< How strongly it suggests that the loop around it waits for another thread.
-    Mode mode;
+    /// Its result may refer to what it read, as that stays unchanged until the result's one reader has run: for a load
+    /// a
+    /// rule, and for a rule that scales an index the next op's address.
+    bool lends = false;
+    bool skipsPlainOps = false; ///< A branch forward, over ops that neither wait nor leave for anywhere else.
+    const std::uint64_t* liveAtTarget = nullptr;
     std::vector<RegisterId> results;
     std::vector<RegisterId> sources;
     const LaneRule* rule = nullptr;
-    void (*lanes)(const LaneCall&) = nullptr; ///< The rule's loop for this host.
     WarpRule warpRule = nullptr;
-    Addressing address;
     std::vector<std::uint32_t> targets;
     std::vector<std::uint64_t> constants; ///< Whatever else its handler needs.
     std::any detail;                      ///< The same, where numbers will not do.

@@ -49,6 +49,8 @@ struct Routine {
     std::vector<StackSlot> slots; ///< The results, then the parameters.
     std::size_t resultCount = 0;
 
+    std::vector<std::size_t> blockStarts; ///< The first op of each basic block, and then the count of ops.
+
     /// For each op at which lanes can wait, the registers that they may still read, by Register::liveIndex.
     const std::uint64_t* liveAt(std::uint32_t pc) const { return liveSets.data() + liveSetOffsets[pc]; }
     std::vector<std::uint64_t> liveSets;

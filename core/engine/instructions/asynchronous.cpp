@@ -194,7 +194,7 @@ void lowerCountedStore(Lowering& lowering) {
     if (sources.size() > (combines ? 1 : 4) || sources.size() == 3 || (sizeOf(type) != 4 && sizeOf(type) != 8))
         lowering.refuse();
     sources.insert(sources.begin(), address.base);
-    Op& op = lowering.emit(combines ? atomicHandler(type) : storeHandler(type), {}, sources);
+    Op& op = lowering.emit(combines ? atomicHandler(type) : storeHandler(type, sources.size() - 1), {}, sources);
     op.address = address.addressing;
     op.rule = combines ? combiningRule(lowering) : nullptr;
     emitArrival(lowering, 2, lowering.constant(0), lowering.constant(0 - bytes), lowering.temporary(Type::B64));

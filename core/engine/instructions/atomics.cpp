@@ -32,6 +32,7 @@ void lowerAtomic(Lowering& lowering) {
         if (replacement != kNoRegister)
             op.sources.push_back(replacement);
         op.rule = &rule;
+        op.effect = Effect::Atomic;
         op.mode.flush = type == Type::F32; // In global memory only.
         op.address = address.addressing;
         op.address.offset += i * sizeOf(type);

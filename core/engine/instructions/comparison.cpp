@@ -36,7 +36,7 @@ template <class T>
 const LaneRule* ruleFor(Test test) {
     constexpr bool kIsFloat = std::is_floating_point_v<T>;
     if (test == Test::Equal)
-        return vectorRule<kIsFloat ? Linearity::Never : Linearity::Unequal>(
+        return vectorRule<kIsFloat ? Linearity::Never : Linearity::Equal>(
             [](Mode mode, T a, T b) { return toLane(a == b) ^ mode.variant; });
     if constexpr (kIsFloat) {
         if (test == Test::LessOrEqual)
@@ -46,7 +46,7 @@ const LaneRule* ruleFor(Test test) {
         if (test == Test::Ordered)
             return vectorRule([](Mode mode, T a, T b) { return toLane(!std::isunordered(a, b)) ^ mode.variant; });
     }
-    return vectorRule<kIsFloat ? Linearity::Never : Linearity::Ordered>(
+    return vectorRule<kIsFloat ? Linearity::Never : Linearity::Less>(
         [](Mode mode, T a, T b) { return toLane(a < b) ^ mode.variant; });
 }
 

@@ -115,8 +115,9 @@ void lowerLoad(Lowering& lowering) {
         }
         return;
     }
-    Op& op = lowering.emit(loadHandler(type), results, {address.base});
+    Op& op = lowering.emit(loadHandler(type, results.size()), results, {address.base});
     op.address = address.addressing;
+    op.effect = Effect::Load;
     constexpr std::array kFreshReads{"volatile", "relaxed", "acquire", "cv", "cg"};
     op.polling = std::ranges::any_of(kFreshReads, [&](const char* modifier) { return lowering.has(modifier); }) ? 1 : 0;
     if (lowering.has("acquire"))
@@ -132,7 +133,9 @@ void lowerStore(Lowering& lowering) {
     sources.insert(sources.begin(), address.base);
     if (lowering.has("release"))
         emitFence(lowering, false);
-    lowering.emit(storeHandler(type), {}, sources).address = address.addressing;
+    Op& op = lowering.emit(storeHandler(type, sources.size() - 1), {}, sources);
+    op.address = address.addressing;
+    op.effect = Effect::Store;
 }
 
 void lowerAddressConversion(Lowering& lowering) {

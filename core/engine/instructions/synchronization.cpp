@@ -1,5 +1,6 @@
 #include "core/engine/block.h"
 #include "core/engine/lowering.h"
+#include "core/engine/permutation.h"
 
 namespace kpad::engine {
 namespace {
@@ -16,7 +17,11 @@ void lowerBarrier(Lowering& lowering) {
     if (!reduces) {
         const Handler wait = [](Block& block, const Op& op) { block.arriveAtBarrier(op, true); };
         const Handler pass = [](Block& block, const Op& op) { block.arriveAtBarrier(op, false); };
-        lowering.emit(lowering.has("arrive") ? pass : wait, {}, sources).flow = Flow::Pause;
+        const Handler waitForAll = [](Block& block, const Op& op) {
+            if (!block.isUndivided())
+                block.arriveAtBarrier(op, true);
+        };
+        lowering.emit(lowering.has("arrive") ? pass : hasCount ? wait : waitForAll, {}, sources).flow = Flow::Pause;
         return;
     }
     // The barrier only counts votes: all are true when no negation is.
@@ -54,12 +59,10 @@ void emitWarpRule(Lowering& lowering, Registers sources, std::uint32_t variant =
 enum class Shuffle : std::uint8_t { Up, Down, Butterfly, Index };
 
 template <Shuffle kind>
-void shuffle(WarpCall& call) {
-    const U32* __restrict values = call.sources[0];
+void findShuffleSources(WarpCall& call) {
     const U32* __restrict operands = call.sources[1];
     const U32* __restrict controls = call.sources[2];
-    std::array<S32, kWarpSize> from;
-    std::array<U32, kWarpSize> valid;
+    auto& [from, valid] = call.notes;
     for (S32 lane = 0; lane < S32{kWarpSize}; ++lane) {
         const auto b = static_cast<S32>(operands[lane] & 31);
         const auto segment = static_cast<S32>(controls[lane] >> 8 & 31);
@@ -69,12 +72,19 @@ void shuffle(WarpCall& call) {
                            : kind == Shuffle::Butterfly ? lane ^ b
                                                         : (lane & segment) | (b & ~segment);
         const bool inRange = kind == Shuffle::Up ? wanted >= bound : wanted <= bound;
-        from[static_cast<U32>(lane)] = inRange ? wanted : lane;
+        from[static_cast<U32>(lane)] = static_cast<U32>(inRange ? wanted : lane);
         valid[static_cast<U32>(lane)] = toLane(inRange);
     }
-    call.results[1] = valid;
-    for (unsigned lane = 0; lane < kWarpSize; ++lane)
-        call.results[0][lane] = values[from[lane]];
+}
+
+template <Shuffle kind>
+void shuffle(WarpCall& call) {
+    if (!call.repeats)
+        findShuffleSources<kind>(call);
+    const auto& [from, valid] = call.notes;
+    if (call.wantsSecondResult)
+        std::memcpy(call.results[1], valid.data(), sizeof(valid));
+    permuteWarp(call.isa, call.results[0], call.sources[0], from.data());
 }
 
 template <Shuffle kind>

@@ -122,7 +122,7 @@ private:
 
 } // namespace
 
-// KERNELPAD_SEEDS asks for a longer search.
+// KERNELPAD_SEEDS asks for a longer search, and KERNELPAD_FIRST_SEED for one that starts elsewhere.
 TEST_CASE("random kernels give the same words in every mode of the engine, and on a GPU", "[engine][device]") {
     constexpr int kKernelsPerSeed = 6;
     constexpr std::array<Dim3, 10> kBlocks{{{1, 1, 1},
@@ -136,7 +136,8 @@ TEST_CASE("random kernels give the same words in every mode of the engine, and o
                                             {8, 4, 4},
                                             {33, 2, 3}}};
     const std::uint64_t seeds = parseCount(environmentVariable("KERNELPAD_SEEDS")).value_or(8);
-    for (unsigned seed = 0; seed < seeds; ++seed) {
+    const auto first = static_cast<unsigned>(parseCount(environmentVariable("KERNELPAD_FIRST_SEED")).value_or(0));
+    for (unsigned seed = first; seed < first + seeds; ++seed) {
         KernelWriter writer(seed);
         std::string source = "__device__ unsigned choose(bool test, unsigned a, unsigned b) { return test ? a : b; }\n"
                              "__device__ __noinline__ unsigned mix(unsigned a, unsigned b) {\n"

@@ -1,0 +1,110 @@
+#include "core/engine/accessor.h"
+#include "core/engine/memory_access.h"
+
+#include <atomic>
+
+namespace kpad::engine {
+namespace {
+
+/// Returns the old value.
+template <class T>
+T updateWord(std::byte* word, const LaneRule& rule, Mode mode, U64 first, U64 second) {
+    const std::atomic_ref<T> shared(*reinterpret_cast<T*>(word));
+    for (T old = shared.load();;) {
+        const std::array<U64, 3> operands{old, first, second};
+        const auto updated = static_cast<T>(rule.scalar(mode, operands.data()));
+        if (updated == old || shared.compare_exchange_weak(old, updated))
+            return old;
+    }
+}
+
+/// Whether no other host thread can touch the memory. A block is only ever run by one.
+bool isPrivate(const Block& block, const Op& op, const Accessor& accessor) {
+    return block.launch().isOnOneThread || op.address.space == ptx::Space::Shared || block.isShared(accessor.first());
+}
+
+/// Calls update(lane, word) for each active lane, and gives what that returns to the op's result, if it has one.
+template <class T, class Update>
+void updateEach(Block& block, const Op& op, Accessor& accessor, const Update& update) {
+    if (op.results.empty()) {
+        accessor.forEachLane(update);
+        return;
+    }
+    auto* results = reinterpret_cast<Lane<T>*>(block.write(op.result));
+    accessor.forEachLane([=](std::size_t lane, std::byte* word) { results[lane] = update(lane, word); });
+}
+
+template <class T>
+void atomic(Block& block, const Op& op) {
+    block.notePolling(op.polling);
+    Accessor accessor(block, op, sizeof(T), Access::Update);
+    accessor.spreadAddresses();
+    const Lane<T>* first = lanesOf<T>(block, op.sources[1]);
+    const Lane<T>* second = lanesOf<T>(block, op.sources.back());
+    const bool isShared = op.address.space == ptx::Space::Shared || block.isShared(accessor.first());
+    const Mode mode = isShared ? Mode() : op.mode;
+    if (!isPrivate(block, op, accessor)) {
+        updateEach<T>(block, op, accessor, [=, &op](std::size_t lane, std::byte* word) {
+            return updateWord<T>(word, *op.rule, mode, first[lane], second[lane]);
+        });
+        return;
+    }
+    updateEach<T>(block, op, accessor, [=, rule = op.rule->scalar](std::size_t lane, std::byte* word) {
+        const std::array<U64, 3> operands{loadAs<T>(word), first[lane], second[lane]};
+        storeAs(word, static_cast<T>(rule(mode, operands.data())));
+        return static_cast<T>(operands[0]);
+    });
+}
+
+template <class T>
+T addPlainly(std::byte* word, T addend) {
+    const T old = loadAs<T>(word);
+    storeAs<T>(word, old + addend);
+    return old;
+}
+
+/// Counters and histograms make this by far the commonest atomic, and it needs neither a rule nor a retry.
+template <class T>
+void atomicIntegerAdd(Block& block, const Op& op) {
+    block.notePolling(op.polling);
+    Accessor accessor(block, op, sizeof(T), Access::Update);
+    accessor.spreadAddresses();
+    const bool needsNoLock = isPrivate(block, op, accessor);
+    if (const Register& addend = block.reg(op.operands[1]); needsNoLock && addend.isUniform() && op.results.empty()) {
+        accessor.forEachLane(
+            [each = static_cast<T>(addend.value.base)](std::size_t, std::byte* word) { addPlainly(word, each); });
+        return;
+    }
+    const T* addends = lanesOf<T>(block, op.operands[1]);
+    updateEach<T>(block, op, accessor, [=](std::size_t lane, std::byte* word) {
+        if (needsNoLock)
+            return addPlainly(word, addends[lane]);
+        const std::atomic_ref<T> counter(*reinterpret_cast<T*>(word));
+        return addends[lane] == 0 ? counter.load() : counter.fetch_add(addends[lane]);
+    });
+}
+
+} // namespace
+
+void updateAtomically(std::byte* word, const std::byte* operand, unsigned bytes, const LaneRule& rule) {
+    if (bytes == 2)
+        updateWord<U16>(word, rule, {}, loadAs<U16>(operand), 0);
+    else if (bytes == 4)
+        updateWord<U32>(word, rule, {}, loadAs<U32>(operand), 0);
+    else
+        updateWord<U64>(word, rule, {}, loadAs<U64>(operand), 0);
+}
+
+HandlerVariants atomicIntegerAddHandler(ptx::Type type) {
+    return sizeOf(type) == 4 ? kVariants<atomicIntegerAdd<U32>> : kVariants<atomicIntegerAdd<U64>>;
+}
+
+HandlerVariants atomicHandler(ptx::Type type) {
+    switch (sizeOf(type)) {
+    case 2: return kVariants<atomic<U16>>;
+    case 4: return kVariants<atomic<U32>>;
+    default: return kVariants<atomic<U64>>;
+    }
+}
+
+} // namespace kpad::engine
