@@ -83,14 +83,19 @@ struct Rows {
         visit(rows.firstLane, rows.firstCount, rows.first);
         S64 offset = rows.laneStep * (S64(rows.firstCount) - S64(rows.width));
         unsigned y = rows.firstY;
-        for (std::size_t lane = rows.firstLane + rows.firstCount; lane < rows.endLane; lane += rows.width) {
+        const auto nextRow = [&] {
             offset += rows.rowStep;
             if (++y == rows.height) {
                 offset += rows.planeJump;
                 y = 0;
             }
-            visit(lane, std::min(rows.width, rows.endLane - lane), rows.first + offset);
-        }
+            return rows.first + offset;
+        };
+        std::size_t lane = rows.firstLane + rows.firstCount;
+        for (; lane < rows.endLane && rows.endLane - lane >= rows.width; lane += rows.width)
+            visit(lane, rows.width, nextRow());
+        if (lane < rows.endLane)
+            visit(lane, rows.endLane - lane, nextRow());
     }
 };
 

@@ -10,11 +10,16 @@ void Block::runSlice() {
     const Op* next = ops + m_pc;
     const auto pcOf = [ops](const Op* op) { return static_cast<std::uint32_t>(op - ops); };
     while (pcOf(next) < m_limit) {
-        const Op& op = *next++;
-        if (op.shortcut) {
-            op.shortcut(*this, op);
-            continue;
+        // A routine's last op is never a shortcut.
+        for (const std::uintptr_t stop = reinterpret_cast<std::uintptr_t>(ops) + m_limit * sizeof(Op);
+             next->shortcut;) {
+            next->shortcut(*this, *next);
+            if (reinterpret_cast<std::uintptr_t>(++next) == stop) {
+                m_pc = m_limit;
+                return;
+            }
         }
+        const Op& op = *next++;
         if (op.guard != kNoRegister) {
             const Register& guard = reg(op.guard);
             if (!guard.isUniform()) {

@@ -11,7 +11,10 @@ template <class Step>
 void inChunks(std::size_t count, const Step& step) {
     constexpr std::integral_constant<std::size_t, 8> kLong;
     constexpr std::integral_constant<std::size_t, 4> kShort;
-    if (count >= kLong) {
+    if (count >= kLong && count <= 2 * kLong) {
+        step(0, kLong);
+        step(count - kLong, kLong);
+    } else if (count >= kLong) {
 #pragma GCC unroll 1
         for (std::size_t done = 0; done + kLong.value < count; done += kLong.value)
             step(done, kLong);

@@ -28,6 +28,8 @@ public:
             text += fill({"tile[t] = $; __syncthreads(); @ += tile[$ % threads]; __syncthreads();",
                           "tile[t] = $; __syncthreads(); @ ^= tile[threads - 1 - t]; __syncthreads();",
                           "@ += __shfl_sync(warpMask, $, $ % __popc(warpMask));", "@ ^= __ballot_sync(warpMask, ?);",
+                          "tile[t] = $; __syncthreads(); if (t < threads / 2) tile[t] += tile[t + threads / 2]; "
+                          "__syncthreads(); @ += tile[t]; __syncthreads();",
                           "@ += __syncthreads_count(?);"},
                          2);
         }
@@ -80,6 +82,10 @@ private:
                      "in[t + ~ % 64]",
                      "in[threadIdx.y * 37 + 2 * threadIdx.x + threadIdx.z]",
                      "in[4000 - t]",
+                     "in[threadIdx.y * 41 + threadIdx.x + 5]",
+                     "in[threadIdx.y * 3]",
+                     "((const uint2*)in)[t + 1].y",
+                     "in[(int)($ % 64) - 32 + 100]",
                      "(unsigned)((const signed char*)in)[t + 3]",
                      "own[$ % 4]",
                      "__float_as_uint((float)$ * 0.3f + (float)(int)$)",
@@ -88,9 +94,9 @@ private:
     }
 
     std::string condition(int depth) {
-        return fill(
-            {"$ < $", "(int)$ <= (int)$", "$ == $", "t < ~", "threadIdx.x > ~", "$ % 3 == 0", "(t * ~ + ~) < ~"},
-            depth);
+        return fill({"$ < $", "(int)$ <= (int)$", "$ == $", "t < ~", "t != ~", "(int)(~ - 3 * t) < 0",
+                     "threadIdx.x > ~", "$ % 3 == 0", "(t * ~ + ~) < ~"},
+                    depth);
     }
 
     std::string statements(int depth, bool inLoop) {
@@ -125,7 +131,9 @@ private:
 // KERNELPAD_SEEDS asks for a longer search, and KERNELPAD_FIRST_SEED for one that starts elsewhere.
 TEST_CASE("random kernels give the same words in every mode of the engine, and on a GPU", "[engine][device]") {
     constexpr int kKernelsPerSeed = 6;
-    constexpr std::array<Dim3, 10> kBlocks{{{1, 1, 1},
+    constexpr std::array<Dim3, 12> kBlocks{{{1, 1, 1},
+                                            {16, 5, 1},
+                                            {32, 3, 1},
                                             {32, 1, 1},
                                             {45, 1, 1},
                                             {256, 1, 1},
