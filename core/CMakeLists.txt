@@ -30,8 +30,8 @@ kernelpad_room(device cuda_headers)
 kernelpad_room(worker nlohmann_json::nlohmann_json)
 kernelpad_room(workbench nlohmann_json::nlohmann_json)
 
-target_compile_options(kpad_data PRIVATE $<$<CONFIG:Release>:-O2>)
-target_compile_options(kpad_setup PRIVATE $<$<CONFIG:Release>:-O2>)
+target_compile_options(kpad_data PRIVATE $<$<CONFIG:Release>:-O3>)
+target_compile_options(kpad_setup PRIVATE $<$<CONFIG:Release>:-O2 -ftree-vectorize>)
 # Registers and device memory are bytes that instructions read as any type. Floating-point traps are never enabled,
 # and saying so lets loops with comparisons vectorise.
 target_compile_options(kpad_engine PRIVATE $<$<CONFIG:Release>:-O3> -fno-strict-aliasing -fno-trapping-math)

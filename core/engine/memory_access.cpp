@@ -29,12 +29,22 @@ void inChunks(std::size_t count, const Step& step) {
     }
 }
 
-/// A copy through an array on the stack would be written in halves and read whole, which stalls the host's loads.
+/// Written as a loop, a chunk's copy would become a call of memmove.
+template <class T, std::size_t length>
+struct [[gnu::packed]] Chunk {
+    using Vector [[gnu::vector_size(length * sizeof(T))]] = T;
+    Vector elements;
+};
+
 template <class From, class To, std::size_t length>
-void copyChunk(std::byte* __restrict to, const std::byte* __restrict from) {
-#pragma GCC unroll 1
-    for (std::size_t i = 0; i < length; ++i)
-        storeAs(to + i * sizeof(To), static_cast<To>(loadAs<From>(from + i * sizeof(From))));
+void copyChunk(void* to, const void* from) {
+    static_cast<Chunk<To, length>*>(to)->elements = __builtin_convertvector(
+        static_cast<const Chunk<From, length>*>(from)->elements, typename Chunk<To, length>::Vector);
+}
+
+template <class T, std::size_t length>
+void fillChunk(void* to, T value) {
+    static_cast<Chunk<T, length>*>(to)->elements = typename Chunk<T, length>::Vector{} + value;
 }
 
 /// The blocks that follow usually want what follows this row, in more streams than the host's prefetcher can track.
@@ -56,15 +66,14 @@ void loadRows(Lane<T>* to, const Rows& rows, std::size_t part) {
     if (rows.laneStep == sizeof(T)) {
         rows.forEach([=](std::size_t lane, std::size_t count, const std::byte* from) {
             inChunks(count, [=](std::size_t at, auto length) {
-                copyChunk<T, Lane<T>, length>(reinterpret_cast<std::byte*>(to + lane + at),
-                                              from + part + at * sizeof(T));
+                copyChunk<T, Lane<T>, length>(to + lane + at, from + part + at * sizeof(T));
                 asm(""); // Keeps the loop from becoming a call of memcpy.
             });
         });
     } else if (rows.laneStep == 0) {
         rows.forEach([=](std::size_t lane, std::size_t count, const std::byte* from) {
             inChunks(count, [=, value = toLane(loadAs<T>(from + part))](std::size_t at, auto length) {
-                std::fill_n(to + lane + at, length(), value);
+                fillChunk<Lane<T>, length>(to + lane + at, value);
                 asm("");
             });
         });
@@ -82,8 +91,7 @@ void storeRows(const Rows& rows, std::size_t part, const Lane<T>* from) {
     if (rows.laneStep == sizeof(T)) {
         rows.forEach([=](std::size_t lane, std::size_t count, std::byte* to) {
             inChunks(count, [=](std::size_t at, auto length) {
-                copyChunk<Lane<T>, T, length>(to + part + at * sizeof(T),
-                                              reinterpret_cast<const std::byte*>(from + lane + at));
+                copyChunk<Lane<T>, T, length>(to + part + at * sizeof(T), from + lane + at);
                 asm("");
             });
         });

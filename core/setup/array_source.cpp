@@ -2,6 +2,7 @@
 
 #include "core/data/npy.h"
 #include "core/support/error.h"
+#include "core/support/shared_memory.h"
 
 namespace kpad {
 
@@ -13,11 +14,15 @@ void fillArray(const ArraySource& source, const ArrayForm& form, std::span<std::
     }
     if (source.expression == "0")
         return;
+    static constexpr std::size_t kPreparedBytes = 256 << 10;
     const Expression expression(source.expression, source.variables, Expression::Scope::PerElement);
     expression.evaluate(form.count(), source.seed, [&](std::uint64_t start, std::span<const std::uint64_t> values) {
         if (stop.stop_requested())
             throw stopped();
-        storeElements(form.type, into.data() + start * sizeOf(form.type), expression.kind(), values);
+        const std::size_t offset = start * sizeOf(form.type);
+        if (offset % kPreparedBytes == 0)
+            prepareToWrite(into.subspan(offset, std::min(kPreparedBytes, into.size() - offset)));
+        storeElements(form.type, into.data() + offset, expression.kind(), values);
     });
 }
 

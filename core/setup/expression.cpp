@@ -46,7 +46,7 @@ private:
     std::uint64_t* slot(std::size_t index) { return m_stack.data() + index * m_batch; }
 
     void refuseZero(const std::uint64_t* divisors, std::uint64_t start, std::size_t count) {
-        for (std::size_t i = 0; i < count; ++i) {
+        for (auto i = static_cast<std::size_t>(std::find(divisors, divisors + count, 0) - divisors); i < count; ++i) {
             const auto isTaken = [&](const Step* branch) { return slot(branch->slot)[i] == branch->value; };
             if (divisors[i] == 0 && std::ranges::all_of(m_branches, isTaken))
                 throw badInput("The expression divides by zero{}.",

@@ -34,6 +34,11 @@ SharedMemory::SharedMemory(Descriptor descriptor) : m_descriptor(std::move(descr
     m_mapping = {static_cast<std::byte*>(start), Unmap{size}};
 }
 
+// Only a hint: it fails on kernels before 5.14, and for memory that starts inside a page.
+void prepareToWrite(std::span<std::byte> memory) {
+    ::madvise(memory.data(), memory.size(), MADV_POPULATE_WRITE);
+}
+
 void SharedMemory::Unmap::operator()(std::byte* start) const noexcept {
     ::munmap(start, size);
 }

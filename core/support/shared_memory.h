@@ -28,4 +28,7 @@ private:
     std::unique_ptr<std::byte, Unmap> m_mapping;
 };
 
+/// Readies memory that is about to be written whole, which is quicker than a fault for each page.
+void prepareToWrite(std::span<std::byte> memory);
+
 } // namespace kpad

@@ -4,6 +4,7 @@
 #include "core/engine/launch.h"
 #include "core/ptx/parser.h"
 #include "core/support/host.h"
+#include "core/support/shared_memory.h"
 
 #include <cstdio>
 
@@ -37,6 +38,7 @@ public:
         std::vector<DeviceAddress> addresses;
         m_buffers.clear();
         for (const HostBuffer& buffer : buffers) {
+            prepareToWrite(buffer.output);
             std::ranges::copy(buffer.input, buffer.output.begin());
             addresses.push_back(m_memory->map(buffer.name, buffer.output, buffer.elementSize));
             m_buffers.push_back(buffer.output);
