@@ -32,5 +32,13 @@ function(kernelpad_sources variable folder)
   set(${variable} ${files} PARENT_SCOPE)
 endfunction()
 
+# Lets TARGET include the text of FILE, as a string literal, by NAME.
+function(kernelpad_embed target file name)
+  file(READ ${file} text)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/${name} CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/embedded)
+endfunction()
+
 set(KERNELPAD_COMMON_HEADERS <algorithm> <array> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional>
     <set> <span> <string> <thread> <vector> <fmt/format.h>)

@@ -39,42 +39,57 @@ Options commonOptions(const Nvrtc& nvrtc, const CompileRequest& request) {
     return options;
 }
 
-Bytes compileForDebugInfo(const Nvrtc& nvrtc, const CompileRequest& request, Options options) {
+Bytes compileForDebugInfo(const Nvrtc& nvrtc, const CompileRequest& request, Options options,
+                          const Nvrtc::Headers& headers) {
     std::erase_if(options, [](const std::string& option) {
         return option.starts_with("--ptxas-options") || option.starts_with("--dopt");
     });
     options = with(options, {"--device-debug", "--disable-warnings"});
-    Bytes cubin = nvrtc.compile(request, options).cubin;
+    Bytes cubin = nvrtc.compile(request, options, headers).cubin;
     // Inline assembly may take as a constant what only the optimiser folds into one.
-    return cubin.empty() ? nvrtc.compile(request, with(options, {"--dopt=on"})).cubin : cubin;
+    return cubin.empty() ? nvrtc.compile(request, with(options, {"--dopt=on"}), headers).cubin : cubin;
 }
 
-/// NVRTC gives the end of the source no line, and reports a bad instance name against a file of its own making.
+/// NVRTC gives the end of the source no line, and reports on an instance's name against a file of its own making.
 void placeDiagnostics(std::vector<Diagnostic>& diagnostics, const CompileRequest& request) {
-    std::erase_if(diagnostics, [](const Diagnostic& diagnostic) {
-        return diagnostic.message.starts_with("Error in parsing name expression");
-    });
+    constexpr int kLineOfFirstInstance = 3;
     const std::string_view text = std::string_view(request.source).substr(0, request.source.find_last_not_of(" \t\n"));
-    for (Diagnostic& diagnostic : diagnostics)
-        if (diagnostic.line == kEndOfSource)
+    const Diagnostic* latest = nullptr;
+    for (Diagnostic& diagnostic : diagnostics) {
+        const auto instance = static_cast<std::size_t>(diagnostic.line - kLineOfFirstInstance);
+        if (diagnostic.line == kEndOfSource) {
             diagnostic.line = static_cast<int>(std::ranges::count(text, '\n')) + 1;
-        else if (diagnostic.file == "__nv_name_map")
-            diagnostic = {.severity = diagnostic.severity,
-                          .message = fmt::format("in the kernel name {}: {}", join(request.instances, " or "),
-                                                 diagnostic.message)};
+        } else if (diagnostic.file == "__nv_name_map") {
+            const std::string start = instanceComplaint(
+                instance < request.instances.size() ? request.instances[instance] : join(request.instances, " or "));
+            const bool addsNothing = diagnostic.message.starts_with("Error in parsing name expression") && latest &&
+                                     latest->message.starts_with(start);
+            // An instance that its template's own assertion refuses is a wrong name.
+            const bool isRefused = diagnostic.severity == Diagnostic::Severity::Note && latest &&
+                                   latest->message.starts_with("static assertion failed");
+            diagnostic = {.severity = isRefused ? Diagnostic::Severity::Error : diagnostic.severity,
+                          .message = addsNothing ? "" : start + (isRefused ? latest->message : diagnostic.message)};
+        }
+        latest =
+            diagnostic.severity == Diagnostic::Severity::Error && !diagnostic.message.empty() ? &diagnostic : latest;
+    }
+    std::erase_if(diagnostics, [](const Diagnostic& diagnostic) { return diagnostic.message.empty(); });
 }
 
 } // namespace
 
-Program compileCuda(const Nvrtc& nvrtc, const CompileRequest& request) {
-    const Stopwatch stopwatch;
+std::string instanceComplaint(const std::string& instance) {
+    return fmt::format("in the kernel name {}: ", instance);
+}
+
+Program compileAsGiven(const Nvrtc& nvrtc, const CompileRequest& request, const Nvrtc::Headers& headers) {
     Options options = commonOptions(nvrtc, request);
     const bool isDebugBuild = contains(options, "--device-debug");
     auto debugCubin = std::async(isDebugBuild ? std::launch::deferred : std::launch::async, compileForDebugInfo,
-                                 std::cref(nvrtc), std::cref(request), options);
+                                 std::cref(nvrtc), std::cref(request), options, std::cref(headers));
     if (!isDebugBuild)
         options.emplace_back("--generate-line-info");
-    Nvrtc::Output output = nvrtc.compile(request, with(options, {"--ptxas-options=-v"}));
+    Nvrtc::Output output = nvrtc.compile(request, with(options, {"--ptxas-options=-v"}), headers);
 
     Program program{
         .compiled = output.succeeded,
@@ -101,8 +116,9 @@ Program compileCuda(const Nvrtc& nvrtc, const CompileRequest& request) {
                                                "have PTX's types and are called arg0, arg1 and so on."});
         if (Architecture::parse(request.architecture).isVirtual)
             program.code.cubin.clear();
+        if (contains(options, kRelocatableOption))
+            program.code.deviceRuntime = (nvrtc.toolkit().library.parent_path() / "libcudadevrt.a").string();
     }
-    program.compileMs = stopwatch.milliseconds();
     return program;
 }
 

@@ -5,7 +5,16 @@
 namespace kpad {
 
 /// Compiles CUDA C++ to PTX and a cubin, and reads the kernels' signatures. A mistake in the source is a result.
+/// Host code is set aside, unless NVRTC can take the source as it is.
 Program compileCuda(const Nvrtc& nvrtc, const CompileRequest& request);
+
+/// As compileCuda, for device code alone.
+Program compileAsGiven(const Nvrtc& nvrtc, const CompileRequest& request, const Nvrtc::Headers& headers = {});
+
+constexpr std::string_view kRelocatableOption = "--relocatable-device-code=true";
+
+/// How an error about one of a request's instances begins.
+std::string instanceComplaint(const std::string& instance);
 
 /// Takes a .ptx source as its own compiled form.
 Program loadPtx(const CompileRequest& request);

@@ -91,9 +91,7 @@ const Kernel& findKernel(const Program& program, std::string_view name) {
     if (matches.size() == 1)
         return *matches.front();
     if (program.kernels.empty())
-        throw badInput(
-            "The source has no kernel to run. A kernel is a __global__ function; a template becomes one when "
-            "you name an instance in full, such as scale<float>.");
+        throw badInput("{}", program.whyNoKernel.empty() ? "The source has no kernel to run." : program.whyNoKernel);
     std::vector<std::string> names;
     for (const Kernel& kernel : program.kernels)
         if (matches.empty() || contains(matches, &kernel))

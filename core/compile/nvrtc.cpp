@@ -45,6 +45,7 @@ struct Nvrtc::Api {
 
 namespace {
 
+constexpr const char* kPreludeHeader = "supplied-headers";
 constexpr const char* kDefinesHeader = "launch-file-defines";
 
 /// NVRTC applies -D before its own built-in header, where a macro called T or x wrecks everything. Those that are not
@@ -107,13 +108,22 @@ std::vector<std::string> Nvrtc::architectures() const {
     return names;
 }
 
-Nvrtc::Output Nvrtc::compile(const CompileRequest& request, std::vector<std::string> options) const {
-    const std::string defines = takeDefines(options);
-    const char* definesText = defines.c_str();
+Nvrtc::Output Nvrtc::compile(const CompileRequest& request, std::vector<std::string> options, Headers headers) const {
+    headers.byName[kDefinesHeader] = takeDefines(options);
+    if (!headers.prelude.empty()) {
+        headers.byName[kPreludeHeader] = headers.prelude;
+        options.insert(options.begin(), fmt::format("--pre-include={}", kPreludeHeader));
+    }
+    std::vector<const char*> names;
+    std::vector<const char*> texts;
+    for (const auto& [name, text] : headers.byName) {
+        names.push_back(name.c_str());
+        texts.push_back(text.c_str());
+    }
     const Api& api = *m_api;
     nvrtcProgram program = nullptr;
-    api.check(api.nvrtcCreateProgram(&program, request.source.c_str(), request.path.c_str(), 1, &definesText,
-                                     &kDefinesHeader),
+    api.check(api.nvrtcCreateProgram(&program, request.source.c_str(), request.path.c_str(),
+                                     static_cast<int>(names.size()), texts.data(), names.data()),
               "take the source");
     const auto destroy = [&api](nvrtcProgram handle) { api.nvrtcDestroyProgram(&handle); };
     const std::unique_ptr<_nvrtcProgram, decltype(destroy)> owner(program, destroy);

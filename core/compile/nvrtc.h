@@ -18,6 +18,12 @@ public:
         std::vector<std::string> instanceSymbols; ///< One for each of the request's instances.
     };
 
+    /// Text that the compiler takes from memory.
+    struct Headers {
+        std::string prelude; ///< Goes before the source.
+        std::map<std::string, std::string> byName;
+    };
+
     explicit Nvrtc(Toolkit toolkit);
     ~Nvrtc();
 
@@ -30,7 +36,7 @@ public:
     std::vector<std::string> architectures() const;
 
     /// Compiles the request's source and instances with exactly `options`.
-    Output compile(const CompileRequest& request, std::vector<std::string> options) const;
+    Output compile(const CompileRequest& request, std::vector<std::string> options, Headers headers) const;
 
 private:
     struct Api;

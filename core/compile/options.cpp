@@ -30,6 +30,7 @@ constexpr Option kOptions[] = {
     {"maxrregcount", "maxrregcount", Takes::Word},
     {"extra-device-vectorization", "extra-device-vectorization", Takes::Nothing},
     {"jump-table-density", "jtd", Takes::Word},
+    {"relocatable-device-code", "rdc", Takes::Word},
     {"restrict", "restrict", Takes::Nothing},
     {"device-int128", "device-int128", Takes::Nothing},
     {"device-float128", "device-float128", Takes::Nothing},
@@ -143,7 +144,9 @@ void addWithValue(const Option& option, std::string_view value, const fs::path& 
 std::vector<std::string> allowedOptions(const std::vector<std::string>& words, const fs::path& folder) {
     std::vector<std::string> options;
     for (std::size_t i = 0; i < words.size(); ++i) {
-        const auto [option, value] = identify(trim(words[i]));
+        const auto [option, value] = identify(
+            trim(words[i]) == "-rdc" && (i + 1 == words.size() || words[i + 1].starts_with('-')) ? "-rdc=true"
+                                                                                                 : trim(words[i]));
         if (option.takes == Takes::Nothing && value)
             throw badInput("The option --{} takes no value, but has '{}'. Give each option on its own.", option.name,
                            excerpt(*value));

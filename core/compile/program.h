@@ -58,6 +58,24 @@ struct KernelHabits {
     std::set<std::uint64_t> writtenPointers;
 };
 
+/// What the source's host code plainly says about a kernel's launch. Zeros stand for what it does not.
+struct StatedLaunch {
+    struct Argument {
+        std::optional<Number> value;
+        std::uint64_t allocatedBytes = 0;
+    };
+
+    Dim3 grid{};
+    Dim3 block{};
+    std::uint64_t sharedBytes = 0;
+    std::vector<Argument> arguments; ///< One for each parameter, or none.
+};
+
+struct KernelTemplate {
+    std::string name;
+    std::vector<std::string> parameters; ///< As declared: "int N = 4".
+};
+
 struct Kernel {
     std::string name; ///< As in C++: "ns::blur<float, 3>". An overload's ends in its parameter types.
     std::string symbol;
@@ -71,6 +89,7 @@ struct Kernel {
     Dim3 requiredBlock{};         ///< Zeros unless the kernel fixes its block.
     Dim3 cluster{1, 1, 1};
     KernelHabits habits;
+    StatedLaunch stated;
 
     /// "18 registers, 2 KiB shared"; empty where ptxas has not said.
     std::string resourceText() const;
@@ -90,8 +109,16 @@ struct DeviceCode {
     std::string sourcePath;
     std::vector<std::string> toolkitFolders; ///< Headers in these are not the user's source.
 
+    /// Set for relocatable code, which a GPU must link with this library before it can load it.
+    std::string deviceRuntime;
+
     bool operator==(const DeviceCode&) const = default;
 };
+
+/// The first byte and the end, in a file's text as the editor holds it.
+using TextRange = std::array<std::uint32_t, 2>;
+/// The host code that a compile left out, by file.
+using SetAside = std::map<std::string, std::vector<TextRange>>;
 
 struct Program {
     bool compiled = false;
@@ -101,7 +128,10 @@ struct Program {
     std::string log;
     std::vector<Diagnostic> diagnostics;
     std::vector<Kernel> kernels;
+    std::vector<KernelTemplate> templates;
+    std::string whyNoKernel;
     std::vector<ModuleVariable> variables;
+    SetAside setAside;
     double compileMs = 0;
 
     std::size_t count(Diagnostic::Severity severity) const;

@@ -18,9 +18,10 @@ T updateWord(std::byte* word, const LaneRule& rule, Mode mode, U64 first, U64 se
     }
 }
 
-/// Whether no other host thread can touch the memory. A block is only ever run by one.
-bool isPrivate(const Block& block, const Op& op, const Accessor& accessor) {
-    return block.launch().isOnOneThread || op.address.space == ptx::Space::Shared || block.isShared(accessor.first());
+/// A block is only ever run by one host thread, so its shared memory needs no atomic instructions. Through a generic
+/// pointer, each lane may reach another space.
+bool needsNoLock(const Block& block, const Op& op) {
+    return block.launch().isOnOneThread || op.address.space == ptx::Space::Shared;
 }
 
 /// Calls update(lane, word) for each active lane, and gives what that returns to the op's result, if it has one.
@@ -36,22 +37,18 @@ void updateEach(Block& block, const Op& op, Accessor& accessor, const Update& up
 
 template <class T>
 void atomic(Block& block, const Op& op) {
-    block.notePolling(op.polling);
+    block.notePolling(op.results.empty() ? 0 : op.polling); // Nothing can wait on what it does not read.
     Accessor accessor(block, op, sizeof(T), Access::Update);
     accessor.spreadAddresses();
     const Lane<T>* first = lanesOf<T>(block, op.sources[1]);
     const Lane<T>* second = lanesOf<T>(block, op.sources.back());
-    const bool isShared = op.address.space == ptx::Space::Shared || block.isShared(accessor.first());
-    const Mode mode = isShared ? Mode() : op.mode;
-    if (!isPrivate(block, op, accessor)) {
-        updateEach<T>(block, op, accessor, [=, &op](std::size_t lane, std::byte* word) {
-            return updateWord<T>(word, *op.rule, mode, first[lane], second[lane]);
-        });
-        return;
-    }
-    updateEach<T>(block, op, accessor, [=, rule = op.rule->scalar](std::size_t lane, std::byte* word) {
+    const bool isUnlocked = needsNoLock(block, op);
+    updateEach<T>(block, op, accessor, [=, &block, &op](std::size_t lane, std::byte* word) {
+        const bool isShared = op.address.space == ptx::Space::Shared || block.isShared(word);
+        if (!isUnlocked && !isShared)
+            return updateWord<T>(word, *op.rule, op.mode, first[lane], second[lane]);
         const std::array<U64, 3> operands{loadAs<T>(word), first[lane], second[lane]};
-        storeAs(word, static_cast<T>(rule(mode, operands.data())));
+        storeAs(word, static_cast<T>(op.rule->scalar(isShared ? Mode() : op.mode, operands.data())));
         return static_cast<T>(operands[0]);
     });
 }
@@ -66,18 +63,18 @@ T addPlainly(std::byte* word, T addend) {
 /// Counters and histograms make this by far the commonest atomic, and it needs neither a rule nor a retry.
 template <class T>
 void atomicIntegerAdd(Block& block, const Op& op) {
-    block.notePolling(op.polling);
+    block.notePolling(op.results.empty() ? 0 : op.polling); // Nothing can wait on what it does not read.
     Accessor accessor(block, op, sizeof(T), Access::Update);
     accessor.spreadAddresses();
-    const bool needsNoLock = isPrivate(block, op, accessor);
-    if (const Register& addend = block.reg(op.operands[1]); needsNoLock && addend.isUniform() && op.results.empty()) {
+    const bool isUnlocked = needsNoLock(block, op);
+    if (const Register& addend = block.reg(op.operands[1]); isUnlocked && addend.isUniform() && op.results.empty()) {
         accessor.forEachLane(
             [each = static_cast<T>(addend.value.base)](std::size_t, std::byte* word) { addPlainly(word, each); });
         return;
     }
     const T* addends = lanesOf<T>(block, op.operands[1]);
-    updateEach<T>(block, op, accessor, [=](std::size_t lane, std::byte* word) {
-        if (needsNoLock)
+    updateEach<T>(block, op, accessor, [=, &block](std::size_t lane, std::byte* word) {
+        if (isUnlocked || block.isShared(word))
             return addPlainly(word, addends[lane]);
         const std::atomic_ref<T> counter(*reinterpret_cast<T*>(word));
         return addends[lane] == 0 ? counter.load() : counter.fetch_add(addends[lane]);

@@ -27,6 +27,7 @@ public:
 
     /// Begins a block afresh, reusing this one's memory. `cluster` holds the blocks of its cluster, by rank.
     void start(const BlockPlace& place, std::span<Block> cluster);
+    std::size_t memoryBytes() const { return m_registerBytes + m_local.size() + m_shared.size(); }
     /// Runs for a bounded time. Throws KernelError.
     State run();
 

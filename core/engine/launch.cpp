@@ -49,9 +49,12 @@ private:
         std::list<Cluster> spare;
         Claim claim;
         bool isStuck = true;
+        unsigned stuckRounds = 0;
         for (unsigned round = 0; !m_abandoned.load(std::memory_order_relaxed); ++round) {
             // Blocks that all wait may be waiting for one that has not started, so it is let in beside them.
-            const bool admitted = isStuck && resident.size() < m_maxResident && admit(claim, resident, spare);
+            stuckRounds = isStuck && spare.empty() ? stuckRounds + 1 : 0;
+            const bool admitted = isStuck && hasRoom(resident, spare, stuckRounds) && admit(claim, resident, spare);
+            stuckRounds = admitted ? 0 : stuckRounds;
             if (resident.empty())
                 return;
             if (isStuck && !admitted)
@@ -69,6 +72,18 @@ private:
     } catch (...) {
         if (!m_abandoned.exchange(true))
             m_failure = std::current_exception();
+    }
+
+    /// A loop full of atomics only looks like a wait, so past some memory a block must wait long to be believed.
+    bool hasRoom(const std::list<Cluster>& resident, const std::list<Cluster>& spare, unsigned stuckRounds) const {
+        constexpr std::size_t kEasyBytes = 64 << 20;
+        constexpr unsigned kPatience = 1000;
+        if (resident.empty() || !spare.empty())
+            return true;
+        const std::vector<Block>& blocks = resident.front().blocks;
+        return resident.size() < m_maxResident &&
+               (m_request.shape.cooperative || stuckRounds > kPatience ||
+                resident.size() * blocks.size() * blocks.front().memoryBytes() < kEasyBytes);
     }
 
     bool admit(Claim& claim, std::list<Cluster>& resident, std::list<Cluster>& spare) {

@@ -40,7 +40,10 @@ SourceLine userLine(const Module& module, int location, const std::vector<std::s
         const Location& place = module.locations[static_cast<std::size_t>(location)];
         const auto file = module.files.find(place.file);
         const auto holdsFile = [&](const std::string& folder) { return file->second.starts_with(folder + "/"); };
-        if (file != module.files.end() && std::ranges::none_of(toolkitFolders, holdsFile))
+        // What NVRTC and Kernelpad put before a source comes from memory.
+        const bool isBuiltIn = file != module.files.end() && (file->second.ends_with("__nv_nvrtc_builtin_header.h") ||
+                                                              file->second.ends_with("supplied-headers"));
+        if (file != module.files.end() && !isBuiltIn && std::ranges::none_of(toolkitFolders, holdsFile))
             return {file->second, place.line};
         location = place.inlinedAt;
     }

@@ -72,8 +72,15 @@ void lowerWideExchange(Lowering& lowering) {
 } // namespace
 
 void emitFence(Lowering& lowering, bool isFull) {
-    const Handler full = [](Block&, const Op&) { std::atomic_thread_fence(std::memory_order_seq_cst); };
-    const Handler ordering = [](Block&, const Op&) { std::atomic_thread_fence(std::memory_order_acq_rel); };
+    // A loop that waits on plain loads has a fence in it, or the compiler would have read only once.
+    const Handler full = [](Block& block, const Op&) {
+        std::atomic_thread_fence(std::memory_order_seq_cst);
+        block.notePolling(1);
+    };
+    const Handler ordering = [](Block& block, const Op&) {
+        std::atomic_thread_fence(std::memory_order_acq_rel);
+        block.notePolling(1);
+    };
     lowering.emit(isFull ? full : ordering, {}, {});
 }
 

@@ -1,0 +1,272 @@
+#include "core/compile/compiler.h"
+#include "core/compile/host/launches.h"
+#include "core/compile/host/masking.h"
+#include "core/compile/kernel_names.h"
+#include "core/support/error.h"
+#include "core/support/text.h"
+
+namespace kpad {
+namespace {
+
+using host::Declaration;
+using host::Unit;
+using Severity = Diagnostic::Severity;
+
+constexpr int kMaxAttempts = 5;
+
+bool says(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+/// Compiles a source that may be more than device code.
+class WholeProgram {
+public:
+    WholeProgram(const Nvrtc& nvrtc, const CompileRequest& request, const host::Environment& environment)
+        : m_nvrtc(nvrtc), m_request(request), m_environment(environment),
+          m_unit(host::preprocess(request, m_environment)), m_declarations(host::findDeclarations(m_unit.tokens)),
+          m_launches(host::findLaunches(m_declarations)),
+          m_rules{contains(request.options, "--device-as-default-execution-space"), request.instances} {
+        for (const host::HostLaunch& launch : m_launches)
+            if (launch.kernel.ends_with('>') && !contains(m_rules.instances, launch.kernel))
+                m_rules.instances.push_back(launch.kernel);
+        m_selection = host::select(m_unit, m_declarations, m_rules);
+    }
+
+    Program compile() {
+        std::optional<Program> program;
+        if (!m_selection.isWholeProgram && !m_selection.launchesFromDevice &&
+            std::ranges::none_of(m_unit.files, &Unit::File::isRecoded))
+            program = compileAsGiven(m_nvrtc, m_request);
+        if (!program || (!program->compiled && mayMend(program->log)))
+            program = compileDeviceCode();
+        describeSource(*program);
+        return *std::move(program);
+    }
+
+    /// An error in a branch of an #if that was taken to be false shows that it is true. Returns whether there is one.
+    bool learnBranches(const Program& program, host::Environment& environment) const {
+        const std::size_t before = environment.takenBranches.size();
+        for (const Diagnostic& error : program.diagnostics)
+            for (const auto& [text, chainStart] : m_unit.skipped)
+                if (m_isMasked && error.severity == Severity::Error && covers(text, error) &&
+                    !covers({text.file, text.begin, text.begin}, error) && wasOnlySkipped(text))
+                    environment.takenBranches.try_emplace({error.file, chainStart}, text.begin);
+        return environment.takenBranches.size() != before;
+    }
+
+private:
+    bool covers(host::Extent text, const Diagnostic& error) const {
+        return m_unit.files[text.file].path == error.file && m_unit.lineOf(text.file, text.begin) <= error.line &&
+               error.line <= m_unit.lineOf(text.file, text.end);
+    }
+
+    /// A header's guard skips it the second time that it is read.
+    bool wasOnlySkipped(host::Extent text) const {
+        return std::ranges::none_of(m_unit.tokens, [&](const host::Token& token) {
+            const host::Extent place = m_unit.placeOf(token);
+            return place.file == text.file && place.begin > text.begin && place.begin < text.end;
+        });
+    }
+
+    std::vector<std::string> includesOf(Unit::Include::Kind kind) const {
+        std::vector<std::string> names;
+        for (const Unit::Include& include : m_unit.includes)
+            if (include.kind == kind && !contains(names, include.name))
+                names.push_back(include.name);
+        return names;
+    }
+
+    /// Whether NVRTC failed for want of a host, and not through a mistake.
+    bool mayMend(const std::string& log) const {
+        const bool includesHost = !includesOf(Unit::Include::Kind::HostOnly).empty();
+        if (says(log, "in JIT mode") || (says(log, "cannot open source file") && m_selection.hasHostCode) ||
+            includesHost)
+            return true;
+        return std::ranges::any_of(host::preludeFor(m_selection, m_environment).suppliedNames,
+                                   [&](const std::string& name) { return says(log, '"' + name + '"'); });
+    }
+
+    Program attempt() const {
+        host::MaskedUnit masked = host::mask(m_unit, m_selection);
+        CompileRequest request = m_request;
+        request.source = std::move(masked.source);
+        request.instances = m_rules.instances;
+        if (m_selection.launchesFromDevice && !contains(request.options, kRelocatableOption))
+            request.options.emplace_back(kRelocatableOption);
+        Program program = compileAsGiven(
+            m_nvrtc, request, {host::preludeFor(m_selection, m_environment).text, std::move(masked.headers)});
+        program.setAside = std::move(masked.setAside);
+        return program;
+    }
+
+    /// Reaching by name keeps too much, and host code asks for instances in branches that it never takes. So what
+    /// fails and may not be needed is left out, with a warning; if that does not help, the errors were real.
+    Program compileDeviceCode() {
+        m_isMasked = true;
+        Program program = attempt();
+        std::vector<Diagnostic> warnings;
+        Program latest = program;
+        for (int attempts = 1; !latest.compiled && attempts < kMaxAttempts; ++attempts) {
+            const bool droppedInstances = dropBadInstances(latest, warnings);
+            if (!droppedInstances && !dropDoubtful(latest, warnings))
+                break;
+            m_selection = host::select(m_unit, m_declarations, m_rules);
+            latest = attempt();
+            if (latest.compiled || droppedInstances)
+                program = latest;
+        }
+        if (program.compiled)
+            program.diagnostics.insert(program.diagnostics.end(), warnings.begin(), warnings.end());
+        explain(program);
+        return program;
+    }
+
+    bool dropBadInstances(const Program& failed, std::vector<Diagnostic>& warnings) {
+        const std::size_t before = m_rules.instances.size();
+        for (const Diagnostic& diagnostic : failed.diagnostics) {
+            const auto isAtFault = [&](const std::string& instance) {
+                return !contains(m_request.instances, instance) &&
+                       diagnostic.message.starts_with(instanceComplaint(instance));
+            };
+            if (diagnostic.severity == Severity::Error && std::erase_if(m_rules.instances, isAtFault) != 0)
+                warnings.push_back(
+                    {.severity = Severity::Note,
+                     .message = "An instance that the host code seems to launch is left out, for an error " +
+                                diagnostic.message});
+        }
+        return m_rules.instances.size() != before;
+    }
+
+    const Declaration* doubtfulAt(const Diagnostic& error) const {
+        const auto found = std::ranges::find_if(m_selection.doubtful, [&](const Declaration* declaration) {
+            const host::Extent first = m_unit.placeOf(declaration->tokens.front());
+            return covers({first.file, first.begin, m_unit.placeOf(declaration->tokens.back()).end}, error);
+        });
+        return found == m_selection.doubtful.end() ? nullptr : *found;
+    }
+
+    bool dropDoubtful(const Program& failed, std::vector<Diagnostic>& warnings) {
+        const std::size_t before = m_rules.excluded.size();
+        for (const Diagnostic& diagnostic : failed.diagnostics) {
+            const Declaration* declaration = diagnostic.severity == Severity::Error ? doubtfulAt(diagnostic) : nullptr;
+            if (diagnostic.severity == Severity::Error && !declaration && m_rules.excluded.size() == before)
+                break;
+            if (declaration && m_rules.excluded.insert(declaration).second)
+                warnings.push_back({Severity::Warning, diagnostic.file, diagnostic.line, diagnostic.column,
+                                    diagnostic.message + "\nNo kernel needs this declaration, so it is set aside."});
+        }
+        return m_rules.excluded.size() != before;
+    }
+
+    void explain(Program& program) const {
+        bool lacksName = false;
+        for (Diagnostic& diagnostic : program.diagnostics) {
+            lacksName =
+                lacksName || (diagnostic.severity == Severity::Error &&
+                              (says(diagnostic.message, "undefined") || says(diagnostic.message, "must be a") ||
+                               says(diagnostic.message, "has no member") || says(diagnostic.message, "incomplete")));
+            for (const std::string_view name : m_selection.wantedHostNames)
+                if (says(diagnostic.message, fmt::format("\"{}\" is undefined", name)))
+                    diagnostic.message +=
+                        fmt::format("\n{} is host code, which a kernel cannot use. Mark it __device__.", name);
+        }
+        std::vector<Diagnostic> missing;
+        for (const Unit::Include& include : m_unit.includes)
+            if (include.kind == Unit::Include::Kind::Missing)
+                missing.push_back(
+                    {lacksName ? Severity::Error : Severity::Warning, m_unit.files[include.directive.file].path,
+                     m_unit.lineOf(include.directive.file, include.directive.begin), 0,
+                     fmt::format("cannot open source file \"{}\"{}", include.name,
+                                 lacksName ? ", which device code may need.\nAdd its folder to the include paths."
+                                           : ", so it is left out.")});
+        program.diagnostics.insert(program.diagnostics.begin(), missing.begin(), missing.end());
+        const auto stoodIn = includesOf(Unit::Include::Kind::HostOnly);
+        std::string note = m_selection.hasHostCode ? "Host code is set aside." : "";
+        if (!stoodIn.empty())
+            note += fmt::format("{}Stood in for {}.", note.empty() ? "" : " ", join(stoodIn, ", "));
+        if (!note.empty())
+            program.diagnostics.push_back({.severity = Severity::Note, .message = note});
+        for (const Diagnostic& diagnostic : missing)
+            program.log += diagnostic.text() + "\n";
+        program.log += note.empty() ? "" : note + "\n";
+    }
+
+    void describeSource(Program& program) const {
+        for (const Declaration& declaration : m_declarations) {
+            if (!declaration.isKernel() || declaration.templateParameters.empty())
+                continue;
+            KernelTemplate found{declaration.scope + std::string(declaration.name->text)};
+            std::ranges::transform(declaration.templateParameters, std::back_inserter(found.parameters), host::spell);
+            if (!findNamed(program.templates, found.name))
+                program.templates.push_back(std::move(found));
+        }
+        for (Kernel& kernel : program.kernels) {
+            const auto launch = std::ranges::find_if(m_launches, [&](const host::HostLaunch& each) {
+                return (contains(kernel.aliases, each.kernel) || plainName(kernel.symbol) == each.kernel) &&
+                       each.stated.arguments.size() == kernel.parameters.size();
+            });
+            if (launch != m_launches.end())
+                kernel.stated = launch->stated;
+        }
+        if (program.compiled && program.kernels.empty()) {
+            const auto missing = includesOf(Unit::Include::Kind::Missing);
+            program.whyNoKernel = whyNoKernel(program, says(m_request.source, "__global__"), missing);
+            program.diagnostics.push_back({.severity = Severity::Note, .message = program.whyNoKernel});
+        }
+    }
+
+    static std::string whyNoKernel(const Program& program, bool mentionsKernel,
+                                   const std::vector<std::string>& missing) {
+        std::vector<std::string> templates;
+        for (const KernelTemplate& each : program.templates)
+            templates.push_back(fmt::format("{}<{}>", each.name, join(each.parameters, ", ")));
+        if (!templates.empty())
+            return fmt::format(
+                "The source has only kernel templates: {}. Name an instance in full, with its template arguments.",
+                join(templates, ", "));
+        if (!missing.empty())
+            return fmt::format("The source has no kernel, unless one comes from {}, which was not found.",
+                               join(missing, " or "));
+        return mentionsKernel ? "The source has no kernel to run: each __global__ function is only declared, in a "
+                                "comment, in an unused macro, or left out by an #if."
+                              : "The source has no kernel to run. A kernel is a __global__ function.";
+    }
+
+    const Nvrtc& m_nvrtc;
+    const CompileRequest& m_request;
+    const host::Environment& m_environment;
+    Unit m_unit;
+    std::vector<Declaration> m_declarations;
+    std::vector<host::HostLaunch> m_launches;
+    host::SelectionRules m_rules;
+    host::Selection m_selection;
+    bool m_isMasked = false;
+};
+
+} // namespace
+
+Program compileCuda(const Nvrtc& nvrtc, const CompileRequest& request) {
+    const Stopwatch stopwatch;
+    host::Environment environment{nvrtc.toolkit().includeFolders, nvrtc.version()};
+    Program program;
+    for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
+        std::optional<WholeProgram> whole;
+        try {
+            whole.emplace(nvrtc, request, environment);
+        } catch (const Error& error) {
+            program = compileAsGiven(nvrtc, request);
+            if (!program.compiled)
+                program.diagnostics.push_back(
+                    {.severity = Severity::Note,
+                     .message = fmt::format("Host code could not be set aside. {}", error.what())});
+            break;
+        }
+        program = whole->compile();
+        if (!whole->learnBranches(program, environment))
+            break;
+    }
+    program.compileMs = stopwatch.milliseconds();
+    return program;
+}
+
+} // namespace kpad
