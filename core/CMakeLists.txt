@@ -21,7 +21,7 @@ function(kernelpad_room name)
 endfunction()
 
 kernelpad_room(support ${CMAKE_DL_LIBS})
-kernelpad_room(data)
+kernelpad_room(data nlohmann_json::nlohmann_json PkgConfig::file_formats)
 kernelpad_room(ptx)
 kernelpad_room(compile cuda_headers PkgConfig::libdw)
 kernelpad_embed(kpad_compile ${PROJECT_SOURCE_DIR}/resources/headers/supplied.txt supplied_headers.inc)

@@ -6,6 +6,7 @@
 #include "core/support/file_watch.h"
 #include "core/support/text.h"
 #include "core/workbench/json_report.h"
+#include "core/workbench/parameter_bytes.h"
 
 #include <cmath>
 
@@ -59,12 +60,13 @@ Status report(const Result& result, const Arguments& arguments, const std::map<s
     return result.status;
 }
 
-void saveBuffers(const Result& result, const std::string& folder) {
+void saveBuffers(const Result& result, const Arguments& arguments) {
+    const std::string& folder = arguments.output;
     if (folder.empty() || !result.outcome)
         return;
     createFolder(folder);
     for (std::size_t i = 0; i < result.outcome->buffers().size(); ++i)
-        result.outcome->saveNpy(i, fs::path(folder) / (result.outcome->buffers()[i].name + ".npy"));
+        result.outcome->save(i, fs::path(folder) / (result.outcome->buffers()[i].name + "." + arguments.format));
 }
 
 std::string emitted(const Program& program, const std::string& form) {
@@ -106,8 +108,13 @@ Status compile(const Arguments& arguments) {
 
 Status run(const Arguments& arguments) {
     const Result result = process(arguments, Stage::Run);
-    saveBuffers(result, arguments.output);
-    return report(result, arguments);
+    saveBuffers(result, arguments);
+    if (!arguments.showsParameters || !result.plan)
+        return report(result, arguments);
+    const std::string listing = parameterListing(*result.plan, *result.program);
+    if (!arguments.json)
+        fmt::print("{}\n", listing);
+    return report(result, arguments, {{"parameter_bytes", listing}});
 }
 
 Status init(const Arguments& arguments) {
@@ -153,7 +160,7 @@ Status watch(const Arguments& arguments) {
             rewatch(result.dependencies);
             if (stop.stop_requested())
                 return;
-            saveBuffers(result, arguments.output);
+            saveBuffers(result, arguments);
             report(result, arguments);
         } catch (const std::exception& error) {
             fail(error, arguments.json);

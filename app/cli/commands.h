@@ -17,6 +17,8 @@ struct Arguments {
     worker::RunOptions run;
     std::string emit;
     std::string output;
+    std::string format = "npy";
+    bool showsParameters = false;
     bool force = false;
 };
 

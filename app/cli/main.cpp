@@ -79,6 +79,9 @@ private:
 
     void addRunFlags(CLI::App& app) {
         app.add_option("--out", m_arguments.output, "Write each buffer to DIR/NAME.npy")->type_name("DIR");
+        app.add_option("--format", m_arguments.format, "The format of those files")
+            ->check(CLI::IsMember({"npy", "npz", "safetensors", "csv", "tsv", "png", "jpg", "bin"}));
+        app.add_flag("--params", m_arguments.showsParameters, "Show each launch's parameter bytes");
         app.add_option("--timeout", m_arguments.run.timeoutSeconds, "Stop the launches after this long; 0 never does")
             ->type_name("SECONDS")
             ->check(CLI::Range(0.0, 1e6).description(""))

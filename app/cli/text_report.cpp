@@ -8,15 +8,22 @@ namespace {
 
 void printBuffer(const Outcome& outcome, std::size_t index) {
     const PlannedBuffer& buffer = outcome.buffers()[index];
-    const BufferDigest digest = digestOf(outcome, index);
     const Verdict* verdict = outcome.verdictOf(index);
-    fmt::print("\n{}  {}{}\n", buffer.name, buffer.form.text(),
+    fmt::print("\n{}  {}{}\n", buffer.name, buffer.text(),
                !verdict           ? ""
                : verdict->holds() ? "  ✓ matches"
                                   : "  ✗ differs");
-    if (buffer.form.count() != 0)
-        fmt::print("  {}{}\n  {}\n", join(digest.firstValues, "  "),
-                   buffer.form.count() > kReportedValues ? "  ..." : "", digest.summary.text(buffer.form.type));
+    const auto printValues = [&](const std::string& label, const ArrayForm& form, std::optional<std::size_t> field) {
+        const BufferDigest digest = digestOf(outcome, index, field);
+        fmt::print("  {}{}{}\n  {}{}\n", label, join(digest.firstValues, "  "),
+                   form.count() > kReportedValues ? "  ..." : "", std::string(label.size(), ' '),
+                   digest.summary.text(form.type));
+    };
+    const auto& fields = buffer.records.fields;
+    if (buffer.form.count() != 0 && fields.empty())
+        printValues("", buffer.form, {});
+    for (std::size_t i = 0; buffer.form.count() != 0 && i < std::min(fields.size(), kReportedFields); ++i)
+        printValues(fmt::format(".{}  ", fields[i].name), buffer.records.formOfField(buffer.form, i), i);
 }
 
 void printGuesses(const Result& result) {
@@ -70,8 +77,8 @@ void printKernels(const Program& program) {
         if (kernel.registers != 0)
             fmt::print("  {}\n", kernel.resourceText());
     }
-    if (program.kernels.empty())
-        fmt::print("A template becomes a kernel when you name an instance in full: --kernel 'scale<float>'.\n");
+    if (program.kernels.empty() && !program.templates.empty())
+        fmt::print("Name an instance with --kernel '{}<...>'.\n", program.templates.front().name);
 }
 
 void printRun(const Result& result) {

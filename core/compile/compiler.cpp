@@ -2,6 +2,7 @@
 
 #include "core/compile/architecture.h"
 #include "core/compile/compiler_log.h"
+#include "core/compile/kernel_names.h"
 #include "core/compile/signatures.h"
 #include "core/ptx/parser.h"
 #include "core/support/text.h"
@@ -42,12 +43,30 @@ Options commonOptions(const Nvrtc& nvrtc, const CompileRequest& request) {
 Bytes compileForDebugInfo(const Nvrtc& nvrtc, const CompileRequest& request, Options options,
                           const Nvrtc::Headers& headers) {
     std::erase_if(options, [](const std::string& option) {
-        return option.starts_with("--ptxas-options") || option.starts_with("--dopt");
+        return option.starts_with("--ptxas-options") || option.starts_with("--dopt") ||
+               option == "--generate-line-info";
     });
     options = with(options, {"--device-debug", "--disable-warnings"});
     Bytes cubin = nvrtc.compile(request, options, headers).cubin;
     // Inline assembly may take as a constant what only the optimiser folds into one.
     return cubin.empty() ? nvrtc.compile(request, with(options, {"--dopt=on"}), headers).cubin : cubin;
+}
+
+bool pointsToUnknown(const Field& field) {
+    const bool isUnknown =
+        field.kind == Field::Kind::Pointer && field.target().size == 0 && !field.target().typeName.ends_with("void");
+    return isUnknown || (field.kind != Field::Kind::Pointer && std::ranges::any_of(field.children, pointsToUnknown));
+}
+
+/// Only the kernels' bodies may instantiate a kernel or a pointer's target, or keep a static variable.
+bool describesAll(const DebugInfo& info, const Program& program) {
+    const auto isDescribed = [&](const Kernel& kernel) {
+        const auto found = info.parameters.find(kernel.symbol);
+        return kernel.parameters.empty() ||
+               (found != info.parameters.end() && std::ranges::none_of(found->second, pointsToUnknown));
+    };
+    const auto isTyped = [&](const ModuleVariable& variable) { return info.variables.contains(variable.symbol); };
+    return std::ranges::all_of(program.kernels, isDescribed) && std::ranges::all_of(program.variables, isTyped);
 }
 
 /// NVRTC gives the end of the source no line, and reports on an instance's name against a file of its own making.
@@ -64,11 +83,7 @@ void placeDiagnostics(std::vector<Diagnostic>& diagnostics, const CompileRequest
                 instance < request.instances.size() ? request.instances[instance] : join(request.instances, " or "));
             const bool addsNothing = diagnostic.message.starts_with("Error in parsing name expression") && latest &&
                                      latest->message.starts_with(start);
-            // An instance that its template's own assertion refuses is a wrong name.
-            const bool isRefused = diagnostic.severity == Diagnostic::Severity::Note && latest &&
-                                   latest->message.starts_with("static assertion failed");
-            diagnostic = {.severity = isRefused ? Diagnostic::Severity::Error : diagnostic.severity,
-                          .message = addsNothing ? "" : start + (isRefused ? latest->message : diagnostic.message)};
+            diagnostic = {.severity = diagnostic.severity, .message = addsNothing ? "" : start + diagnostic.message};
         }
         latest =
             diagnostic.severity == Diagnostic::Severity::Error && !diagnostic.message.empty() ? &diagnostic : latest;
@@ -82,11 +97,15 @@ std::string instanceComplaint(const std::string& instance) {
     return fmt::format("in the kernel name {}: ", instance);
 }
 
-Program compileAsGiven(const Nvrtc& nvrtc, const CompileRequest& request, const Nvrtc::Headers& headers) {
+Program compileAsGiven(const Nvrtc& nvrtc, const CompileRequest& request, const Nvrtc::Headers& headers,
+                       const std::optional<Outline>& outline) {
     Options options = commonOptions(nvrtc, request);
     const bool isDebugBuild = contains(options, "--device-debug");
-    auto debugCubin = std::async(isDebugBuild ? std::launch::deferred : std::launch::async, compileForDebugInfo,
-                                 std::cref(nvrtc), std::cref(request), options, std::cref(headers));
+    CompileRequest outlined = request;
+    outlined.source = outline ? outline->source : request.source;
+    auto debugCubin =
+        std::async(isDebugBuild ? std::launch::deferred : std::launch::async, compileForDebugInfo, std::cref(nvrtc),
+                   std::cref(outlined), options, std::cref(outline ? outline->headers : headers));
     if (!isDebugBuild)
         options.emplace_back("--generate-line-info");
     Nvrtc::Output output = nvrtc.compile(request, with(options, {"--ptxas-options=-v"}), headers);
@@ -101,6 +120,9 @@ Program compileAsGiven(const Nvrtc& nvrtc, const CompileRequest& request, const 
     placeDiagnostics(program.diagnostics, request);
     if (program.compiled) {
         describeModule(ptx::parse(program.code.ptx), program);
+        std::erase_if(program.variables, [&](const ModuleVariable& variable) {
+            return outline && !outline->ownNames.contains(TemplateName(variable.name).stem);
+        });
         readResourceUse(program.log, program.kernels);
         std::set<std::string> symbols;
         for (Kernel& kernel : program.kernels) {
@@ -108,8 +130,13 @@ Program compileAsGiven(const Nvrtc& nvrtc, const CompileRequest& request, const 
             for (std::size_t i = 0; i < request.instances.size(); ++i)
                 if (output.instanceSymbols[i] == kernel.symbol)
                     kernel.aliases.push_back(request.instances[i]);
+            if (!kernel.aliases.empty() && plainName(kernel.symbol).ends_with(kUnreadArguments))
+                kernel.name = kernel.aliases.front();
         }
-        if (!applyDebugInfo(readDebugInfo(isDebugBuild ? program.code.cubin : debugCubin.get(), symbols), program))
+        DebugInfo info = readDebugInfo(isDebugBuild ? program.code.cubin : debugCubin.get(), symbols);
+        if (outline && !isDebugBuild && !describesAll(info, program))
+            info = readDebugInfo(compileForDebugInfo(nvrtc, request, options, headers), symbols);
+        if (!applyDebugInfo(info, program))
             program.diagnostics.push_back({.severity = Diagnostic::Severity::Warning,
                                            .message =
                                                "The debug build gave no types for some kernel, so its parameters "

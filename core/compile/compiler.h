@@ -8,8 +8,16 @@ namespace kpad {
 /// Host code is set aside, unless NVRTC can take the source as it is.
 Program compileCuda(const Nvrtc& nvrtc, const CompileRequest& request);
 
+/// The source and its headers with the kernels' bodies left out, which makes the build for signatures much shorter.
+struct Outline {
+    std::string source;
+    Nvrtc::Headers headers;
+    std::set<std::string> ownNames; ///< A variable that is not among these is a library's, and of no interest.
+};
+
 /// As compileCuda, for device code alone.
-Program compileAsGiven(const Nvrtc& nvrtc, const CompileRequest& request, const Nvrtc::Headers& headers = {});
+Program compileAsGiven(const Nvrtc& nvrtc, const CompileRequest& request, const Nvrtc::Headers& headers = {},
+                       const std::optional<Outline>& outline = {});
 
 constexpr std::string_view kRelocatableOption = "--relocatable-device-code=true";
 

@@ -69,7 +69,7 @@ std::optional<Diagnostic> parseUnlocated(std::string_view line) {
 }
 
 /// Reads "instantiation of ... at line 12 of file", so that an error inside a library leads to the user's line.
-std::optional<Diagnostic> parseInstantiation(std::string_view text, const std::string& sourcePath) {
+std::optional<Diagnostic> parseInstantiation(std::string_view text, const std::string& ownFile) {
     constexpr std::string_view kAtLine = " at line ";
     const auto start = text.find("instantiation of ");
     const auto at = text.rfind(kAtLine);
@@ -78,7 +78,7 @@ std::optional<Diagnostic> parseInstantiation(std::string_view text, const std::s
     const std::string_view place = text.substr(at + kAtLine.size());
     const auto of = place.find(" of ");
     return Diagnostic{.severity = Severity::Note,
-                      .file = of == kNowhere ? sourcePath : std::string(place.substr(of + 4)),
+                      .file = of == kNowhere ? ownFile : std::string(place.substr(of + 4)),
                       .line = lineNumber(place.substr(0, of)),
                       .message = fmt::format("in the {}", text.substr(start, at - start))};
 }
@@ -117,7 +117,7 @@ std::vector<Diagnostic> parseDiagnostics(std::string_view log, const std::string
                 open.column = open.column != 0 ? open.column : static_cast<int>(caret - kQuoteIndent + 1);
                 continue;
             }
-            if (auto note = parseInstantiation(content, sourcePath))
+            if (auto note = parseInstantiation(content, open.file))
                 diagnostics.push_back(std::move(*note));
             else if (content != "detected during:")
                 open.message.append("\n").append(content);

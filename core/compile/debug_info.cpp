@@ -123,6 +123,10 @@ private:
     Field qualified(Dwarf_Die type) const {
         Field field = typeOf(type);
         const int tag = dwarf_tag(&type);
+        if (tag == DW_TAG_typedef && contains(std::array{"cudaTextureObject_t", "CUtexObject"}, nameOf(type)))
+            field.handleKind = "texture";
+        if (tag == DW_TAG_typedef && contains(std::array{"cudaSurfaceObject_t", "CUsurfObject"}, nameOf(type)))
+            field.handleKind = "surface";
         if (tag == DW_TAG_typedef)
             field.typeName = nameOf(type);
         else if (tag != DW_TAG_restrict_type && field.kind != Kind::Pointer)
@@ -154,9 +158,13 @@ private:
     Field record(Dwarf_Die type, Kind kind) const {
         Field field = sized(type);
         // C++ has these as classes around raw bits; to the user they are numbers.
-        if (field.typeName == "__half" || field.typeName == "__nv_bfloat16") {
+        static const std::map<std::string, ElementType> kNumbers{{"__half", ElementType::F16},
+                                                                 {"__nv_bfloat16", ElementType::BF16},
+                                                                 {"__nv_fp8_e4m3", ElementType::E4M3},
+                                                                 {"__nv_fp8_e5m2", ElementType::E5M2}};
+        if (const auto number = kNumbers.find(field.typeName); number != kNumbers.end()) {
             field.kind = Kind::Scalar;
-            field.scalar = field.typeName == "__half" ? ElementType::F16 : ElementType::BF16;
+            field.scalar = number->second;
             return field;
         }
         field.kind = kind;

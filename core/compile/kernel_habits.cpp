@@ -53,6 +53,8 @@ private:
                 addOrigins(source, m_origins[operands[0].name]);
         } else if (instruction.opcode == "ld" && contains(instruction.modifiers, "param")) {
             loadParameter(operands[0], operands[1]);
+        } else if (contains(std::array{"tex", "suld", "sust"}, instruction.opcode)) {
+            noteSampler(instruction, habits);
         } else {
             // An atomic's target counts as an output only: a sum or a histogram should start from zero.
             for (std::size_t i = 0; i < operands.size(); ++i)
@@ -60,6 +62,43 @@ private:
                     addOrigins(operands[i].elements[0],
                                i == 0 || instruction.opcode == "atom" ? habits.writtenPointers : habits.readPointers);
         }
+    }
+
+    void noteSampler(const ptx::Instruction& instruction, KernelHabits& habits) {
+        const bool stores = instruction.opcode == "sust";
+        const auto has = [&](const char* modifier) { return contains(instruction.modifiers, modifier); };
+        const ptx::Operand& place = instruction.operands[stores ? 0 : 1];
+        SamplerUse use{.isSurface = instruction.opcode != "tex", .rank = has("3d") ? 3U : has("2d") ? 2U : 1U};
+        if (use.isSurface) {
+            use.channels = (has("v4") ? 4 : has("v2") ? 2 : 1) * (has("b64") ? 2 : 1);
+            use.type = has("b8") ? ElementType::U8 : has("b16") ? ElementType::U16 : ElementType::F32;
+        } else if (instruction.modifiers.size() >= 2) {
+            const std::string& type = instruction.modifiers[instruction.modifiers.size() - 2];
+            use.type = type == "s32" ? ElementType::I32 : type == "u32" ? ElementType::U32 : ElementType::F32;
+            use.takesIndex = use.rank == 1 && instruction.modifiers.back() == "s32";
+            const auto& results = instruction.operands[0].elements;
+            for (std::size_t i = 1; i < results.size(); ++i)
+                use.channels = isRead(results[i].name) ? (i == 1 ? 2 : 4) : use.channels;
+        }
+        Origins origins;
+        if (!place.elements.empty())
+            addOrigins(place.elements[0], origins);
+        for (const std::uint64_t offset : origins) {
+            SamplerUse& known = habits.samplers.try_emplace(offset, use).first->second;
+            known.channels = std::max(known.channels, use.channels);
+            if (stores)
+                habits.writtenPointers.insert(offset);
+            else
+                habits.readPointers.insert(offset);
+        }
+    }
+
+    bool isRead(const std::string& name) {
+        if (m_namesRead.empty())
+            for (const ptx::Instruction& instruction : m_kernel.instructions)
+                if (!instruction.operands.empty())
+                    collectNames({instruction.operands.begin() + 1, instruction.operands.end()}, m_namesRead);
+        return m_namesRead.contains(name);
     }
 
     void loadParameter(const ptx::Operand& destination, const ptx::Operand& address) {
@@ -80,6 +119,7 @@ private:
     const ptx::Function& m_kernel;
     std::vector<std::uint64_t> m_offsets;
     std::unordered_map<std::string, Origins> m_origins;
+    std::set<std::string> m_namesRead;
 };
 
 } // namespace

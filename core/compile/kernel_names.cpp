@@ -1,5 +1,6 @@
 #include "core/compile/kernel_names.h"
 
+#include "core/compile/host/tokens.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
@@ -31,6 +32,23 @@ std::string withoutHiddenScopes(std::string name) {
     return name.starts_with("void ") ? name.substr(5) : name;
 }
 
+/// The demangler gives up on the very long symbols that CUTLASS makes. Their names can still be read from the front.
+std::string leadingName(std::string_view symbol) {
+    const bool isNested = symbol.starts_with("_ZN");
+    std::string_view rest = symbol.substr(isNested ? 3 : 2);
+    std::vector<std::string> parts;
+    do {
+        rest.remove_prefix(rest.starts_with('L') ? 1 : 0);
+        const std::size_t digits = std::min(rest.find_first_not_of("0123456789"), rest.size());
+        const auto length = parseCount(rest.substr(0, digits));
+        if (!length || *length > rest.size() - digits)
+            break;
+        parts.emplace_back(rest.substr(digits, *length));
+        rest.remove_prefix(digits + *length);
+    } while (isNested);
+    return parts.empty() ? std::string(symbol) : join(parts, "::") + (rest.starts_with('I') ? kUnreadArguments : "");
+}
+
 } // namespace
 
 std::string demangle(const std::string& symbol) {
@@ -39,7 +57,7 @@ std::string demangle(const std::string& symbol) {
     int status = 0;
     const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, &status),
                                                       std::free);
-    return text ? withoutHiddenScopes(text.get()) : symbol;
+    return withoutHiddenScopes(text ? text.get() : leadingName(symbol));
 }
 
 std::string plainName(const std::string& symbol) {
@@ -59,13 +77,25 @@ std::string withReadableNames(std::string_view text) {
     return result;
 }
 
+TemplateName::TemplateName(std::string_view name) : stem(trim(name.substr(0, name.find('<')))) {
+    if (const auto open = name.find('<'); open != std::string_view::npos && name.ends_with('>'))
+        arguments = trim(name.substr(open + 1, name.size() - open - 2));
+}
+
+std::vector<std::string> splitTemplateArguments(std::string_view arguments) {
+    const host::Tokens tokens = host::tokenize(arguments);
+    std::vector<std::string> parts;
+    std::ranges::transform(host::splitAtCommas(tokens), std::back_inserter(parts), host::spell);
+    return parts;
+}
+
 void nameKernels(std::vector<Kernel>& kernels) {
     std::map<std::string, int> uses;
     for (Kernel& kernel : kernels)
         ++uses[kernel.name = plainName(kernel.symbol)];
     for (Kernel& kernel : kernels)
         if (uses[kernel.name] > 1)
-            kernel.name = demangle(kernel.symbol);
+            kernel.name = demangle(kernel.symbol) != kernel.name ? demangle(kernel.symbol) : kernel.symbol;
 }
 
 std::vector<const Kernel*> kernelsCalled(const Program& program, std::string_view name) {
@@ -86,10 +116,19 @@ std::vector<const Kernel*> kernelsCalled(const Program& program, std::string_vie
     return exact.empty() ? partial : exact;
 }
 
+const KernelTemplate* findTemplate(const Program& program, const std::string& stem) {
+    const auto found = std::ranges::find_if(program.templates, [&](const KernelTemplate& each) {
+        return each.name == stem || each.name.ends_with("::" + stem);
+    });
+    return found == program.templates.end() ? nullptr : &*found;
+}
+
 const Kernel& findKernel(const Program& program, std::string_view name) {
     const auto matches = kernelsCalled(program, name);
     if (matches.size() == 1)
         return *matches.front();
+    if (const KernelTemplate* bare = findTemplate(program, std::string(name)); bare && matches.empty())
+        throw badInput("{} is a template, and needs its arguments: <{}>.", name, join(bare->parameters, ", "));
     if (program.kernels.empty())
         throw badInput("{}", program.whyNoKernel.empty() ? "The source has no kernel to run." : program.whyNoKernel);
     std::vector<std::string> names;

@@ -32,6 +32,24 @@ std::optional<ElementType> Field::uniformScalar() const {
     return same ? first : std::nullopt;
 }
 
+std::vector<RecordField> Field::scalars(std::size_t limit) const {
+    if (kind == Kind::Pointer || (kind == Kind::Scalar && bitCount == 0))
+        return {{"", kind == Kind::Pointer ? ElementType::U64 : scalar}};
+    std::vector<RecordField> all;
+    const bool isArray = kind == Kind::Array;
+    for (std::size_t i = 0; i < (isArray ? arrayLength() : children.size()) && all.size() < limit; ++i) {
+        const Field& part = isArray ? target() : children[i];
+        for (RecordField& inner : part.scalars(limit - all.size())) {
+            const char* dot = inner.name.empty() || inner.name.starts_with('[') ? "" : ".";
+            inner.name = (isArray ? fmt::format("[{}]", i) : part.name) + dot + inner.name;
+            inner.offset += isArray ? i * part.size : part.offset;
+            if (inner.offset + sizeOf(inner.type) <= size)
+                all.push_back(std::move(inner));
+        }
+    }
+    return all;
+}
+
 std::string Kernel::resourceText() const {
     if (registers == 0)
         return {};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/element_type.h"
+#include "core/data/records.h"
 #include "core/support/basics.h"
 
 #include <map>
@@ -37,6 +37,7 @@ struct Field {
     bool eitherSign = false; ///< PTX's integer types do not say whether the source's were signed.
     unsigned bitOffset = 0;  ///< Of a bit field, from the lowest bit.
     unsigned bitCount = 0;   ///< Zero unless it is a bit field.
+    std::string handleKind;  ///< "texture" or "surface" for such an object.
     std::map<std::string, std::int64_t> enumerators;
     /// The members of a struct or union, the element of an array, or what a pointer points to.
     std::vector<Field> children;
@@ -45,6 +46,17 @@ struct Field {
     std::uint64_t arrayLength() const { return target().size == 0 ? 0 : size / target().size; }
     /// The type of its scalars if they all have the same one, as those of a float4 do.
     std::optional<ElementType> uniformScalar() const;
+    /// Its first `limit` scalars and pointers, bit fields aside, with their offsets from its start.
+    std::vector<RecordField> scalars(std::size_t limit) const;
+};
+
+/// How a kernel's code uses a texture or a surface.
+struct SamplerUse {
+    bool isSurface = false;
+    bool takesIndex = false; ///< As tex1Dfetch does.
+    unsigned rank = 1;
+    unsigned channels = 1;
+    ElementType type = ElementType::F32;
 };
 
 /// What the compiled code shows about how a kernel expects to be launched.
@@ -56,6 +68,7 @@ struct KernelHabits {
     /// Pointers that it loads or stores through, by their offsets in the parameter block.
     std::set<std::uint64_t> readPointers;
     std::set<std::uint64_t> writtenPointers;
+    std::map<std::uint64_t, SamplerUse> samplers;
 };
 
 /// What the source's host code plainly says about a kernel's launch. Zeros stand for what it does not.
@@ -143,8 +156,9 @@ struct CompileRequest {
     std::string path; ///< Names the source in diagnostics; its folder is searched for headers.
     std::string source;
     std::string architecture;
-    std::vector<std::string> options;   ///< For NVRTC, in the long form, with -D and -I among them.
-    std::vector<std::string> instances; ///< Template instances, named in full.
+    std::vector<std::string> options;             ///< For NVRTC, in the long form, with -D and -I among them.
+    std::vector<std::string> instances;           ///< Template instances, named in full.
+    std::map<std::string, std::string> spellings; ///< The instances, by names for them that use vars.
 
     bool isPtx() const { return path.ends_with(".ptx"); }
     bool operator==(const CompileRequest&) const = default;

@@ -40,7 +40,9 @@ Kernel describeKernel(const ptx::Module& module, const ptx::Function& function) 
         parameter.offset = offsets[i];
         const bool dereferenced =
             kernel.habits.readPointers.contains(offsets[i]) || kernel.habits.writtenPointers.contains(offsets[i]);
-        if (dereferenced && parameter.kind == Field::Kind::Scalar) {
+        if (const auto use = kernel.habits.samplers.find(offsets[i]); use != kernel.habits.samplers.end()) {
+            parameter.handleKind = use->second.isSurface ? "surface" : "texture";
+        } else if (dereferenced && parameter.kind == Field::Kind::Scalar) {
             parameter.kind = Field::Kind::Pointer;
             parameter.children = {Field{.typeName = "void"}};
         }
@@ -92,6 +94,8 @@ bool applyDebugInfo(const DebugInfo& info, Program& program) {
             Field declared = found->second[i];
             Field& parameter = kernel.parameters[i];
             declared.offset = parameter.offset;
+            if (declared.handleKind.empty() && declared.kind == Field::Kind::Scalar)
+                declared.handleKind = parameter.handleKind;
             // The elements of a parameter pack share one name, and an unnamed parameter has none.
             if (declared.name.empty() || findNamed(kernel.parameters, declared.name))
                 declared.name = parameter.name;

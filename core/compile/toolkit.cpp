@@ -18,6 +18,10 @@ bool hasHeader(const Toolkit& toolkit, std::string_view name) {
     return std::ranges::any_of(toolkit.includeFolders, [&](const fs::path& folder) { return isFile(folder / name); });
 }
 
+fs::path fetchedFolder() {
+    return executablePath().parent_path().parent_path().parent_path() / ".toolkit";
+}
+
 std::vector<fs::path> searchRoots() {
     if (const std::string only = environmentVariable("KERNELPAD_CUDA"); !only.empty())
         return {only};
@@ -25,8 +29,7 @@ std::vector<fs::path> searchRoots() {
                                 findProgram("nvcc").parent_path().parent_path()};
     for (const char* folder : {"/usr/local", "/opt"})
         std::ranges::copy(entriesStartingWith(folder, "cuda"), std::back_inserter(roots));
-    const fs::path checkout = executablePath().parent_path().parent_path().parent_path();
-    roots.insert(roots.end(), {"/usr", checkout / ".toolkit/cu13", checkout / ".toolkit/cu12"});
+    roots.insert(roots.end(), {"/usr", fetchedFolder() / "cu13", fetchedFolder() / "cu12"});
     std::erase(roots, fs::path());
     return roots;
 }
@@ -54,10 +57,20 @@ std::vector<Toolkit> toolkitsUnder(const fs::path& root) {
     return toolkits;
 }
 
+fs::path findCutlass() {
+    for (const fs::path& root : {fs::path(environmentVariable("CUTLASS_PATH")), fetchedFolder() / "cutlass"})
+        if (!root.empty() && isFile(root / "include/cutlass/cutlass.h"))
+            return fs::absolute(root / "include").lexically_normal();
+    return {};
+}
+
 std::vector<Toolkit> findToolkits() {
     std::vector<Toolkit> toolkits;
     for (const fs::path& root : searchRoots())
         std::ranges::move(toolkitsUnder(root), std::back_inserter(toolkits));
+    for (Toolkit& toolkit : toolkits)
+        if (const fs::path cutlass = findCutlass(); !cutlass.empty())
+            toolkit.includeFolders.push_back(cutlass.string());
     return toolkits;
 }
 

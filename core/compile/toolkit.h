@@ -20,6 +20,9 @@ std::vector<Toolkit> toolkitsUnder(const fs::path& root);
 /// folder, only that is searched.
 std::vector<Toolkit> findToolkits();
 
+/// CUTLASS's include folder, under CUTLASS_PATH or where scripts/fetch-cuda puts it; empty if there is none.
+fs::path findCutlass();
+
 /// A program such as nvdisasm, from the same places or from PATH; an empty path if there is none.
 fs::path findToolkitProgram(std::string_view name);
 

@@ -13,6 +13,7 @@ using host::Unit;
 using Severity = Diagnostic::Severity;
 
 constexpr int kMaxAttempts = 5;
+constexpr std::string_view kDefaultDeviceOption = "--device-as-default-execution-space";
 
 bool says(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
@@ -25,7 +26,7 @@ public:
         : m_nvrtc(nvrtc), m_request(request), m_environment(environment),
           m_unit(host::preprocess(request, m_environment)), m_declarations(host::findDeclarations(m_unit.tokens)),
           m_launches(host::findLaunches(m_declarations)),
-          m_rules{contains(request.options, "--device-as-default-execution-space"), request.instances} {
+          m_rules{contains(request.options, kDefaultDeviceOption), request.instances} {
         for (const host::HostLaunch& launch : m_launches)
             if (launch.kernel.ends_with('>') && !contains(m_rules.instances, launch.kernel))
                 m_rules.instances.push_back(launch.kernel);
@@ -34,9 +35,20 @@ public:
 
     Program compile() {
         std::optional<Program> program;
+        const auto malformed = findMalformed();
+        if (malformed && includesOf(Unit::Include::Kind::HostOnly).empty() && !m_selection.isWholeProgram &&
+            !contains(m_unit.tokens, "main"))
+            return compileAsGiven(m_nvrtc, m_request);
+        if (malformed)
+            return {.architecture = m_request.architecture,
+                    .compiler = m_nvrtc.name(),
+                    .code = {.sourcePath = m_request.path},
+                    .log = malformed->text() + "\n",
+                    .diagnostics = {*malformed}};
         if (!m_selection.isWholeProgram && !m_selection.launchesFromDevice &&
             std::ranges::none_of(m_unit.files, &Unit::File::isRecoded))
-            program = compileAsGiven(m_nvrtc, m_request);
+            program =
+                compileAsGiven(m_nvrtc, m_request, {}, outline({std::vector<bool>(m_unit.tokens.size(), true)}, ""));
         if (!program || (!program->compiled && mayMend(program->log)))
             program = compileDeviceCode();
         describeSource(*program);
@@ -55,6 +67,29 @@ public:
     }
 
 private:
+    /// A missing brace or semicolon joins declarations, and would take kernels aside with the host code.
+    std::optional<Diagnostic> findMalformed() const {
+        const auto errorAt = [this](const host::Token& token, const char* message) {
+            const host::Extent place = m_unit.placeOf(token);
+            return Diagnostic{Severity::Error, m_unit.files[place.file].path, m_unit.lineOf(place.file, place.begin), 0,
+                              message};
+        };
+        for (const Declaration& declaration : m_declarations) {
+            const host::TokenSpan tokens = declaration.tokens;
+            const auto count = [tokens](std::string_view text) {
+                return std::ranges::count(tokens, text, &host::Token::text);
+            };
+            if (count("{") + count("(") + count("[") > count("}") + count(")") + count("]"))
+                return errorAt(tokens.front(), "a bracket or brace that opens in this declaration is never closed");
+            const auto kernel = std::ranges::find(tokens, std::string_view("__global__"), &host::Token::text);
+            if (kernel != tokens.end() && !declaration.isKernel() && count("friend") == 0)
+                return errorAt(*kernel, "a kernel cannot stand here. Is a \";\" or \"}\" missing before it?");
+            if (declaration.kind != Declaration::Kind::Other && !tokens.back().isOneOf({";", "}"}))
+                return errorAt(tokens.back(), "expected a \";\"");
+        }
+        return std::nullopt;
+    }
+
     bool covers(host::Extent text, const Diagnostic& error) const {
         return m_unit.files[text.file].path == error.file && m_unit.lineOf(text.file, text.begin) <= error.line &&
                error.line <= m_unit.lineOf(text.file, text.end);
@@ -86,15 +121,31 @@ private:
                                    [&](const std::string& name) { return says(log, '"' + name + '"'); });
     }
 
+    Outline outline(host::Selection selection, const std::string& prelude) const {
+        for (const Declaration& declaration : m_declarations)
+            for (const host::Token& token : declaration.isKernel() ? declaration.body : host::TokenSpan())
+                selection.isKept[static_cast<std::size_t>(&token - m_unit.tokens.data())] = false;
+        host::MaskedUnit masked = host::mask(m_unit, selection);
+        Outline result{std::move(masked.source), {prelude, std::move(masked.headers)}};
+        for (const Declaration& declaration : m_declarations)
+            if (declaration.isOnDevice() || (m_rules.isDeviceByDefault && !declaration.isConstant()))
+                for (const std::string_view name : declaration.names)
+                    result.ownNames.insert(declaration.scope + std::string(name));
+        return result;
+    }
+
     Program attempt() const {
         host::MaskedUnit masked = host::mask(m_unit, m_selection);
         CompileRequest request = m_request;
         request.source = std::move(masked.source);
         request.instances = m_rules.instances;
-        if (m_selection.launchesFromDevice && !contains(request.options, kRelocatableOption))
+        if ((m_isRelocatable || m_selection.launchesFromDevice) && !contains(request.options, kRelocatableOption))
             request.options.emplace_back(kRelocatableOption);
-        Program program = compileAsGiven(
-            m_nvrtc, request, {host::preludeFor(m_selection, m_environment).text, std::move(masked.headers)});
+        if (m_needsDeviceDefault && !m_rules.isDeviceByDefault)
+            request.options.emplace_back(kDefaultDeviceOption);
+        const std::string prelude = host::preludeFor(m_selection, m_environment).text;
+        Program program =
+            compileAsGiven(m_nvrtc, request, {prelude, std::move(masked.headers)}, outline(m_selection, prelude));
         program.setAside = std::move(masked.setAside);
         return program;
     }
@@ -103,8 +154,23 @@ private:
     /// fails and may not be needed is left out, with a warning; if that does not help, the errors were real.
     Program compileDeviceCode() {
         m_isMasked = true;
+        // CUTLASS leaves many functions unmarked, and NVRTC takes some lambdas in kernels for host code.
+        m_needsDeviceDefault = m_unit.includesCutlass;
         Program program = attempt();
+        if (!m_needsDeviceDefault && says(program.failure(), "Consider using -default-device")) {
+            m_needsDeviceDefault = true;
+            Program relaxed = attempt();
+            m_needsDeviceDefault = relaxed.compiled;
+            program = relaxed.compiled ? std::move(relaxed) : program;
+        }
         std::vector<Diagnostic> warnings;
+        if (says(program.failure(), "Unresolved extern")) {
+            warnings.push_back({.severity = Severity::Warning,
+                                .message = program.failure().substr(program.failure().find("Unresolved")) +
+                                           ". It is in another source, so a kernel that needs it cannot run."});
+            m_isRelocatable = true;
+            program = attempt();
+        }
         Program latest = program;
         for (int attempts = 1; !latest.compiled && attempts < kMaxAttempts; ++attempts) {
             const bool droppedInstances = dropBadInstances(latest, warnings);
@@ -200,7 +266,15 @@ private:
             if (!findNamed(program.templates, found.name))
                 program.templates.push_back(std::move(found));
         }
+        for (Diagnostic& diagnostic : program.diagnostics)
+            if (diagnostic.message.starts_with("cannot open source file \"cut") && m_unit.includesCutlass &&
+                findCutlass().empty())
+                diagnostic.message +=
+                    "\nCUTLASS is an optional install: run scripts/fetch-cuda cutlass, or set CUTLASS_PATH.";
         for (Kernel& kernel : program.kernels) {
+            for (const auto& [spelling, instance] : m_request.spellings)
+                if (contains(kernel.aliases, instance))
+                    kernel.aliases.push_back(spelling);
             const auto launch = std::ranges::find_if(m_launches, [&](const host::HostLaunch& each) {
                 return (contains(kernel.aliases, each.kernel) || plainName(kernel.symbol) == each.kernel) &&
                        each.stated.arguments.size() == kernel.parameters.size();
@@ -241,6 +315,8 @@ private:
     host::SelectionRules m_rules;
     host::Selection m_selection;
     bool m_isMasked = false;
+    bool m_isRelocatable = false;
+    bool m_needsDeviceDefault = false;
 };
 
 } // namespace

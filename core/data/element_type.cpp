@@ -15,13 +15,14 @@ using Kind = Number::Kind;
 using enum ElementType;
 
 constexpr ElementTraits kTraits[] = {
-    {I8, "i8", 1, Kind::Signed, "i1", 0},      {U8, "u8", 1, Kind::Unsigned, "u1", 0},
-    {I16, "i16", 2, Kind::Signed, "i2", 0},    {U16, "u16", 2, Kind::Unsigned, "u2", 0},
-    {I32, "i32", 4, Kind::Signed, "i4", 0},    {U32, "u32", 4, Kind::Unsigned, "u4", 0},
-    {I64, "i64", 8, Kind::Signed, "i8", 0},    {U64, "u64", 8, Kind::Unsigned, "u8", 0},
-    {F16, "f16", 2, Kind::Real, "f2", 1e-3},   {BF16, "bf16", 2, Kind::Real, "u2", 1e-2},
-    {F32, "f32", 4, Kind::Real, "f4", 1e-5},   {F64, "f64", 8, Kind::Real, "f8", 1e-12},
-    {Bool, "bool", 1, Kind::Unsigned, "b1", 0}};
+    {I8, "i8", 1, Kind::Signed, "i1", 0},       {U8, "u8", 1, Kind::Unsigned, "u1", 0},
+    {I16, "i16", 2, Kind::Signed, "i2", 0},     {U16, "u16", 2, Kind::Unsigned, "u2", 0},
+    {I32, "i32", 4, Kind::Signed, "i4", 0},     {U32, "u32", 4, Kind::Unsigned, "u4", 0},
+    {I64, "i64", 8, Kind::Signed, "i8", 0},     {U64, "u64", 8, Kind::Unsigned, "u8", 0},
+    {F16, "f16", 2, Kind::Real, "f2", 1e-3},    {BF16, "bf16", 2, Kind::Real, "u2", 1e-2},
+    {F32, "f32", 4, Kind::Real, "f4", 1e-5},    {F64, "f64", 8, Kind::Real, "f8", 1e-12},
+    {Bool, "bool", 1, Kind::Unsigned, "b1", 0}, {E4M3, "e4m3", 1, Kind::Real, "u1", 0.125},
+    {E5M2, "e5m2", 1, Kind::Real, "u1", 0.25}};
 
 template <class T>
 struct Native {
@@ -44,12 +45,13 @@ struct Native {
     }
 };
 
-template <const FloatFormat& format>
+/// The 8-bit types saturate, as their C++ conversions do.
+template <const FloatFormat& format, class Bits = std::uint16_t>
 struct ShortFloat {
-    static constexpr std::size_t kSize = 2;
-    static Number load(const std::byte* from) { return Number::ofReal(format.decode(loadAs<std::uint16_t>(from))); }
+    static constexpr std::size_t kSize = sizeof(Bits);
+    static Number load(const std::byte* from) { return Number::ofReal(format.decode(loadAs<Bits>(from))); }
     static void store(std::byte* to, Number value) {
-        storeAs(to, static_cast<std::uint16_t>(format.encode(value.real())));
+        storeAs(to, static_cast<Bits>(format.encode(value.real(), Rounding::Nearest, kSize == 1)));
     }
 };
 
@@ -71,6 +73,8 @@ auto withCodec(ElementType type, const Use& use) {
     case U64: return use(Native<std::uint64_t>());
     case F16: return use(ShortFloat<kHalf>());
     case BF16: return use(ShortFloat<kBFloat>());
+    case E4M3: return use(ShortFloat<kE4M3, std::uint8_t>());
+    case E5M2: return use(ShortFloat<kE5M2, std::uint8_t>());
     case F32: return use(Native<float>());
     case F64: return use(Native<double>());
     default: return use(Boolean());
@@ -147,6 +151,8 @@ std::string formatElement(ElementType type, const std::byte* from) {
     switch (type) {
     case F16: return shortestText(kHalf, value.real());
     case BF16: return shortestText(kBFloat, value.real());
+    case E4M3:
+    case E5M2: return fmt::format("{}", value.real());
     case F32: return fmt::format("{}", loadAs<float>(from));
     case F64: return fmt::format("{}", value.real());
     default: return value.text();

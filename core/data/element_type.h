@@ -11,7 +11,7 @@
 
 namespace kpad {
 
-enum class ElementType : std::uint8_t { I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64, Bool };
+enum class ElementType : std::uint8_t { I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64, Bool, E4M3, E5M2 };
 
 struct ElementTraits {
     ElementType type;

@@ -44,7 +44,7 @@ struct HostBuffer {
     std::string name;
     std::uint64_t elementSize = 1;
     std::uint64_t inputId = 0; ///< Equal ids mean equal inputs, so a device may keep its copy from run to run.
-    std::span<const std::byte> input;
+    std::span<std::byte> input;
     std::span<std::byte> output;
     std::span<std::byte> frames;
 };
@@ -70,6 +70,9 @@ public:
     /// Gives each buffer device memory that holds its input.
     virtual std::vector<DeviceAddress> upload(std::span<const HostBuffer> buffers) = 0;
     virtual void writeVariable(const std::string& symbol, std::span<const std::byte> bytes) = 0;
+    virtual void readVariable(const std::string& symbol, std::span<std::byte> into) = 0;
+    /// The handle of a texture or surface over a buffer. It must be asked for again before each launch that uses it.
+    virtual std::uint64_t openSampler(std::size_t buffer, const Sampler& sampler) = 0;
     /// May return before the kernel ends.
     virtual void launch(const PlannedLaunch& launch, Bytes parameters) = 0;
     /// Waits for the launches since the last call, and gives the milliseconds of each.

@@ -34,6 +34,7 @@ public:
         m_addresses = m_device.upload(m_buffers);
         for (const PlannedSymbol& symbol : m_plan.symbols)
             m_device.writeVariable(symbol.symbol, resolved(symbol.value));
+        readVariables(&HostBuffer::input);
         m_result.timings.uploadMs = upload.milliseconds();
 
         if (hooks.onLaunchesBegin)
@@ -51,6 +52,7 @@ public:
 
         const Stopwatch download;
         m_device.download(m_buffers);
+        readVariables(&HostBuffer::output);
         m_result.timings.downloadMs = download.milliseconds();
         return m_result;
     }
@@ -61,12 +63,22 @@ private:
             if (step > 0)
                 std::swap(m_result.storageOf[first], m_result.storageOf[second]);
         for (const PlannedLaunch& launch : m_plan.launchesOf(step)) {
+            for (const PlannedSymbol& symbol : m_plan.symbols)
+                if (std::ranges::any_of(symbol.value.uses,
+                                        [](const BufferUse& use) { return use.sampler.has_value(); }))
+                    m_device.writeVariable(symbol.symbol, resolved(symbol.value));
             m_device.launch(launch, resolved(launch.parameters));
             ++m_launched;
             // Waiting after each launch of the first step lets a GPU's fault name its kernel.
             if (step % kStepsBetweenWaits == 0)
                 collectTimes();
         }
+    }
+
+    void readVariables(std::span<std::byte> HostBuffer::* memory) {
+        for (std::size_t i = 0; i < m_plan.buffers.size(); ++i)
+            if (!m_plan.buffers[i].symbol.empty())
+                m_device.readVariable(m_plan.buffers[i].symbol, m_buffers[i].*memory);
     }
 
     void collectTimes() {
@@ -88,7 +100,8 @@ private:
             if (use.copyBytes != 0)
                 m_device.read(storage, std::span(bytes).subspan(use.at, use.copyBytes));
             else
-                storeAs(&bytes[use.at], m_addresses[storage] + use.offset);
+                storeAs(&bytes[use.at],
+                        use.sampler ? m_device.openSampler(storage, *use.sampler) : m_addresses[storage] + use.offset);
         }
         return bytes;
     }

@@ -63,6 +63,12 @@ std::uint64_t AddressSpace::map(std::string name, std::span<std::byte> memory, s
     return start;
 }
 
+std::uint64_t AddressSpace::handleFor(const BoundSampler& sampler) {
+    if (!contains(m_samplers, sampler))
+        m_samplers.push_back(sampler);
+    return static_cast<std::uint64_t>(std::ranges::find(m_samplers, sampler) - m_samplers.begin()) + 1;
+}
+
 // calloc leaves a large block's pages untouched until they are used.
 std::uint64_t AddressSpace::allocate(std::string name, std::uint64_t bytes, std::uint64_t elementSize) {
     auto* memory =

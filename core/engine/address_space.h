@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/support/basics.h"
+#include "core/engine/sampling.h"
 
 #include <map>
 #include <memory>
@@ -79,6 +79,12 @@ public:
         return index < m_allocations.size() ? &m_allocations[index] : nullptr;
     }
 
+    std::uint64_t handleFor(const BoundSampler& sampler);
+    /// Null if the handle is no texture's or surface's.
+    const BoundSampler* samplerFor(std::uint64_t handle) const {
+        return handle - 1 < m_samplers.size() ? &m_samplers[handle - 1] : nullptr;
+    }
+
     /// The zeroed words in which a cooperative launch counts at its grid-wide barriers.
     std::uint64_t freshGridWorkspace();
     DeviceHeap& heap() { return *m_heap; }
@@ -89,6 +95,7 @@ private:
     };
 
     std::vector<Allocation> m_allocations;
+    std::vector<BoundSampler> m_samplers;
     std::vector<std::unique_ptr<std::byte, Free>> m_owned;
     std::unique_ptr<DeviceHeap> m_heap;
     std::uint64_t m_gridWorkspace = 0;

@@ -45,6 +45,7 @@ const std::vector<InstructionFamily>& instructionTable() {
         {"Comparison and selection", comparisonInstructions()},
         {"Conversion", conversionInstructions()},
         {"Moving data", movementInstructions()},
+        {"Textures and surfaces", textureInstructions()},
         {"Atomics and fences", atomicInstructions()},
         {"Control flow", controlInstructions()},
         {"Barriers and warp collectives", synchronizationInstructions()},

@@ -57,6 +57,7 @@ InstructionDefs floatInstructions();
 InstructionDefs comparisonInstructions();
 InstructionDefs conversionInstructions();
 InstructionDefs movementInstructions();
+InstructionDefs textureInstructions();
 InstructionDefs atomicInstructions();
 InstructionDefs controlInstructions();
 InstructionDefs videoInstructions();

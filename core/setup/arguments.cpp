@@ -1,12 +1,20 @@
 #include "core/setup/arguments.h"
 
+#include "core/setup/sampler_binder.h"
 #include "core/support/text.h"
 
 namespace kpad {
 namespace {
 
 void visitPointers(const Field& field, const Value& value, std::uint64_t offset, const PointerVisitor& visit) {
-    if (field.kind == Field::Kind::Pointer) {
+    if (const std::string kind = samplerKind(field, value); !kind.empty()) {
+        const Field pointer{.typeName = kind == "texture" ? "const texture" : kind,
+                            .kind = Field::Kind::Pointer,
+                            .handleKind = kind,
+                            .children = {Field()}};
+        if (const PointerText text(sampledBuffer(field, value)); !text.buffer.empty())
+            visit(pointer, offset, text.buffer);
+    } else if (field.kind == Field::Kind::Pointer) {
         if (const PointerText pointer(value.text); !pointer.buffer.empty())
             visit(field, offset, pointer.buffer);
     } else if (field.kind == Field::Kind::Array) {

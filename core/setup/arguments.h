@@ -18,7 +18,8 @@ struct PointerText {
     explicit PointerText(std::string_view text);
 };
 
-/// Calls `visit` for each pointer among `fields`, however deep, that is given a buffer. `offset` is the pointer's
+/// Calls `visit` for each pointer among `fields`, however deep, that is given a buffer. A texture
+/// or a surface counts as a pointer to void. `offset` is the pointer's
 /// place in the packed bytes.
 using PointerVisitor = std::function<void(const Field& pointer, std::uint64_t offset, const std::string& buffer)>;
 void forEachPointer(const std::vector<Field>& fields, const Value& values, const PointerVisitor& visit);

@@ -1,15 +1,16 @@
 #include "core/setup/array_source.h"
 
-#include "core/data/npy.h"
 #include "core/support/error.h"
 #include "core/support/shared_memory.h"
 
 namespace kpad {
 
+namespace {
+
 void fillArray(const ArraySource& source, const ArrayForm& form, std::span<std::byte> into,
                const std::stop_token& stop) {
     if (!source.file.empty()) {
-        readNpy(source.file, form, into);
+        readArray(DataFile(source.file), source.wish, form, into);
         return;
     }
     if (source.expression == "0")
@@ -26,14 +27,26 @@ void fillArray(const ArraySource& source, const ArrayForm& form, std::span<std::
     });
 }
 
+} // namespace
+
+void fillBuffer(const PlannedBuffer& buffer, std::span<std::byte> into, const std::stop_token& stop) {
+    fillArray(buffer.source, buffer.form, into, stop);
+    for (const auto& [index, source] : buffer.fieldSources) {
+        const ArrayForm form = buffer.records.formOfField(buffer.form, index);
+        Bytes values(form.bytes());
+        fillArray(source, form, values, stop);
+        buffer.records.scatter(values, index, into);
+    }
+}
+
 Verdict checkExpectation(const PlannedExpectation& expectation, const ArrayForm& form, std::span<const std::byte> got) {
     const ArraySource& source = expectation.source;
     Comparison comparison({form.type, got}, expectation.tolerance);
     if (!source.file.empty()) {
         ArrayForm wanted = form;
-        wanted.type = npyFormFor(readNpyForm(source.file), form.type).type;
+        wanted.type = readArrayForm(DataFile(source.file), source.wish).type;
         Bytes want(wanted.bytes());
-        readNpy(source.file, wanted, want);
+        readArray(DataFile(source.file), source.wish, wanted, want);
         comparison.add(0, {wanted.type, want});
         return comparison.verdict();
     }

@@ -39,6 +39,7 @@ public:
         bindSymbols();
         m_plan.steps.push_back(bindLaunches(m_variables, m_report));
         bindLoop();
+        addVariables();
         bindExpectations();
         return std::move(m_plan);
     }
@@ -203,6 +204,21 @@ private:
             m_plan.steps.push_back(bindLaunches(evaluateVariables(m_setup.vars, step, later), later));
             for (const Problem& problem : later.problems)
                 m_report.problems.push_back({problem.field, fmt::format("At step {}: {}", step, problem.message)});
+        }
+    }
+
+    /// They come last, so that no argument can name one.
+    void addVariables() {
+        constexpr std::size_t kMostShown = 64;
+        constexpr std::uint64_t kLargestShown = 256 << 20;
+        for (const ModuleVariable& variable :
+             std::span(m_program.variables).first(std::min(m_program.variables.size(), kMostShown))) {
+            PlannedBuffer buffer = bufferForVariable(variable);
+            if (findNamed(m_plan.buffers, buffer.name))
+                buffer.name += "_variable";
+            if (buffer.form.bytes() == variable.type.size && variable.type.size <= kLargestShown &&
+                variable.type.size != 0 && buffer.form.shape.size() <= kMaxRank)
+                m_plan.buffers.push_back(std::move(buffer));
         }
     }
 

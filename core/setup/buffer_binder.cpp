@@ -1,6 +1,5 @@
 #include "core/setup/buffer_binder.h"
 
-#include "core/data/npy.h"
 #include "core/support/text.h"
 
 #include <cmath>
@@ -24,11 +23,60 @@ bool isColumnMajor(const std::string& order) {
     return order == "column";
 }
 
+/// A float4 and its kin are better shown as a last dimension.
+Records recordsOf(const Field* element, const ArrayForm& form) {
+    if (!element || element->kind != Field::Kind::Struct || element->size == 0 || form.bytes() % element->size != 0 ||
+        element->size % sizeOf(form.type) != 0)
+        return {};
+    const std::string_view name = trim(element->typeName);
+    const bool isVector =
+        element->uniformScalar() && !name.empty() && isDigit(name.back()) && element->children.front().name == "x";
+    return isVector ? Records() : Records{element->size, element->scalars(kMaxRecordFields)};
+}
+
 } // namespace
 
-ArraySource BufferBinder::fromFile(const std::string& name) const {
+PlannedBuffer bufferForVariable(const ModuleVariable& variable) {
+    PlannedBuffer buffer{.name = variable.name, .source = {.expression = "0"}, .symbol = variable.symbol};
+    const Field* element = &variable.type;
+    for (; element->kind == Field::Kind::Array; element = &element->target())
+        buffer.form.shape.push_back(element->arrayLength());
+    if (buffer.form.shape.empty())
+        buffer.form.shape = {1};
+    takeTypeOf(element, buffer.form);
+    buffer.records = recordsOf(element, buffer.form);
+    return buffer;
+}
+
+ArraySource BufferBinder::fromFile(const std::string& name, const ArrayWish& wish) const {
     const fs::path path = m_folder / name;
-    return {.file = path.string(), .stamp = stampOf(path)};
+    return {.file = path.string(), .stamp = stampOf(DataFile(path).path), .wish = wish};
+}
+
+// A name that stands for a nested struct or an array fills all its scalars.
+void BufferBinder::bindFields(const Value& fills, const std::string& prefix, const std::string& field,
+                              PlannedBuffer& buffer) {
+    const auto& fields = buffer.records.fields;
+    for (std::size_t i = 0; i < fills.items.size(); ++i) {
+        const Value& fill = fills.items[i];
+        const std::string name = fills.kind == Value::Kind::Array ? fmt::format("{}[{}]", prefix, i)
+                                                                  : prefix + (prefix.empty() ? "" : ".") + fill.name;
+        bindFields(fill, name, field, buffer);
+        m_report.attempt(field + "." + name, [&] {
+            bool isKnown = !fill.isScalar();
+            for (std::size_t index = 0; fill.isScalar() && index < fields.size(); ++index) {
+                const std::string& each = fields[index].name;
+                if (each == name || each.starts_with(name + ".") || each.starts_with(name + "[")) {
+                    buffer.fieldSources[index] = fromExpression(fill.text, buffer.source.seed + stableHash(each));
+                    isKnown = true;
+                }
+            }
+            if (!isKnown && fields.empty())
+                throw badInput("No parameter takes {} as a buffer of structs.", buffer.name);
+            if (!isKnown)
+                throw badInput("The struct has no field '{}'.{}", excerpt(name), didYouMean(name, namesOf(fields)));
+        });
+    }
 }
 
 ArraySource BufferBinder::fromExpression(const std::string& text, std::uint64_t seed) const {
@@ -64,20 +112,27 @@ PlannedBuffer BufferBinder::bindBuffer(const BufferSetup& setup, const Field* el
             throw badInput(
                 "A buffer's name must be letters, digits and underscores, start with no digit, and not be null.");
     });
+    ArrayWish wish{setup.name, element ? element->uniformScalar() : std::nullopt};
+    bind(".shape", !hasFile || !setup.shape.empty(), [&] { form.shape = wish.shape = shapeOf(setup); });
+    bind(".type", !setup.type.empty(), [&] { wish.type = parseElementType(setup.type); });
     bind(".file", hasFile, [&] {
-        buffer.source = fromFile(setup.file);
-        form = stored = readNpyForm(buffer.source.file);
+        if (element && element->size != 0 && setup.type.empty()) {
+            const bool isRaw = setup.file.ends_with(".bin") || setup.file.ends_with(".raw");
+            wish.type = !wish.type && isRaw ? ElementType::U8 : wish.type;
+            wish.scalarsPerElement = wish.type ? element->size / sizeOf(*wish.type) : 1;
+        }
+        buffer.source = fromFile(setup.file, wish);
+        form = stored = readArrayForm(DataFile(buffer.source.file), wish);
+        form.shape = setup.shape.empty() ? form.shape : wish.shape;
+        // The shape may count float4s, as it does without a file.
+        if (wish.scalarsPerElement > 1 && form.count() * wish.scalarsPerElement == stored.count())
+            form.shape.push_back(wish.scalarsPerElement);
     });
     bind(".order", !setup.order.empty(), [&] { form.columnMajor = isColumnMajor(setup.order); });
-    bind(".shape", !hasFile || !setup.shape.empty(), [&] { form.shape = shapeOf(setup); });
-    bind(".type", true, [&] {
-        if (!setup.type.empty())
-            form.type = parseElementType(setup.type);
-        else if (!hasFile)
-            takeTypeOf(element, form);
-        else if (element && element->uniformScalar() == ElementType::BF16)
-            form = npyFormFor(form, ElementType::BF16);
-    });
+    if (!setup.type.empty())
+        form.type = wish.type.value_or(form.type);
+    else if (!hasFile)
+        takeTypeOf(element, form);
     bind(".shape", true, [&] {
         form.checkLimits();
         if (hasFile && form.count() != stored.count())
@@ -92,6 +147,11 @@ PlannedBuffer BufferBinder::bindBuffer(const BufferSetup& setup, const Field* el
             throw badInput("A buffer takes a file or a fill, not both.");
         buffer.source = fromExpression(setup.fill.empty() ? "0" : setup.fill, seed);
     });
+    if (sound) {
+        buffer.records = recordsOf(element, form);
+        m_report.recordFields[setup.name] = buffer.records.fields;
+        bindFields(setup.fields, "", field + ".fields", buffer);
+    }
     return buffer;
 }
 
@@ -109,11 +169,13 @@ PlannedExpectation BufferBinder::bindExpectation(const ExpectSetup& setup, const
     m_report.attempt(field + (setup.file.empty() ? ".value" : ".file"), [&] {
         if (setup.file.empty() == setup.value.empty())
             throw badInput("An expectation takes either a file or a value.");
-        expectation.source =
-            setup.file.empty() ? fromExpression(setup.value, buffer.source.seed) : fromFile(setup.file);
+        expectation.source = setup.file.empty()
+                                 ? fromExpression(setup.value, buffer.source.seed)
+                                 : fromFile(setup.file, {setup.name, buffer.form.type, buffer.form.shape});
         if (setup.file.empty())
             return;
-        if (const ArrayForm stored = readNpyForm(expectation.source.file); stored.count() != buffer.form.count())
+        if (const ArrayForm stored = readArrayForm(DataFile(expectation.source.file), expectation.source.wish);
+            stored.count() != buffer.form.count())
             throw badInput("{} holds {}, and the buffer is {}.", setup.file, stored.text(), buffer.form.text());
     });
     m_report.attempt(field + ".rtol",

@@ -7,7 +7,13 @@
 
 namespace kpad {
 
-/// Evaluates buffers and what is expected of them. It reads the headers of their files and none of their data.
+/// The most fields of a struct that are shown and filled by name.
+constexpr std::size_t kMaxRecordFields = 256;
+
+/// A buffer that shows a module variable.
+PlannedBuffer bufferForVariable(const ModuleVariable& variable);
+
+/// Evaluates buffers and what is expected of them.
 class BufferBinder {
 public:
     BufferBinder(const Variables& variables, fs::path folder, FieldReport& report)
@@ -18,7 +24,8 @@ public:
     PlannedExpectation bindExpectation(const ExpectSetup& setup, const PlannedBuffer& buffer, std::size_t index);
 
 private:
-    ArraySource fromFile(const std::string& name) const;
+    ArraySource fromFile(const std::string& name, const ArrayWish& wish) const;
+    void bindFields(const Value& fills, const std::string& prefix, const std::string& field, PlannedBuffer& buffer);
     ArraySource fromExpression(const std::string& text, std::uint64_t seed) const;
     Shape shapeOf(const BufferSetup& setup) const;
     double toleranceOf(const std::string& text, ElementType type) const;

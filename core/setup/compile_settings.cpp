@@ -1,7 +1,9 @@
 #include "core/setup/compile_settings.h"
 
 #include "core/compile/architecture.h"
+#include "core/compile/kernel_names.h"
 #include "core/compile/options.h"
+#include "core/support/text.h"
 
 namespace kpad {
 namespace {
@@ -43,9 +45,22 @@ CompileRequest compileSettings(const Setup& setup, const Variables& variables, c
         values += (values.empty() ? "" : ", ") + definition;
     }
 
-    for (const LaunchSetup& launch : setup.launches)
-        if (launch.kernel.ends_with('>') && !contains(request.instances, launch.kernel))
-            request.instances.push_back(launch.kernel);
+    for (const LaunchSetup& launch : setup.launches) {
+        const TemplateName name(launch.kernel);
+        if (!launch.kernel.ends_with('>'))
+            continue;
+        std::vector<std::string> arguments = splitTemplateArguments(name.arguments);
+        bool usesVars = false;
+        for (std::string& argument : arguments) {
+            const std::string value = namesIn(argument).empty() ? argument : defineValue(argument, variables);
+            usesVars = std::exchange(argument, value) != value || usesVars;
+        }
+        const std::string instance = usesVars ? fmt::format("{}<{}>", name.stem, join(arguments, ", ")) : launch.kernel;
+        if (usesVars)
+            request.spellings[launch.kernel] = instance;
+        if (!contains(request.instances, instance))
+            request.instances.push_back(instance);
+    }
     return request;
 }
 

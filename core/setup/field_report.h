@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/records.h"
 #include "core/support/error.h"
 
 #include <map>
@@ -19,6 +20,7 @@ struct Problem {
 struct FieldReport {
     std::map<std::string, std::string> values;
     std::vector<Problem> problems;
+    std::map<std::string, std::vector<RecordField>> recordFields; ///< Of each buffer of structs, by its name.
 
     /// Runs `work`, and records an Error from it as the field's problem. Returns whether there was none.
     template <class Work>

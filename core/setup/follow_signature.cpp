@@ -130,7 +130,9 @@ void dropUnusedGuesses(Setup& setup, GuessedFields& guessed) {
 
 void guessSetup(Setup& setup, const Program& program, GuessedFields& guessed) {
     if (setup.launches.empty())
-        setup.launches.push_back({.kernel = program.kernels.empty() ? "" : program.kernels.front().name});
+        setup.launches.push_back({.kernel = !program.kernels.empty()    ? program.kernels.front().name
+                                            : program.templates.empty() ? ""
+                                                                        : program.templates.front().name});
     for (std::size_t i = 0; i < setup.launches.size(); ++i) {
         // A misspelt argument is for binding to report; a guess would take the place of what was meant.
         const Kernel* kernel = soleKernel(&program, setup.launches[i].kernel);

@@ -2,6 +2,7 @@
 
 #include "core/setup/arguments.h"
 #include "core/setup/device_limits.h"
+#include "core/setup/stated_guess.h"
 #include "core/support/text.h"
 
 #include <fmt/format.h>
@@ -24,8 +25,8 @@ bool mentions(const std::string& name, Words words) {
 }
 
 bool isInteger(const Field& field) {
-    return field.kind == Kind::Scalar && !isFloating(field.scalar) && field.size >= 2 && field.enumerators.empty() &&
-           field.bitCount == 0;
+    return field.kind == Kind::Scalar && field.handleKind.empty() && !isFloating(field.scalar) && field.size >= 2 &&
+           field.enumerators.empty() && field.bitCount == 0;
 }
 
 bool isRowPitch(const std::string& name) {
@@ -73,6 +74,7 @@ public:
                 if (m_sizes.empty() && isInteger(parameter) && !settingFor(parameter.name) &&
                     !isRowPitch(parameter.name))
                     m_sizes.push_back(parameter.name);
+        const bool isNew = m_launch.args.items.empty() && m_launch.grid.empty() && m_setup.buffers.empty();
         forEachPointer(m_kernel.parameters, m_launch.args, [&](const Field&, std::uint64_t, const std::string& name) {
             if (const BufferSetup* buffer = findNamed(m_setup.buffers, name); buffer && m_shape.empty())
                 m_shape = buffer->shape;
@@ -85,6 +87,8 @@ public:
                                addBuffer(name, pointer, offset);
                        });
         completeShape();
+        if (isNew)
+            applyStatedLaunch(m_setup, m_launch, m_kernel, m_field, m_guessed);
     }
 
 private:
@@ -96,6 +100,8 @@ private:
             return m_kernel.requiredBlock;
         std::uint64_t most = std::min<std::uint64_t>(1024, threadsThatRegistersAllow(m_kernel, {}));
         most = m_kernel.maxThreads != 0 ? std::min(most, m_kernel.maxThreads) : most;
+        if (volume(m_kernel.stated.block) != 0 && volume(m_kernel.stated.block) <= most)
+            return m_kernel.stated.block;
         const std::uint64_t words = m_kernel.sharedBytes / 4;
         Dim3 block = rank() == 3 ? Dim3{8, 8, 4} : rank() == 2 ? Dim3{16, 16, 1} : Dim3{256, 1, 1};
         if (rank() == 2 && words >= 1024 && words <= 2 * 32 * 33)
@@ -201,7 +207,7 @@ private:
             return value;
         }
         m_guessed.insert(path);
-        if (field.kind == Kind::Pointer)
+        if (field.kind == Kind::Pointer || !field.handleKind.empty())
             return Value::string(name);
         return Value::expression(field.kind == Kind::Scalar ? scalarFor(field, name) : "1");
     }
@@ -219,7 +225,8 @@ private:
                 m_guessed.insert(memberPath);
             } else if (!value) {
                 // Two structs may each have a pointer called data.
-                const bool isNested = member.kind == Kind::Pointer && !owner.name.empty();
+                const bool isNested =
+                    (member.kind == Kind::Pointer || !member.handleKind.empty()) && !owner.name.empty();
                 values.put(member.name, valueOf(member, isNested ? owner.name + "_" + member.name : member.name,
                                                 offset + member.offset, memberPath));
             }
@@ -248,19 +255,35 @@ private:
         return extents;
     }
 
+    /// Small integers are safe to use as indices.
+    std::string fillFor(ElementType type) const {
+        return isFloating(type) ? "uniform(0, 1)"
+               : type == ElementType::Bool
+                   ? "randint(0, 2)"
+                   : fmt::format("randint(0, {})",
+                                 std::min<std::uint64_t>(side(), type == ElementType::U8 ? 256 : 100));
+    }
+
     void addBuffer(const std::string& name, const Field& pointer, std::uint64_t offset) {
         BufferSetup buffer{.name = name, .shape = shapeOf(name)};
         if (mentions(name, {"rgb"}) && pointer.target().kind == Kind::Scalar && buffer.shape.size() <= 2)
             buffer.shape.emplace_back(mentions(name, {"rgba"}) ? "4" : "3");
-        const auto scalar = pointer.target().size == 0 ? ElementType::F32 : pointer.target().uniformScalar();
+        auto scalar = pointer.target().size == 0 ? ElementType::F32 : pointer.target().uniformScalar();
+        if (const auto use = m_kernel.habits.samplers.find(offset); use != m_kernel.habits.samplers.end()) {
+            if (!use->second.takesIndex && buffer.shape.size() != use->second.rank)
+                buffer.shape.assign(use->second.rank, "64");
+            if (use->second.channels > 1)
+                buffer.shape.push_back(std::to_string(use->second.channels));
+            scalar = use->second.type;
+            buffer.type = traitsOf(use->second.type).name;
+        }
         const bool isOutput =
             m_kernel.habits.writtenPointers.contains(offset) && !m_kernel.habits.readPointers.contains(offset);
-        if (scalar && !isOutput) // Small integers are safe to use as indices.
-            buffer.fill = isFloating(*scalar) ? "uniform(0, 1)"
-                          : scalar == ElementType::Bool
-                              ? "randint(0, 2)"
-                              : fmt::format("randint(0, {})",
-                                            std::min<std::uint64_t>(side(), scalar == ElementType::U8 ? 256 : 100));
+        if (scalar && !isOutput)
+            buffer.fill = fillFor(*scalar);
+        for (const RecordField& field : scalar || isOutput ? std::vector<RecordField>() : pointer.target().scalars(32))
+            if (field.type != ElementType::U64) // It may be a pointer.
+                buffer.fields.put(field.name, Value::string(fillFor(field.type)));
         m_setup.buffers.push_back(std::move(buffer));
         for (const char* key : {"shape", "fill"})
             m_guessed.insert(fmt::format("buffers.{}.{}", name, key));

@@ -1,6 +1,8 @@
 #include "core/setup/packer.h"
 
 #include "core/setup/arguments.h"
+#include "core/setup/device_limits.h"
+#include "core/setup/sampler_binder.h"
 #include "core/support/text.h"
 
 namespace kpad {
@@ -40,6 +42,7 @@ bool fitsField(const Field& type, Number value) {
 
 PackedBytes Packer::packArguments(const Kernel& kernel, const Value& arguments, const std::string& field) {
     m_packed = {Bytes(kernel.parameterBytes)};
+    m_samplerUses = kernel.habits.samplers;
     const Field block{.typeName = kernel.name, .kind = Kind::Struct, .children = kernel.parameters};
     m_report.attempt(field, [&] { packMembers(block, arguments, {0, field}, "parameter"); });
     return std::move(m_packed);
@@ -47,7 +50,7 @@ PackedBytes Packer::packArguments(const Kernel& kernel, const Value& arguments, 
 
 PackedBytes Packer::packVariable(const Field& type, const Value& value, const std::string& field) {
     m_packed = {};
-    if (type.kind != Kind::Pointer && namesBuffer(value.text)) {
+    if (type.kind != Kind::Pointer && type.handleKind.empty() && namesBuffer(value.text)) {
         m_report.attempt(field, [&] { packCopy(type, trim(value.text), {0, field}, true); });
         m_packed.bytes.resize(m_packed.uses.empty() ? 0 : m_packed.uses.front().copyBytes);
     } else {
@@ -78,6 +81,8 @@ void Packer::pack(const Field& type, const Value& value, const Place& place) {
         const std::string_view text = trim(value.text);
         if (text.starts_with('*'))
             packCopy(type, trim(text.substr(1)), place, false);
+        else if (!samplerKind(type, value).empty())
+            packSampler(type, value, place);
         else if (type.kind == Kind::Struct || type.kind == Kind::Union)
             packMembers(type, value, place, "member");
         else if (type.kind == Kind::Array)
@@ -172,6 +177,22 @@ void Packer::packPointer(const Field& type, const std::string& text, const Place
         throw badInput("The offset {} is no place among the {} elements of {}.", offset.text(), buffer.form.count(),
                        buffer.name);
     m_packed.uses.push_back({place.offset, *index, offset.truncated() * sizeOf(buffer.form.type)});
+}
+
+void Packer::packSampler(const Field& type, const Value& value, const Place& place) {
+    const std::string name = sampledBuffer(type, value);
+    if (name.empty())
+        throw badInput("A {0} takes a buffer's name, or a table such as {{ {0} = \"name\" }}.",
+                       samplerKind(type, value));
+    const auto index = name == "null" || name == "0" ? std::nullopt : indexOf(name);
+    if (!index)
+        return;
+    const auto use = m_samplerUses.find(place.offset);
+    const Sampler sampler =
+        bindSampler(type, value, m_buffers[*index].form, use == m_samplerUses.end() ? nullptr : &use->second);
+    m_packed.uses.push_back({.at = place.offset, .buffer = *index, .sampler = sampler});
+    m_report.values[place.field] =
+        fmt::format("{} of {}×{}", formatDimensions(sampler.size), traitsOf(sampler.type).name, sampler.channels);
 }
 
 void Packer::packCopy(const Field& type, std::string_view name, const Place& place, bool mayBeShorter) {

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "core/data/array.h"
+#include "core/data/array_file.h"
 #include "core/data/comparison.h"
+#include "core/data/records.h"
+#include "core/data/sampler.h"
 #include "core/setup/expression.h"
 #include "core/support/files.h"
 
@@ -9,8 +11,9 @@ namespace kpad {
 
 /// Where an array's elements come from. Equal sources give equal elements.
 struct ArraySource {
-    std::string file; ///< A .npy; if empty, `expression` is used.
+    std::string file; ///< As a DataFile takes it; if empty, `expression` is used.
     FileStamp stamp = 0;
+    ArrayWish wish;
     std::string expression;
     Variables variables; ///< Those that the expression uses.
     std::uint64_t seed = 0;
@@ -23,14 +26,23 @@ struct PlannedBuffer {
     ArrayForm form;
     ArraySource source;
     bool isOutput = false; ///< Some launch appears to write it.
+    Records records;
+    std::map<std::size_t, ArraySource> fieldSources; ///< By the field's index; they go over what `source` gives.
+    std::string symbol; ///< If set, it is no buffer of the user's, but shows this module variable.
+
+    /// "f32[480, 640]", "struct[100]"
+    std::string text() const {
+        return records.fields.empty() ? form.text() : "struct" + formatShape(records.formOfField(form, 0).shape);
+    }
 };
 
 /// A part of some packed bytes that only the device can fill in.
 struct BufferUse {
     std::uint64_t at = 0;
     std::size_t buffer = 0;
-    std::uint64_t offset = 0;    ///< Added to the buffer's address.
-    std::uint64_t copyBytes = 0; ///< If not zero, the buffer's own bytes go there in place of its address.
+    std::uint64_t offset = 0;       ///< Added to the buffer's address.
+    std::uint64_t copyBytes = 0;    ///< If not zero, the buffer's own bytes go there in place of its address.
+    std::optional<Sampler> sampler; ///< If set, the handle of this object over the buffer goes there.
 };
 
 struct PackedBytes {

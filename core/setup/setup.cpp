@@ -28,6 +28,7 @@ void visitKeys(Visitor& visitor, BufferSetup& buffer) {
     visitor.text("file", buffer.file);
     visitor.expression("fill", buffer.fill);
     visitor.expression("seed", buffer.seed);
+    visitor.tree("fields", buffer.fields, false);
 }
 
 template <class Visitor>

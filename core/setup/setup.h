@@ -35,6 +35,7 @@ struct BufferSetup {
     std::string file;
     std::string fill;
     std::string seed;
+    Value fields; ///< Fills for the fields of its structs.
 };
 
 struct LaunchSetup {

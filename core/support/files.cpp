@@ -37,6 +37,11 @@ std::string InputFile::readText(std::size_t length) {
     return text;
 }
 
+void InputFile::seek(std::uint64_t offset) {
+    if (::lseek(m_file.number(), static_cast<off_t>(offset), SEEK_SET) < 0)
+        throw systemError(Status::BadInput, "read " + m_path.string());
+}
+
 std::string readFile(const fs::path& path, std::uint64_t sizeLimit) {
     InputFile file(path);
     if (file.size() > sizeLimit)

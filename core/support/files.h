@@ -20,6 +20,7 @@ public:
     /// Fills `into` with the file's next bytes.
     void read(std::span<std::byte> into);
     std::string readText(std::size_t length);
+    void seek(std::uint64_t offset);
 
 private:
     fs::path m_path;

@@ -2,6 +2,7 @@
 
 #include "core/compile/kernel_names.h"
 #include "core/setup/arguments.h"
+#include "core/setup/sampler_binder.h"
 #include "core/support/text.h"
 
 namespace kpad {
@@ -78,8 +79,9 @@ private:
              .editor = Editor::TextOrChoice,
              .meaning = Meaning::Kernel,
              .text = launch.kernel.empty() && kernel ? kernel->name : launch.kernel,
-             .help = "Pick a kernel, or name a template instance in full, such as scale<float, 4>.",
-             .choices = m_program ? namesOf(m_program->kernels) : std::vector<std::string>()});
+             .help = "Pick a kernel, a template, or an instance of one.",
+             .choices = kernelChoices()});
+        addTemplateArguments(key, launch.kernel.empty() && kernel ? kernel->name : launch.kernel, kernel);
         add({.key = key + ".grid",
              .label = "grid",
              .meaning = Meaning::List,
@@ -106,6 +108,59 @@ private:
                    0);
     }
 
+    std::vector<std::string> kernelChoices() const {
+        std::vector<std::string> choices = m_program ? namesOf(m_program->kernels) : std::vector<std::string>();
+        for (const KernelTemplate& each :
+             m_program ? std::span(m_program->templates) : std::span<const KernelTemplate>())
+            if (kernelsCalled(*m_program, each.name).empty())
+                choices.push_back(each.name);
+        return choices;
+    }
+
+    void addTemplateArguments(const std::string& launchKey, const std::string& written, const Kernel* kernel) {
+        const TemplateName name(written);
+        const KernelTemplate* declared = m_program ? findTemplate(*m_program, name.stem) : nullptr;
+        if (!declared && name.arguments.empty())
+            return;
+        const std::string parameters = declared ? join(declared->parameters, ", ") : "";
+        FormField& field = add({.key = launchKey + ".template",
+                                .label = "template",
+                                .meaning = Meaning::TemplateArguments,
+                                .text = name.arguments,
+                                .placeholder = parameters,
+                                .help = "The template's arguments, which may use vars. " + parameters,
+                                .choices = {name.stem},
+                                .depth = 1});
+        if (const std::string actual = kernel ? TemplateName(kernel->name).arguments : "";
+            withoutSpaces(actual) != withoutSpaces(name.arguments))
+            field.value = actual;
+    }
+
+    void addSampler(FormField field, const Field& type, const Value& value) {
+        const std::string kind = samplerKind(type, value);
+        FormField setting{
+            .editor = Editor::Choice, .meaning = Meaning::Sampler, .samplerKind = kind, .depth = field.depth + 1};
+        const ValuePath path = field.path;
+        const std::string key = field.key;
+        field.editor = Editor::TextOrChoice;
+        field.meaning = Meaning::Sampler;
+        field.samplerKind = kind;
+        field.path = pathTo(path, kind);
+        field.text = sampledBuffer(type, value);
+        field.choices = namesOf(m_setup.buffers);
+        field.help = fmt::format("The buffer that the {} lies over.", kind);
+        add(field);
+        for (const SamplerKey& each : samplerKeys(kind == "surface")) {
+            setting.key = key + "." + each.name;
+            setting.label = each.name;
+            setting.path = pathTo(path, each.name);
+            setting.placeholder = each.choices.front();
+            setting.choices.assign(each.choices.begin() + 1, each.choices.end());
+            setting.help = each.help;
+            add(setting);
+        }
+    }
+
     void addMembers(const Field& owner, const std::string& key, const ValuePath& path, int depth) {
         const Value* values = m_tree.find(path);
         const bool byPosition = values && values->kind == Value::Kind::Array;
@@ -121,6 +176,10 @@ private:
                   int depth) {
         FormField field{.key = key, .label = label, .path = path, .typeName = type.typeName, .depth = depth};
         const Value* value = m_tree.find(path);
+        if (!samplerKind(type, value ? *value : Value()).empty()) {
+            addSampler(field, type, value ? *value : Value());
+            return;
+        }
         const bool isArray = type.kind == Field::Kind::Array;
         const bool hasParts = type.kind == Field::Kind::Struct || type.kind == Field::Kind::Union ||
                               (isArray && type.target().kind != Field::Kind::Scalar);
@@ -174,14 +233,19 @@ private:
                  .editor = Editor::Choice,
                  .placeholder = "default",
                  .choices = {"row", "column"}});
-        add({.key = key + ".fill",
-             .label = "fill",
-             .editor = Editor::TextOrFile,
-             .meaning = Meaning::Data,
-             .text = buffer.file,
-             .placeholder = "0",
-             .help = "An expression of the flat index i, uniform(lo, hi), normal(mean, sd), randint(lo, hi), or a .npy "
-                     "file."});
+        FormField fill = fillField(buffer.name);
+        fill.text = buffer.file;
+        add(fill);
+        if (const auto fields = m_report.recordFields.find(buffer.name); fields != m_report.recordFields.end())
+            for (const RecordField& each :
+                 std::span(fields->second).first(std::min<std::size_t>(fields->second.size(), 32)))
+                add({.key = key + ".fields." + each.name,
+                     .label = each.name,
+                     .placeholder = "as filled",
+                     .help = "An expression of the struct's index i.",
+                     .path = {"buffers", buffer.name, "fields", each.name},
+                     .typeName = std::string(traitsOf(each.type).name),
+                     .depth = 1});
 
         const std::string expectKey = "expect." + buffer.name;
         const ExpectSetup* expectation = findNamed(m_setup.expectations, buffer.name);
@@ -191,7 +255,7 @@ private:
              .meaning = Meaning::Data,
              .text = expectation ? expectation->file : "",
              .placeholder = "anything",
-             .help = "What it should hold after the run: an expression of i, or a .npy file."});
+             .help = "What it should hold after the run: an expression of i, or a data file."});
         for (const char* tolerance : {"rtol", "atol"})
             if (expectation)
                 add({.key = expectKey + "." + tolerance,
@@ -212,6 +276,11 @@ private:
             {.key = "symbols", .title = "Device variables", .startsFolded = m_setup.symbols.items.empty()});
         for (const std::string& name : names) {
             const ModuleVariable* variable = m_program ? findNamed(m_program->variables, name) : nullptr;
+            const Value* value = m_setup.symbols.child(name);
+            if (variable && (!variable->type.handleKind.empty() || (value && value->kind == Value::Kind::Table))) {
+                addValue(variable->type, name, "symbols." + name, {"symbols", name}, 0);
+                continue;
+            }
             add({.key = "symbols." + name,
                  .label = name,
                  .meaning = Meaning::List,
@@ -318,6 +387,17 @@ private:
 };
 
 } // namespace
+
+FormField fillField(const std::string& buffer) {
+    return {.key = "buffers." + buffer + ".fill",
+            .label = "fill",
+            .editor = Editor::TextOrFile,
+            .meaning = Meaning::Data,
+            .placeholder = "0",
+            .help = "An expression of the flat index i, uniform(lo, hi), normal(mean, sd), randint(lo, hi), or a data "
+                    "file. Drop one here to load it.",
+            .path = {"buffers", buffer, "fill"}};
+}
 
 bool isStandardOption(std::string_view option) {
     return option.starts_with("--std=") || option.starts_with("-std=");

@@ -11,7 +11,20 @@ namespace kpad {
 struct FormField {
     enum class Editor : std::uint8_t { None, Text, TextOrFile, Choice, TextOrChoice, Check };
     /// How its text goes into the set-up.
-    enum class Meaning : std::uint8_t { Value, List, NewVar, Data, Kernel, Swaps, Standard, Flag, Options, Defines };
+    enum class Meaning : std::uint8_t {
+        Value,
+        List,
+        NewVar,
+        Data,
+        Kernel,
+        TemplateArguments,
+        Sampler,
+        Swaps,
+        Standard,
+        Flag,
+        Options,
+        Defines
+    };
 
     std::string key; ///< As in a FieldReport.
     std::string label;
@@ -21,8 +34,9 @@ struct FormField {
     std::string placeholder;
     std::string help;
     std::vector<std::string> choices;
-    ValuePath path;       ///< Where the value stands in the launch file.
-    std::string typeName; ///< Of a parameter or member.
+    ValuePath path;          ///< Where the value stands in the launch file.
+    std::string typeName;    ///< Of a parameter or member.
+    std::string samplerKind; ///< For a setting of a texture or a surface, which of those it is.
     int depth = 0;
     std::string value; ///< What the text came to.
     std::string problem;
@@ -43,6 +57,9 @@ using Form = std::vector<FormSection>;
 
 /// Describes a set-up as a form. `program` gives the kernels and their parameters, and may be null.
 Form buildForm(const Setup& setup, const Program* program, const FieldReport& report, const GuessedFields& guessed);
+
+/// The field that takes a buffer's expression or file.
+FormField fillField(const std::string& buffer);
 
 /// Puts what the user typed into the set-up, whose paths are relative to `folder`. Throws if it cannot be stored at
 /// all; a value that is merely wrong is stored, and binding says what is wrong with it.

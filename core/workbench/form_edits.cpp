@@ -1,5 +1,7 @@
 #include "core/compile/kernel_names.h"
-#include "core/data/npy.h"
+#include "core/data/array_file.h"
+#include "core/setup/adopt_files.h"
+#include "core/setup/expression.h"
 #include "core/support/text.h"
 #include "core/workbench/form.h"
 
@@ -24,6 +26,25 @@ void setValue(Setup& setup, const FormField& field, const std::string& text) {
     setup = setupFrom(tree);
 }
 
+/// A buffer's bare name becomes a table when it gets a setting.
+void setSampler(Setup& setup, const FormField& field, const std::string& text) {
+    const ValuePath parent(field.path.begin(), field.path.end() - 1);
+    Value tree = treeOf(setup);
+    if (const Value* old = tree.find(parent); old && old->isScalar()) {
+        Value table;
+        table.put(field.samplerKind, Value::string(old->text));
+        tree.set(parent, table);
+        setup = setupFrom(tree);
+    }
+    setValue(setup, field, text);
+}
+
+void setTemplateArguments(Setup& setup, const FormField& field, const std::string& text) {
+    std::string& kernel = setup.launches.at(parseCount(field.path[1]).value_or(0)).kernel;
+    const bool isBracketed = text.starts_with('<') && text.ends_with('>');
+    kernel = field.choices.front() + (text.empty() || isBracketed ? text : "<" + text + ">");
+}
+
 void addVars(Setup& setup, const std::string& text) {
     for (const std::string& part : splitList(text)) {
         const NamedText var = parseAssignment(part, "");
@@ -37,12 +58,11 @@ void addVars(Setup& setup, const std::string& text) {
 }
 
 void setFill(BufferSetup& buffer, const std::string& text, bool isFile, const fs::path& folder) {
-    if (isFile && buffer.file.empty()) { // The file has its own type and shape.
-        buffer.type.clear();
-        buffer.shape.clear();
-    } else if (!isFile && !buffer.file.empty() && buffer.shape.empty()) {
+    if (isFile) {
+        buffer.fields = {};
+    } else if (!buffer.file.empty() && buffer.shape.empty()) {
         try {
-            for (const std::uint64_t extent : readNpyForm(folder / buffer.file).shape)
+            for (const std::uint64_t extent : readArrayForm(DataFile(folder / buffer.file), {buffer.name}).shape)
                 buffer.shape.push_back(std::to_string(extent));
         } catch (const Error&) { // NOLINT(bugprone-empty-catch): binding then asks for a shape.
         }
@@ -53,7 +73,7 @@ void setFill(BufferSetup& buffer, const std::string& text, bool isFile, const fs
 
 void setData(Setup& setup, const FormField& field, const std::string& text, const fs::path& folder) {
     const std::string& name = field.path[1];
-    const bool isFile = lowerCase(text).ends_with(".npy");
+    const bool isFile = namesDataFile(text);
     if (field.path[0] == "buffers") {
         if (BufferSetup* buffer = findNamed(setup.buffers, name))
             setFill(*buffer, text, isFile, folder);
@@ -97,6 +117,9 @@ void setKernel(Setup& setup, GuessedFields& guessed, const FormField& field, con
     setup.buffers.clear();
     const bool varsAreUnused =
         !hadOwnArguments && setup.compile.defines.empty() &&
+        std::ranges::none_of(
+            setup.vars,
+            [&](const NamedText& var) { return namesIn(TemplateName(text).arguments).contains(var.name); }) &&
         std::ranges::all_of(setup.vars, [&](const NamedText& var) { return guessed.contains("vars." + var.name); });
     if (varsAreUnused)
         setup.vars.clear();
@@ -145,6 +168,8 @@ void editField(Setup& setup, GuessedFields& guessed, const FormField& field, con
     case Meaning::NewVar: addVars(edited, trimmed); break;
     case Meaning::Data: setData(edited, field, trimmed, folder); break;
     case Meaning::Kernel: setKernel(edited, guessed, field, trimmed); break;
+    case Meaning::TemplateArguments: setTemplateArguments(edited, field, trimmed); break;
+    case Meaning::Sampler: setSampler(edited, field, trimmed); break;
     case Meaning::Swaps: setSwaps(edited, trimmed); break;
     case Meaning::Standard:
     case Meaning::Flag:
@@ -153,6 +178,8 @@ void editField(Setup& setup, GuessedFields& guessed, const FormField& field, con
     }
     setup = std::move(edited);
     guessed.erase(field.key);
+    if (field.meaning == Meaning::Data && field.path[0] == "buffers" && namesDataFile(trimmed))
+        guessed.insert(newFileMark(field.path[1]));
 }
 
 void addLaunch(Setup& setup, const Program* program) {
@@ -170,7 +197,9 @@ void addLaunch(Setup& setup, const Program* program) {
 
 void clearForGuessing(Setup& setup, const Program* program) {
     Setup cleared{.source = setup.source, .compile = setup.compile};
-    if (!setup.compile.defines.empty())
+    if (!setup.compile.defines.empty() ||
+        (program && !setup.launches.empty() && !findNamed(program->kernels, setup.launches.front().kernel) &&
+         setup.launches.front().kernel.ends_with('>')))
         cleared.vars = setup.vars;
     if (program && !setup.launches.empty() && kernelsCalled(*program, setup.launches.front().kernel).size() == 1)
         cleared.launches.push_back({.kernel = setup.launches.front().kernel});

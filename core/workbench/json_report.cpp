@@ -57,6 +57,18 @@ Json bufferJson(const Outcome& outcome, std::size_t index) {
               {"mean", digest.summary.mean},
               {"nan_count", digest.summary.nanCount},
               {"infinity_count", digest.summary.infinityCount}};
+    if (!buffer.symbol.empty())
+        json["symbol"] = buffer.symbol;
+    for (std::size_t i = 0; i < std::min(buffer.records.fields.size(), kReportedFields); ++i) {
+        const RecordField& field = buffer.records.fields[i];
+        const BufferDigest part = digestOf(outcome, index, i);
+        json["fields"].push_back({{"name", field.name},
+                                  {"type", traitsOf(field.type).name},
+                                  {"offset", field.offset},
+                                  {"first", arrayOf(part.firstValues, valueJson)},
+                                  {"min", part.summary.min},
+                                  {"max", part.summary.max}});
+    }
     if (const Verdict* verdict = outcome.verdictOf(index)) {
         json["expect"] = {{"holds", verdict->holds()}, {"mismatches", verdict->mismatches}};
         if (!verdict->holds())
@@ -85,10 +97,12 @@ void addOutcome(const Result& result, Json& json) {
 
 } // namespace
 
-BufferDigest digestOf(const Outcome& outcome, std::size_t buffer) {
-    const ArrayForm& form = outcome.buffers()[buffer].form;
-    const Bytes first = outcome.slice(buffer, Slice::line(0, std::min(form.count(), kReportedValues)));
-    BufferDigest digest{.summary = outcome.summary(buffer)};
+BufferDigest digestOf(const Outcome& outcome, std::size_t buffer, std::optional<std::size_t> field) {
+    const PlannedBuffer& planned = outcome.buffers()[buffer];
+    const ArrayForm form = field ? planned.records.formOfField(planned.form, *field) : planned.form;
+    const Outcome::Part part(Outcome::kAfter, field);
+    const Bytes first = outcome.slice(buffer, Slice::line(0, std::min(form.count(), kReportedValues)), part);
+    BufferDigest digest{.summary = outcome.summary(buffer, part)};
     for (std::size_t at = 0; at < first.size(); at += sizeOf(form.type))
         digest.firstValues.push_back(formatElement(form.type, &first[at]));
     return digest;

@@ -6,13 +6,14 @@ namespace kpad {
 
 /// How many of a buffer's values a report shows.
 constexpr std::uint64_t kReportedValues = 8;
+constexpr std::size_t kReportedFields = 16;
 
 struct BufferDigest {
     std::vector<std::string> firstValues;
     Summary summary;
 };
 
-BufferDigest digestOf(const Outcome& outcome, std::size_t buffer);
+BufferDigest digestOf(const Outcome& outcome, std::size_t buffer, std::optional<std::size_t> field = {});
 
 /// One JSON object, on one line, with as much as the request reached. `extra` adds fields that hold text.
 std::string jsonReport(const Result& result, const std::map<std::string, std::string>& extra = {});

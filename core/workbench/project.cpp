@@ -1,5 +1,6 @@
 #include "core/workbench/project.h"
 
+#include "core/data/array_file.h"
 #include "core/setup/launch_file.h"
 #include "core/support/error.h"
 
@@ -50,7 +51,7 @@ std::vector<fs::path> dataFilesOf(const Setup& setup, const fs::path& folder) {
     const auto add = [&](const auto& parts) {
         for (const auto& part : parts)
             if (!part.file.empty())
-                files.push_back(folder / part.file);
+                files.push_back(DataFile(folder / part.file).path);
     };
     add(setup.buffers);
     add(setup.expectations);

@@ -1,6 +1,8 @@
 #include "core/workbench/workbench.h"
 
 #include "core/compile/architecture.h"
+#include "core/compile/kernel_names.h"
+#include "core/setup/adopt_files.h"
 #include "core/setup/binder.h"
 #include "core/setup/compile_settings.h"
 #include "core/setup/follow_signature.h"
@@ -36,6 +38,8 @@ std::string defaultArchitecture(const DeviceInfo& device, const std::vector<std:
 
 void bind(const Request& request, Result& result) {
     const Program& program = *result.program;
+    const fs::path folder = request.project.paths.launchFile.parent_path();
+    std::ranges::move(adoptFiles(result.setup, program, folder, result.guessed), std::back_inserter(result.notes));
     if (request.completion == Completion::Follow)
         std::ranges::move(followSignatures(result.setup, request.previous.get(), program, result.guessed),
                           std::back_inserter(result.notes));
@@ -48,7 +52,6 @@ void bind(const Request& request, Result& result) {
     const Architecture architecture = Architecture::parse(program.architecture);
     const DeviceLimits limits =
         device.isCpu() ? limitsOfArchitecture(architecture.number, device.limits.memoryBytes) : device.limits;
-    const fs::path folder = request.project.paths.launchFile.parent_path();
     Plan plan = bindPlan(result.setup, program, limits, folder, result.fields);
     if (!device.isCpu() && !architecture.runsOn(device.architecture))
         result.fields.problems.push_back(
@@ -138,7 +141,13 @@ void Workbench::compile(const Request& request, const std::stop_token& stop, Res
     const Variables variables = evaluateVariables(result.setup.vars, 0, vars);
     CompileRequest job =
         compileSettings(result.setup, variables, project.paths.launchFile.parent_path(), result.fields);
-    if (!result.setup.compile.defines.empty() || !result.fields.problems.empty())
+    const auto usesFaultyVar = [&](const LaunchSetup& launch) {
+        return std::ranges::any_of(namesIn(TemplateName(launch.kernel).arguments), [&](const std::string& name) {
+            return findNamed(result.setup.vars, name) && !variables.contains(name);
+        });
+    };
+    if (!result.setup.compile.defines.empty() || std::ranges::any_of(result.setup.launches, usesFaultyVar) ||
+        !result.fields.problems.empty())
         std::ranges::copy(vars.problems, std::back_inserter(result.fields.problems));
     throwProblems(result.fields);
     job.path = project.paths.source.string();
@@ -167,7 +176,7 @@ void Workbench::compile(const Request& request, const std::stop_token& stop, Res
     const std::string failure = result.program->failure();
     for (std::size_t i = 0; i < result.setup.launches.size(); ++i)
         if (const std::string& name = result.setup.launches[i].kernel;
-            name.ends_with('>') && failure.find(name) != std::string::npos)
+            name.ends_with('>') && failure.find("kernel name " + TemplateName(name).stem) != std::string::npos)
             result.fields.problems.push_back({fmt::format("launch.{}.kernel", i), failure});
     throw Error(Status::CompileError, failure);
 }

@@ -7,7 +7,8 @@ namespace {
 
 /// The name counts too: a device keeps one working copy for each input id.
 bool isSameInput(const PlannedBuffer& a, const PlannedBuffer& b) {
-    return a.name == b.name && a.form == b.form && a.source == b.source;
+    return a.name == b.name && a.form == b.form && a.source == b.source && a.records == b.records &&
+           a.fieldSources == b.fieldSources && a.symbol.empty() && b.symbol.empty();
 }
 
 } // namespace
@@ -25,7 +26,7 @@ StoredBuffers BufferStore::prepare(const Plan& plan, std::size_t frameCount, con
         if (input == m_latestInputs.end()) {
             auto made = std::make_shared<const StoredInput>(StoredInput{m_nextInput++, buffer, SharedMemory(bytes)});
             try {
-                fillArray(buffer.source, buffer.form, made->memory.bytes(), stop);
+                fillBuffer(buffer, made->memory.bytes(), stop);
             } catch (const Error& error) {
                 if (error.status() != Status::BadInput)
                     throw;
@@ -65,7 +66,12 @@ BufferStore::View BufferStore::view(const BufferAt& source) const {
     if (const auto frame = static_cast<std::uint64_t>(source.moment);
         !bytes.empty() && frame < frames.size() / bytes.size())
         bytes = frames.subspan(frame * bytes.size(), bytes.size());
-    return {buffer.form, {buffer.form.type, bytes}, found->second};
+    if (!source.field)
+        return {buffer.form, {buffer.form.type, bytes}, found->second};
+    const Records& records = buffer.input->recipe.records;
+    const auto values = std::make_shared<const Bytes>(records.gather(bytes, *source.field));
+    const ArrayForm form = records.formOfField(buffer.form, *source.field);
+    return {form, {form.type, *values}, values};
 }
 
 } // namespace kpad::worker

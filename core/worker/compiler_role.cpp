@@ -5,10 +5,10 @@
 namespace kpad::worker {
 
 void serveAsCompiler(Channel& channel) {
-    std::map<fs::path, Nvrtc> loaded;
+    std::map<std::pair<fs::path, std::vector<std::string>>, Nvrtc> loaded;
     const auto nvrtcFor = [&](ToolkitNeeds needs) -> const Nvrtc& {
         const Toolkit toolkit = chooseToolkit(findToolkits(), needs);
-        return loaded.try_emplace(toolkit.library, toolkit).first->second;
+        return loaded.try_emplace({toolkit.library, toolkit.includeFolders}, toolkit).first->second;
     };
     const auto describe = [&](const DescribeToolchain& request) {
         const Nvrtc& nvrtc = nvrtcFor(request.needs);

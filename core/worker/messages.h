@@ -116,7 +116,8 @@ struct BufferAt {
 
     std::uint64_t outcome = 0;
     std::size_t buffer = 0;
-    std::int64_t moment = kAfter; ///< Or the index of a frame.
+    std::int64_t moment = kAfter;     ///< Or the index of a frame.
+    std::optional<std::size_t> field; ///< Of a buffer of structs; without one, the whole buffer.
 
     bool operator==(const BufferAt&) const = default;
 };
@@ -150,11 +151,12 @@ struct TraceEnvelope {
     std::size_t maxBuckets = 0;
 };
 
-struct SaveNpy {
+struct SaveArray {
     static constexpr std::string_view kName = "save";
     using Reply = Nothing;
     BufferAt source;
     std::string path;
+    std::string name;
 };
 
 /// Gets no reply.

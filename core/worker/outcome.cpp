@@ -26,7 +26,8 @@ std::vector<std::string> Outcome::failures() const {
 
 std::size_t Outcome::mostTelling() const {
     const auto merit = [this](std::size_t i) {
-        return std::tuple(verdictOf(i) && !verdictOf(i)->holds(), verdictOf(i) != nullptr, buffers()[i].isOutput);
+        return std::tuple(verdictOf(i) && !verdictOf(i)->holds(), verdictOf(i) != nullptr, buffers()[i].isOutput,
+                          buffers()[i].symbol.empty());
     };
     std::size_t best = 0;
     for (std::size_t i = 1; i < buffers().size(); ++i)
@@ -34,28 +35,29 @@ std::size_t Outcome::mostTelling() const {
     return best;
 }
 
-Bytes Outcome::slice(std::size_t buffer, const Slice& slice, Moment moment) const {
-    return m_supervisor->call(worker::ReadSlice{{m_id, buffer, moment}, slice});
+Bytes Outcome::slice(std::size_t buffer, const Slice& slice, const Part& part) const {
+    return m_supervisor->call(worker::ReadSlice{{m_id, buffer, part.moment, part.field}, slice});
 }
 
-Summary Outcome::summary(std::size_t buffer, Moment moment) const {
+Summary Outcome::summary(std::size_t buffer, const Part& part) const {
     const std::scoped_lock lock(m_summariesMutex);
-    if (const auto known = m_summaries.find({buffer, moment}); known != m_summaries.end())
+    if (const auto known = m_summaries.find({buffer, part}); known != m_summaries.end())
         return known->second;
-    return m_summaries[{buffer, moment}] = m_supervisor->call(worker::Summarize{{m_id, buffer, moment}});
+    return m_summaries[{buffer, part}] = m_supervisor->call(worker::Summarize{{m_id, buffer, part.moment, part.field}});
 }
 
-Histogram Outcome::histogram(std::size_t buffer, std::size_t maxBins, Moment moment) const {
-    return m_supervisor->call(worker::CountBins{{m_id, buffer, moment}, maxBins});
+Histogram Outcome::histogram(std::size_t buffer, std::size_t maxBins, const Part& part) const {
+    return m_supervisor->call(worker::CountBins{{m_id, buffer, part.moment, part.field}, maxBins});
 }
 
 Envelope Outcome::envelope(std::size_t buffer, std::uint64_t start, std::uint64_t count, std::size_t maxBuckets,
-                           Moment moment) const {
-    return m_supervisor->call(worker::TraceEnvelope{{m_id, buffer, moment}, start, count, maxBuckets});
+                           const Part& part) const {
+    return m_supervisor->call(worker::TraceEnvelope{{m_id, buffer, part.moment, part.field}, start, count, maxBuckets});
 }
 
-void Outcome::saveNpy(std::size_t buffer, const fs::path& path, Moment moment) const {
-    m_supervisor->call(worker::SaveNpy{{m_id, buffer, moment}, fs::absolute(path).string()});
+void Outcome::save(std::size_t buffer, const fs::path& path, const Part& part) const {
+    m_supervisor->call(worker::SaveArray{
+        {m_id, buffer, part.moment, part.field}, fs::absolute(path).string(), buffers()[buffer].name});
 }
 
 } // namespace kpad

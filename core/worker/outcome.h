@@ -13,6 +13,14 @@ public:
     static constexpr Moment kBefore = worker::BufferAt::kBefore;
     static constexpr Moment kAfter = worker::BufferAt::kAfter;
 
+    /// A buffer's values at one moment: all of them, or those of one field of its structs.
+    struct Part {
+        Part(Moment when, std::optional<std::size_t> which = {}) : moment(when), field(which) {}
+        Moment moment;
+        std::optional<std::size_t> field;
+        auto operator<=>(const Part&) const = default;
+    };
+
     Outcome(std::shared_ptr<worker::Link> supervisor, std::shared_ptr<const Plan> plan, const worker::RunReport& report)
         : m_supervisor(std::move(supervisor)), m_plan(std::move(plan)), m_id(report.outcome),
           m_verdicts(report.verdicts), m_frameSteps(report.frameSteps) {}
@@ -30,12 +38,13 @@ public:
     /// The buffer that a user most likely wants to see first.
     std::size_t mostTelling() const;
 
-    Bytes slice(std::size_t buffer, const Slice& slice, Moment moment = kAfter) const;
-    Summary summary(std::size_t buffer, Moment moment = kAfter) const;
-    Histogram histogram(std::size_t buffer, std::size_t maxBins, Moment moment = kAfter) const;
+    Bytes slice(std::size_t buffer, const Slice& slice, const Part& part = kAfter) const;
+    Summary summary(std::size_t buffer, const Part& part = kAfter) const;
+    Histogram histogram(std::size_t buffer, std::size_t maxBins, const Part& part = kAfter) const;
     Envelope envelope(std::size_t buffer, std::uint64_t start, std::uint64_t count, std::size_t maxBuckets,
-                      Moment moment = kAfter) const;
-    void saveNpy(std::size_t buffer, const fs::path& path, Moment moment = kAfter) const;
+                      const Part& part = kAfter) const;
+    /// The path's ending chooses the format.
+    void save(std::size_t buffer, const fs::path& path, const Part& part = kAfter) const;
 
 private:
     std::shared_ptr<worker::Link> m_supervisor;
@@ -44,7 +53,7 @@ private:
     std::vector<Verdict> m_verdicts;
     std::vector<std::uint64_t> m_frameSteps;
     mutable std::mutex m_summariesMutex;
-    mutable std::map<std::pair<std::size_t, Moment>, Summary> m_summaries; ///< Several views want each, and it is slow.
+    mutable std::map<std::pair<std::size_t, Part>, Summary> m_summaries; ///< Several views want each, and it is slow.
 };
 
 } // namespace kpad

@@ -1,4 +1,4 @@
-#include "core/data/npy.h"
+#include "core/data/array_file.h"
 #include "core/setup/array_source.h"
 #include "core/worker/buffer_store.h"
 #include "core/worker/roles.h"
@@ -39,16 +39,16 @@ private:
             const std::scoped_lock lock(m_runnerMutex);
             return m_runner.listDevices();
         };
-        const auto save = [this](const SaveNpy& request) {
+        const auto save = [this](const SaveArray& request) {
             const auto view = m_store.view(request.source);
-            writeNpy(request.path, view.form, view.elements.bytes);
+            writeArray(request.path, request.name, view.form, view.elements.bytes);
             return Nothing{};
         };
         const auto elements = [this](const auto& request, const auto& use) {
             return use(m_store.view(request.source).elements);
         };
         const bool known =
-            answer<ListDevices>(m_channel, packet, devices) || answer<SaveNpy>(m_channel, packet, save) ||
+            answer<ListDevices>(m_channel, packet, devices) || answer<SaveArray>(m_channel, packet, save) ||
             answer<Run>(m_channel, packet, [&](Run request) { return run(std::move(request), packet.id, stop); }) ||
             answer<ReadSlice>(
                 m_channel, packet,

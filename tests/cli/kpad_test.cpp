@@ -1,4 +1,4 @@
-#include "core/data/npy.h"
+#include "core/data/array_file.h"
 #include "core/support/host.h"
 #include "tests/support/catch.h"
 #include "tests/support/sandbox.h"
@@ -47,7 +47,7 @@ TEST_CASE("kpad run shows each buffer's first values and statistics", "[cli][dev
     CHECK(run.exitCode == 0);
     CHECK_THAT(run.output, says("scale <<<1, 64>>>") &&
                                says("v  f32[4]  ✓ matches\n  0  2  4  6\n  min 0   max 6   mean 3   no NaN"));
-    CHECK(readNpyForm(project.path("results/v.npy")).text() == "f32[4]");
+    CHECK(readArrayForm(DataFile(project.path("results/v.npy"))).text() == "f32[4]");
 }
 
 TEST_CASE("each way of ending has its exit code, its status and one JSON object", "[cli]") {

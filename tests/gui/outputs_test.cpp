@@ -65,8 +65,10 @@ TEST_CASE("an example opens as it was shipped, and an edited copy is kept", "[ou
     driver.settle();
     CHECK(driver.workspace().current()->path() != first);
     CHECK(driver.find<QLineEdit>("vars.limit")->text() == "64");
-    CHECK(gui::examples().size() == 10);
+    CHECK(gui::examples().size() == 14);
     for (const gui::Example& example : gui::examples()) {
+        if (std::string_view(example.name).starts_with("cut")) // They are slow to compile, and optional.
+            continue;
         driver.trigger(example.title);
         driver.settle();
         CHECK_THAT(driver.textOf("status"), says("✓ matches"));

@@ -21,6 +21,11 @@ constexpr Example kExamples[] = {{"vector_add", "Vector add"},
                                  {"histogram", "Histogram"},
                                  {"blur", "Image blur"},
                                  {"heat", "Heat diffusion in a loop"},
+
+                                 {"rotate", "Rotation through a texture"},
+                                 {"particles", "Particles as structs"},
+                                 {"cutlass_sgemm", "CUTLASS SGEMM"},
+                                 {"cute_sgemm", "CuTe SGEMM"},
                                  {"mandelbrot", "Mandelbrot"}};
 
 std::map<std::string, std::string> filesOf(const Example& example) {

@@ -218,6 +218,10 @@ void KernelDocument::editField(const FormField& field, const QString& text) {
                 [&] { kpad::editField(m_setup, m_guessed, field, text.toStdString(), m_launchFile.parent_path()); });
 }
 
+void KernelDocument::loadBuffer(const std::string& buffer, const fs::path& file) {
+    editField(fillField(buffer), qtPath(file.lexically_proximate(m_launchFile.parent_path())));
+}
+
 void KernelDocument::setArchitecture(const std::string& architecture) {
     changeSetup("compile.arch", [&] { m_setup.compile.arch = architecture; });
 }

@@ -54,6 +54,7 @@ public:
     void stop();
 
     void editField(const FormField& field, const QString& text);
+    void loadBuffer(const std::string& buffer, const fs::path& file);
     void setArchitecture(const std::string& architecture);
     void addLaunch();
     void removeSection(const std::string& key);

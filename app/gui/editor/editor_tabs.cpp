@@ -73,8 +73,11 @@ void EditorTabs::showDiagnostics() {
     for (int i = 0; i < count(); ++i) {
         // Lines mean nothing in text that has changed since; the old marks move with the edits, and so are better.
         const TextDocument* document = page(i)->document();
-        if (document == kernel ? document->text() == kernel->compiledText() : !document->isModified())
-            page(i)->editor()->showDiagnostics(diagnostics);
+        if (document == kernel ? document->text() != kernel->compiledText() : document->isModified())
+            continue;
+        page(i)->editor()->showDiagnostics(diagnostics);
+        page(i)->editor()->showSetAside(kernel && kernel->result().program ? kernel->result().program->setAside
+                                                                           : SetAside());
     }
 }
 

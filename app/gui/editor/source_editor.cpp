@@ -40,6 +40,7 @@ SourceEditor::SourceEditor(TextDocument* document, QWidget* parent)
     setAnnotationDisplay(AnnotationStandard);
     indicatorDefine(SquigglePixmapIndicator, kErrorIndicator);
     indicatorDefine(SquigglePixmapIndicator, kWarningIndicator);
+    indicatorDefine(TextColorIndicator, kSetAsideIndicator);
     releaseWindowShortcuts();
     applyEditingLook();
 
@@ -76,6 +77,7 @@ void SourceEditor::applyEditingLook() {
     setMatchedBraceForegroundColor(colours.text);
     setUnmatchedBraceBackgroundColor(colours.background);
     setUnmatchedBraceForegroundColor(colours.error);
+    setIndicatorForegroundColor(tint(colours.text, 0.45), kSetAsideIndicator);
     for (const auto& [indicator, style, colour] : {std::tuple(kErrorIndicator, kErrorStyle, colours.error),
                                                    std::tuple(kWarningIndicator, kWarningStyle, colours.warning)}) {
         const auto styleNumber = static_cast<unsigned long>(style);
@@ -143,6 +145,14 @@ void SourceEditor::showDiagnostics(const std::vector<Diagnostic>& diagnostics) {
         const QString indent(indentation(line), ' ');
         annotate(line, indent + note.first.mid(0, 4).join('\n' + indent), note.second ? kErrorStyle : kWarningStyle);
     }
+}
+
+void SourceEditor::showSetAside(const SetAside& setAside) {
+    SendScintilla(SCI_SETINDICATORCURRENT, kSetAsideIndicator);
+    SendScintilla(SCI_INDICATORCLEARRANGE, 0UL, static_cast<long>(length()));
+    const auto found = setAside.find(m_document->path().lexically_normal().string());
+    for (const auto& [begin, end] : found == setAside.end() ? std::span<const TextRange>() : found->second)
+        SendScintilla(SCI_INDICATORFILLRANGE, static_cast<unsigned long>(begin), static_cast<long>(end - begin));
 }
 
 /// The word at the column, or the whole line where there is no column.

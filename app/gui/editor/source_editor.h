@@ -10,11 +10,14 @@ class SourceEditor : public CodeView {
 public:
     static constexpr int kErrorIndicator = 8;
     static constexpr int kWarningIndicator = 9;
+    static constexpr int kSetAsideIndicator = 10;
 
     explicit SourceEditor(TextDocument* document, QWidget* parent = nullptr);
 
     /// Underlines those that are about this file, and writes each under its line.
     void showDiagnostics(const std::vector<Diagnostic>& diagnostics);
+    /// Dims the host code that the compile left out of this file.
+    void showSetAside(const SetAside& setAside);
     /// Both count from 1.
     void goTo(int line, int column);
     void toggleComment();

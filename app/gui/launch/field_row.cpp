@@ -39,7 +39,7 @@ FieldRow::FieldRow(const FormField& field, QWidget* parent) : QWidget(parent), m
     if (field.editor == Editor::TextOrFile) {
         auto* browse = new QToolButton;
         browse->setText("…");
-        browse->setToolTip(tr("Choose a .npy file"));
+        browse->setToolTip(tr("Choose a data file"));
         browse->setAccessibleName(browse->toolTip());
         browse->setFocusPolicy(Qt::NoFocus);
         connect(browse, &QToolButton::clicked, this, &FieldRow::fileRequested);
@@ -77,8 +77,10 @@ QWidget* FieldRow::makeEditor() {
         m_line = new QLineEdit;
         m_line->setMaxLength(1 << 20);
     }
-    if (m_line)
+    if (m_line) {
+        m_line->setAcceptDrops(false); // A file is for the section around it.
         connect(m_line, &QLineEdit::editingFinished, this, &FieldRow::commitTyping);
+    }
     return m_combo ? static_cast<QWidget*>(m_combo) : m_line;
 }
 
@@ -134,8 +136,15 @@ void FieldRow::changeEvent(QEvent* event) {
         fitColumns();
 }
 
+void FieldRow::setLongestLabel(std::size_t characters) {
+    if (std::exchange(m_longestLabel, characters) != characters)
+        fitColumns();
+}
+
 void FieldRow::fitColumns() {
-    m_label->setFixedWidth(fontMetrics().horizontalAdvance("standard__"));
+    const int least = fontMetrics().horizontalAdvance("standard__");
+    m_label->setFixedWidth(
+        std::clamp(fontMetrics().averageCharWidth() * static_cast<int>(m_longestLabel), least, 2 * least));
 }
 
 } // namespace kpad::gui

@@ -20,6 +20,8 @@ public:
     void setField(const FormField& field);
     /// Takes such text as entered.
     void commitTyping();
+    /// Of its section, so that the rows' editors line up.
+    void setLongestLabel(std::size_t characters);
     /// Takes `text` as entered.
     void commit(const QString& text);
 
@@ -36,6 +38,7 @@ private:
     void fitColumns();
 
     FormField m_field;
+    std::size_t m_longestLabel = 0;
     NoteLabel* m_label = new NoteLabel(&Theme::text);
     NoteLabel* m_value = new NoteLabel;
     NoteLabel* m_problem = new NoteLabel(&Theme::error);

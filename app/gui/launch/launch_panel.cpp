@@ -1,8 +1,8 @@
 #include "app/gui/launch/launch_panel.h"
 
+#include "app/gui/common/array_files.h"
 #include "app/gui/common/qt_text.h"
 
-#include <QFileDialog>
 #include <QMessageBox>
 #include <QScrollArea>
 
@@ -61,6 +61,9 @@ SectionBox* LaunchPanel::takeBoxFor(const FormSection& section, std::vector<Sect
     connect(box, &SectionBox::edited, m_kernel, &KernelDocument::editField);
     connect(box, &SectionBox::removalRequested, m_kernel,
             [kernel = m_kernel, key = section.key] { kernel->removeSection(key); });
+    connect(box, &SectionBox::fileDropped, m_kernel, [kernel = m_kernel, key = section.key](const fs::path& file) {
+        kernel->loadBuffer(pathOf(key).back(), file);
+    });
     connect(box, &SectionBox::fileRequested, this, &LaunchPanel::chooseFile);
     return box;
 }
@@ -96,10 +99,9 @@ void LaunchPanel::refresh() {
 void LaunchPanel::chooseFile(FieldRow* row) {
     const QPointer<FieldRow> target(row);
     const fs::path folder = m_kernel->launchFile().parent_path();
-    const QString file =
-        QFileDialog::getOpenFileName(this, tr("Choose an array"), qtPath(folder), tr("NumPy arrays (*.npy)"));
-    if (target && !file.isEmpty())
-        target->commit(qtPath(fs::path(file.toStdString()).lexically_proximate(folder)));
+    const fs::path file = askForArrayFile(this, folder);
+    if (target && !file.empty())
+        target->commit(qtPath(file.lexically_proximate(folder)));
 }
 
 void LaunchPanel::confirmGuessAgain() {

@@ -1,12 +1,17 @@
 #include "app/gui/launch/section_box.h"
 
+#include "app/gui/common/array_files.h"
 #include "app/gui/common/layouts.h"
 #include "app/gui/common/qt_text.h"
+
+#include <QDropEvent>
 
 namespace kpad::gui {
 
 SectionBox::SectionBox(const FormSection& section, QWidget* parent)
     : QWidget(parent), m_key(section.key), m_rowLayout(tightLayout<QVBoxLayout>(m_body, 2)) {
+    setObjectName(qt(m_key));
+    setAcceptDrops(m_key.starts_with("buffers."));
     QFont bold;
     bold.setBold(true);
     m_title->setFont(bold);
@@ -42,6 +47,14 @@ std::vector<QWidget*> SectionBox::focusOrder() const {
     return order;
 }
 
+void SectionBox::dragEnterEvent(QDragEnterEvent* event) {
+    event->setAccepted(!droppedArrayFile(event).empty());
+}
+
+void SectionBox::dropEvent(QDropEvent* event) {
+    emit fileDropped(droppedArrayFile(event));
+}
+
 void SectionBox::setFolded(bool isFolded) {
     m_body->setHidden(isFolded);
     m_title->setText((isFolded ? "▸ " : "▾ ") + plainTitle(m_title->accessibleName()));
@@ -72,9 +85,14 @@ void SectionBox::setSection(const FormSection& section) {
 
     std::vector<FieldRow*> old = std::exchange(m_rows, {});
     bool hasProblem = false;
+    std::size_t longestLabel = 0;
+    for (const FormField& field : section.fields)
+        if (field.editor != FormField::Editor::Check)
+            longestLabel = std::max(longestLabel, field.label.size() + 2 * static_cast<std::size_t>(field.depth));
     for (const FormField& field : section.fields) {
         FieldRow* row = takeRowFor(field, old);
         placeAt(m_rowLayout, static_cast<int>(m_rows.size()), row);
+        row->setLongestLabel(longestLabel);
         m_rows.push_back(row);
         hasProblem = hasProblem || !field.problem.empty();
     }

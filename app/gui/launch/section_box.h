@@ -21,7 +21,12 @@ public:
 signals:
     void edited(const kpad::FormField& field, const QString& text);
     void fileRequested(kpad::gui::FieldRow* row);
+    void fileDropped(const std::filesystem::path& file);
     void removalRequested();
+
+protected:
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
 
 private:
     FieldRow* takeRowFor(const FormField& field, std::vector<FieldRow*>& old);

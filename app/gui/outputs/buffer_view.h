@@ -13,7 +13,21 @@ struct BufferChoice {
     Outcome::Moment moment = Outcome::kAfter;
     Shape leading; ///< The indices of the dimensions before those that are shown.
 
-    const ArrayForm& form() const { return outcome->buffers()[buffer].form; }
+    std::optional<std::size_t> field; ///< Of a buffer of structs.
+    bool showsRecords = false;        ///< A row for each struct, and a column for each field.
+
+    const Records& records() const { return outcome->buffers()[buffer].records; }
+    Outcome::Part part() const { return {moment, field}; }
+    /// A table of structs has cells of 8 bytes, which each hold the bits of a field.
+    ArrayForm form() const {
+        const ArrayForm& whole = outcome->buffers()[buffer].form;
+        if (showsRecords)
+            return {ElementType::U64, {whole.bytes() / records().size, records().fields.size()}};
+        return field ? records().formOfField(whole, *field) : whole;
+    }
+    ElementType typeOfColumn(std::uint64_t column) const {
+        return showsRecords ? records().fields[column].type : form().type;
+    }
     const std::string& name() const { return outcome->buffers()[buffer].name; }
     bool operator==(const BufferChoice&) const = default;
 };
@@ -28,8 +42,16 @@ struct Patch {
     /// Waits for the supervisor.
     static Patch fetch(const BufferChoice& choice, const Plane& plane, const PlaneWindow& window) {
         Patch patch{choice, plane, window};
+        if (choice.showsRecords) {
+            const Records& records = choice.records();
+            const std::uint64_t perRecord = records.size / sizeOf(choice.outcome->buffers()[choice.buffer].form.type);
+            const Bytes rows = choice.outcome->slice(
+                choice.buffer, Slice::line(window.row * perRecord, window.rows * perRecord), choice.moment);
+            patch.elements = records.cells(rows, window.column, window.columns);
+            return patch;
+        }
         for (const Slice& slice : plane.slicesOf(window)) {
-            const Bytes part = choice.outcome->slice(choice.buffer, slice, choice.moment);
+            const Bytes part = choice.outcome->slice(choice.buffer, slice, choice.part());
             patch.elements.insert(patch.elements.end(), part.begin(), part.end());
         }
         return patch;

@@ -87,7 +87,7 @@ private:
         const auto buckets = static_cast<std::size_t>(std::max(width(), 200));
         job().run(
             [choice = m_choice, start, end, buckets] {
-                return choice.outcome->envelope(choice.buffer, start, end - start, buckets, choice.moment);
+                return choice.outcome->envelope(choice.buffer, start, end - start, buckets, choice.part());
             },
             [this, start](const Envelope& envelope) { show(envelope, start); });
     }
@@ -118,7 +118,7 @@ public:
         constexpr std::size_t kBins = 64;
         job().run(
             [choice] {
-                return choice.outcome ? choice.outcome->histogram(choice.buffer, kBins, choice.moment) : Histogram();
+                return choice.outcome ? choice.outcome->histogram(choice.buffer, kBins, choice.part()) : Histogram();
             },
             [this](const Histogram& histogram) {
                 m_bars->data()->clear();

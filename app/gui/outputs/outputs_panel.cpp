@@ -1,9 +1,11 @@
 #include "app/gui/outputs/outputs_panel.h"
 
+#include "app/gui/common/array_files.h"
 #include "app/gui/common/layouts.h"
 #include "app/gui/common/qt_text.h"
+#include "core/support/text.h"
 
-#include <QFileDialog>
+#include <QDropEvent>
 
 namespace kpad::gui {
 namespace {
@@ -31,6 +33,7 @@ OutputsPanel::OutputsPanel(Workspace* workspace, QWidget* parent) : QWidget(pare
     }
     connect(&m_summaryJob, &LatestJob::failed, this, showFailure);
     connect(&m_saveJob, &LatestJob::failed, workspace, &Workspace::problemOccurred);
+    setAcceptDrops(true);
     m_empty->setAlignment(Qt::AlignCenter);
     m_stack->addWidget(m_empty);
     m_controls->setLayout(makeHeader());
@@ -57,6 +60,9 @@ QLayout* OutputsPanel::makeHeader() {
     name(m_buffers, "buffer", tr("Buffer"));
     m_buffers->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     header->addWidget(m_buffers);
+    name(m_fields, "field", tr("Field"));
+    m_fields->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    header->addWidget(m_fields);
     for (const QString& title : {tr("Table"), tr("Plot"), tr("Histogram"), tr("Image")}) {
         auto* button = new QToolButton;
         button->setText(title);
@@ -80,7 +86,7 @@ QLayout* OutputsPanel::makeHeader() {
     m_pointed->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     auto* save = new QToolButton;
     save->setText(tr("Save…"));
-    save->setToolTip(tr("Save this buffer as a .npy file"));
+    save->setToolTip(tr("Save this buffer as an array, a table, a picture or raw bytes"));
     for (QWidget* widget : std::initializer_list<QWidget*>{m_input, m_slices, m_hexadecimal, m_index, m_colouring})
         header->addWidget(widget);
     header->addWidget(m_pointed, 1);
@@ -91,6 +97,7 @@ QLayout* OutputsPanel::makeHeader() {
         m_chosenModes[m_choice.name()] = mode();
         showChoice();
     });
+    connect(m_fields, &QComboBox::currentIndexChanged, this, &OutputsPanel::showChoice);
     connect(m_input, &QCheckBox::toggled, this, &OutputsPanel::showChoice);
     connect(m_slices, &SlicePicker::changed, this, &OutputsPanel::showChoice);
     connect(m_hexadecimal, &QCheckBox::toggled, m_table, &TableView::setHexadecimal);
@@ -117,7 +124,11 @@ QLayout* OutputsPanel::makeFooter() {
     connect(m_showWorst, &QToolButton::clicked, this, [this] {
         m_input->setChecked(false);
         m_player->setSteps(m_choice.outcome->frameSteps(), false);
-        goTo(m_choice.outcome->verdictOf(m_choice.buffer)->worstIndex);
+        m_fields->setCurrentIndex(0);
+        const std::uint64_t worst = m_choice.outcome->verdictOf(m_choice.buffer)->worstIndex;
+        const Records& records = m_choice.records();
+        const std::uint64_t byte = worst * sizeOf(m_choice.outcome->buffers()[m_choice.buffer].form.type);
+        goTo(records.fields.empty() ? worst : byte / records.size * records.fields.size());
     });
     footer->addWidget(m_freshness);
     footer->addWidget(m_summary);
@@ -152,11 +163,12 @@ void OutputsPanel::showOutcome(bool isSameKernel) {
         for (std::size_t i = 0; outcome && i < outcome->buffers().size(); ++i) {
             const PlannedBuffer& buffer = outcome->buffers()[i];
             const Verdict* verdict = outcome->verdictOf(i);
-            m_buffers->addItem(qt(fmt::format("{}  {}{}", buffer.name, buffer.form.text(),
-                                              !verdict           ? ""
-                                              : verdict->holds() ? "  ✓"
-                                                                 : "  ✗")),
-                               qt(buffer.name));
+            m_buffers->addItem(
+                qt(fmt::format("{}  {}{}", buffer.name, buffer.text() + (buffer.symbol.empty() ? "" : "  variable"),
+                               !verdict           ? ""
+                               : verdict->holds() ? "  ✓"
+                                                  : "  ✗")),
+                qt(buffer.name));
         }
         const int same = m_buffers->findData(shown);
         m_buffers->setCurrentIndex(same >= 0 || !outcome ? same : static_cast<int>(outcome->mostTelling()));
@@ -172,17 +184,38 @@ void OutputsPanel::showOutcome(bool isSameKernel) {
 
 void OutputsPanel::chooseBuffer() {
     m_choice.buffer = static_cast<std::size_t>(std::max(m_buffers->currentIndex(), 0));
+    m_choice.field.reset();
+    m_choice.showsRecords = false;
+    offerFields();
     if (m_choice.outcome) {
         const auto chosen = m_chosenModes.find(m_choice.name());
-        m_modes->button(chosen != m_chosenModes.end() ? chosen->second
-                        : suitsImage(m_choice.form()) ? Image
-                                                      : Table)
+        m_modes
+            ->button(chosen != m_chosenModes.end()                                      ? chosen->second
+                     : suitsImage(m_choice.form()) && m_choice.records().fields.empty() ? Image
+                                                                                        : Table)
             ->setChecked(true);
     }
     showChoice();
 }
 
+void OutputsPanel::offerFields() {
+    const QSignalBlocker quiet(m_fields);
+    const QString shown = m_fields->currentText();
+    m_fields->clear();
+    m_fields->addItem(tr("All fields"));
+    for (const RecordField& field : m_choice.outcome ? m_choice.records().fields : std::vector<RecordField>())
+        m_fields->addItem(qt(field.name));
+    m_fields->setCurrentIndex(std::max(m_fields->findText(shown), 0));
+    m_fields->setVisible(m_fields->count() > 1);
+}
+
 void OutputsPanel::showChoice() {
+    // Only a table can show several fields at once.
+    if (const QSignalBlocker quiet(m_fields); mode() != Table && m_fields->count() > 1 && m_fields->currentIndex() == 0)
+        m_fields->setCurrentIndex(1);
+    m_choice.showsRecords = m_fields->count() > 1 && m_fields->currentIndex() == 0;
+    m_choice.field =
+        m_fields->currentIndex() > 0 ? std::optional<std::size_t>(m_fields->currentIndex() - 1) : std::nullopt;
     m_hexadecimal->setVisible(mode() == Table);
     m_index->setVisible(mode() == Table);
     m_colouring->setVisible(mode() == Image);
@@ -202,7 +235,10 @@ void OutputsPanel::showChoice() {
         view.view->showBuffer(view.widget == m_stack->currentWidget() ? m_choice : BufferChoice());
     m_summaryJob.run(
         [choice = m_choice] {
-            return choice.outcome ? choice.outcome->summary(choice.buffer, choice.moment).text(choice.form().type) : "";
+            if (choice.showsRecords)
+                return fmt::format("{} of {}", countOf(choice.form().shape[0], "struct"),
+                                   countOf(choice.records().size, "byte"));
+            return choice.outcome ? choice.outcome->summary(choice.buffer, choice.part()).text(choice.form().type) : "";
         },
         [this](const std::string& text) { m_summary->setNote(qt(text), &Theme::text); });
 }
@@ -210,8 +246,10 @@ void OutputsPanel::showChoice() {
 void OutputsPanel::showVerdict() {
     const Verdict* verdict = m_choice.outcome ? m_choice.outcome->verdictOf(m_choice.buffer) : nullptr;
     const bool fails = verdict && !verdict->holds();
-    m_verdict->setNote(verdict ? (fails ? "✗ " : "✓ ") + qt(verdict->text(m_choice.name(), m_choice.form()))
-                               : QString(),
+    m_verdict->setNote(verdict
+                           ? (fails ? "✗ " : "✓ ") +
+                                 qt(verdict->text(m_choice.name(), m_choice.outcome->buffers()[m_choice.buffer].form))
+                           : QString(),
                        fails ? &Theme::error : &Theme::good);
     m_showWorst->setVisible(fails);
 }
@@ -237,13 +275,20 @@ void OutputsPanel::goToTypedIndex() {
 
 void OutputsPanel::saveBuffer() {
     const BufferChoice choice = m_choice;
-    const QString file = QFileDialog::getSaveFileName(this, tr("Save the buffer"),
-                                                      qtPath(m_kernel->path().parent_path() / (choice.name() + ".npy")),
-                                                      tr("NumPy arrays (*.npy)"));
-    if (!file.isEmpty())
-        m_saveJob.run(
-            [choice, file] { return choice.outcome->saveNpy(choice.buffer, file.toStdString(), choice.moment), true; },
-            [](bool) {});
+    const fs::path file = askWhereToSaveArray(this, m_kernel->path().parent_path() / (choice.name() + ".npy"));
+    if (!file.empty())
+        m_saveJob.run([choice, file] { return choice.outcome->save(choice.buffer, file, choice.part()), true; },
+                      [](bool) {});
+}
+
+void OutputsPanel::dragEnterEvent(QDragEnterEvent* event) {
+    event->setAccepted(m_choice.outcome && m_choice.outcome->buffers()[m_choice.buffer].symbol.empty() &&
+                       !droppedArrayFile(event).empty());
+}
+
+void OutputsPanel::dropEvent(QDropEvent* event) {
+    if (m_kernel && m_choice.outcome)
+        m_kernel->loadBuffer(m_choice.name(), droppedArrayFile(event));
 }
 
 } // namespace kpad::gui

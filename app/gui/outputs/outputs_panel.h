@@ -20,6 +20,10 @@ class OutputsPanel : public QWidget {
 public:
     explicit OutputsPanel(Workspace* workspace, QWidget* parent = nullptr);
 
+protected:
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
 private:
     enum Mode : std::uint8_t { Table, Plot, Bins, Image };
 
@@ -29,6 +33,7 @@ private:
     void refresh();
     void showOutcome(bool isSameKernel);
     void chooseBuffer();
+    void offerFields();
     void showChoice();
     void showVerdict();
     void showFreshness();
@@ -45,6 +50,7 @@ private:
 
     QWidget* m_controls = new QWidget;
     QComboBox* m_buffers = new QComboBox;
+    QComboBox* m_fields = new QComboBox;
     QButtonGroup* m_modes = new QButtonGroup(this);
     QCheckBox* m_input = new QCheckBox(tr("Before the run"));
     SlicePicker* m_slices = new SlicePicker;

@@ -13,10 +13,10 @@ int toByte(double share) {
 }
 
 std::pair<double, double> scaleOf(const BufferChoice& choice, bool isColour) {
-    Summary range =
-        choice.outcome->summary(choice.buffer, choice.moment == Outcome::kBefore ? Outcome::kBefore : Outcome::kAfter);
+    Summary range = choice.outcome->summary(
+        choice.buffer, {choice.moment == Outcome::kBefore ? Outcome::kBefore : Outcome::kAfter, choice.field});
     if (choice.moment != Outcome::kBefore && !choice.outcome->frameSteps().empty()) {
-        const Summary first = choice.outcome->summary(choice.buffer, 0);
+        const Summary first = choice.outcome->summary(choice.buffer, {0, choice.field});
         range.min = std::fmin(range.min, first.min);
         range.max = std::fmax(range.max, first.max);
     }

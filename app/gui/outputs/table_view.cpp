@@ -62,9 +62,11 @@ void TableView::layOut() {
         return metrics.horizontalAdvance(QString(characters, '0')) + 2 * kPadding;
     };
     const bool wraps = form.shape.size() < 2;
-    m_cell = {widthOf(std::max<qsizetype>(widestText(form.type, m_isHexadecimal),
-                                          wraps ? 3 : QString::number(form.shape.back()).size())),
-              metrics.height() + 4};
+    qsizetype widest = wraps ? 3 : QString::number(form.shape.back()).size();
+    for (std::uint64_t column = 0; column < (m_choice.showsRecords ? form.shape.back() : 1); ++column)
+        widest = std::max({widest, qsizetype{widestText(m_choice.typeOfColumn(column), m_isHexadecimal)},
+                           columnTitle(column).size()});
+    m_cell = {widthOf(widest), metrics.height() + 4};
     m_headerWidth = widthOf(QString::number(wraps ? form.count() : form.shape[form.shape.size() - 2]).size());
     const auto fitting =
         static_cast<std::uint64_t>(std::max((viewport()->width() - m_headerWidth) / m_cell.width(), 1));
@@ -129,8 +131,12 @@ QString TableView::cellText(std::uint64_t row, std::uint64_t column) const {
     const std::byte* element = m_patch.at(row, column);
     if (!element)
         return {};
-    const ElementType type = m_patch.choice.form().type;
+    const ElementType type = m_patch.choice.typeOfColumn(column);
     return qt(m_isHexadecimal ? formatElementBits(type, element) : formatElement(type, element));
+}
+
+QString TableView::columnTitle(std::uint64_t column) const {
+    return m_choice.showsRecords ? qt(m_choice.records().fields[column].name) : QString::number(column);
 }
 
 QRect TableView::cellRect(std::uint64_t rowOffset, std::uint64_t columnOffset) const {
@@ -171,7 +177,7 @@ void TableView::paintHeaders(QPainter& painter, const PlaneWindow& visible) cons
     painter.setPen(theme().faint);
     for (std::uint64_t column = 0; column < visible.columns; ++column)
         painter.drawText(cellRect(0, column).translated(-kPadding, -m_cell.height()), Qt::AlignRight | Qt::AlignVCenter,
-                         (wraps ? "+" : "") + QString::number(visible.column + column));
+                         (wraps ? "+" : "") + columnTitle(visible.column + column));
     for (std::uint64_t row = 0; row < visible.rows; ++row)
         painter.drawText(QRect(0, cellRect(row, 0).top(), m_headerWidth - kPadding, m_cell.height()),
                          Qt::AlignRight | Qt::AlignVCenter,
@@ -205,7 +211,12 @@ void TableView::moveSelection(std::int64_t rows, std::int64_t columns) {
 
 void TableView::describeSelection() {
     const QString value = selectedText();
-    if (m_choice.outcome && !value.isEmpty() && m_plane.has(m_selected.row, m_selected.column))
+    if (!m_choice.outcome || value.isEmpty() || !m_plane.has(m_selected.row, m_selected.column))
+        return;
+    if (m_choice.showsRecords)
+        emit pointedAt(qt(m_choice.name() + formatShape({m_selected.row})) + "." + columnTitle(m_selected.column) +
+                       " = " + value);
+    else
         emit pointedAt(qt(m_choice.name() + formatShape(m_choice.form().coordinates(
                                                 m_plane.flatIndex(m_selected.row, m_selected.column)))) +
                        " = " + value);

@@ -44,6 +44,7 @@ private:
     void moveSelection(std::int64_t rows, std::int64_t columns);
     void describeSelection();
     void paintHeaders(QPainter& painter, const PlaneWindow& visible) const;
+    QString columnTitle(std::uint64_t column) const;
     QRect cellRect(std::uint64_t rowOffset, std::uint64_t columnOffset) const;
 
     BufferChoice m_choice;

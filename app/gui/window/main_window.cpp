@@ -1,10 +1,12 @@
 #include "app/gui/window/main_window.h"
 
+#include "app/gui/common/array_files.h"
 #include "app/gui/common/qt_text.h"
 #include "app/gui/editor/editor_tabs.h"
 #include "app/gui/launch/launch_panel.h"
 #include "app/gui/log/log_panel.h"
 #include "app/gui/outputs/outputs_panel.h"
+#include "app/gui/parameters/parameters_panel.h"
 #include "app/gui/printed/printed_panel.h"
 #include "app/gui/ptx/ptx_panel.h"
 #include "app/gui/timings/timings_panel.h"
@@ -71,7 +73,8 @@ void MainWindow::addPanels() {
                addDock(tr("Launch"), "launchDock", m_launch),
                addDock(tr("Outputs"), "outputsDock", new OutputsPanel(m_workspace)),
                addDock(tr("Timings"), "timingsDock", new TimingsPanel(m_workspace)),
-               addDock(tr("Printed"), "printedDock", printed)};
+               addDock(tr("Printed"), "printedDock", printed),
+               addDock(tr("Parameter bytes"), "parametersDock", new ParametersPanel(m_workspace))};
     // The text comes forward when a kernel starts to print, and steps back when there is no more.
     connect(printed, &PrintedPanel::lineCountChanged, this, [this](int before, int now) {
         m_docks.printed->setWindowTitle(now == 0 ? tr("Printed") : tr("Printed (%1)").arg(now));
@@ -90,9 +93,9 @@ QDockWidget* MainWindow::addDock(const QString& title, const char* name, QWidget
 }
 
 void MainWindow::resetLayout() {
-    const auto [ptx, log, launch, outputs, timings, printed] = m_docks;
+    const auto [ptx, log, launch, outputs, timings, printed, parameters] = m_docks;
     setDockOptions(AnimatedDocks | AllowNestedDocks | AllowTabbedDocks);
-    for (QDockWidget* dock : {ptx, log, launch, outputs, timings, printed}) {
+    for (QDockWidget* dock : {ptx, log, launch, outputs, timings, printed, parameters}) {
         dock->setFloating(false);
         removeDockWidget(dock);
     }
@@ -104,7 +107,8 @@ void MainWindow::resetLayout() {
     addDockWidget(Qt::BottomDockWidgetArea, outputs);
     tabifyDockWidget(outputs, timings);
     tabifyDockWidget(timings, printed);
-    for (QDockWidget* dock : {ptx, log, launch, outputs, timings, printed})
+    tabifyDockWidget(printed, parameters);
+    for (QDockWidget* dock : {ptx, log, launch, outputs, timings, printed, parameters})
         dock->show();
     outputs->raise();
     resizeDocks({launch, ptx}, {width() * 26 / 100, width() * 32 / 100}, Qt::Horizontal);
@@ -132,6 +136,11 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
+    if (const fs::path file = droppedArrayFile(event); !file.empty()) {
+        emit m_workspace->problemOccurred(
+            tr("To load %1, drop it on a buffer in the form, or on the outputs.").arg(qtPath(file.filename())));
+        return;
+    }
     for (const QUrl& url : event->mimeData()->urls())
         if (url.isLocalFile())
             m_workspace->open(url.toLocalFile().toStdString());

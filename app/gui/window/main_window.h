@@ -46,6 +46,7 @@ private:
         QDockWidget* outputs;
         QDockWidget* timings;
         QDockWidget* printed;
+        QDockWidget* parameters;
     } m_docks{};
 };
 

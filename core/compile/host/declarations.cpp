@@ -260,7 +260,8 @@ void readScope(TokenSpan tokens, const std::string& scope, std::string_view owne
         if (tokens[0].isOneOf({"public", "private", "protected"})) {
             length = std::min<std::size_t>(2, tokens.size());
         } else if (const auto open = scopeOpening(tokens)) {
-            const std::string name = tokens[0] == "namespace" ? spell(tokens.subspan(1, *open - 1)) : "";
+            const std::size_t nameStart = tokens[0] == "namespace" ? 1 : 2;
+            const std::string name = spell(tokens.subspan(nameStart, *open - nameStart));
             readScope(inside(tokens, *open), name.empty() ? scope : scope + name + "::", {}, depth + 1, into);
             length = skipBrackets(tokens, *open);
         } else if (!tokens[0].isOneOf({";", "}"}) && tokens[0].kind != Token::Kind::Pragma) {
@@ -281,6 +282,8 @@ Tokens takeType(TokenSpan& tokens) {
         const Token& token = tokens[at];
         const bool continues = token.isOneOf({"const", "::"}) || isBuiltinType(token.text) ||
                                (token == "<" && isNamed) || (token.isName() && (!isNamed || type.back() == "::"));
+        if (token == "typename")
+            type.push_back(token);
         if (isSpecifier(token))
             continue;
         if (!continues)

@@ -53,6 +53,8 @@ void Scope::bind(std::string_view name, TokenSpan meaning) {
 }
 
 void Scope::addMembersOf(const Declaration& type) {
+    if (!type.members.empty())
+        m_classes.insert(type.names.begin(), type.names.end());
     for (const Declaration& member : type.members)
         if (member.kind == Declaration::Kind::Variable)
             for (const Declarator& declarator : readDeclarators(member.tokens.first(member.tokens.size() - 1)))
@@ -62,6 +64,14 @@ void Scope::addMembersOf(const Declaration& type) {
 Tokens Scope::substituted(TokenSpan tokens) const {
     Tokens result;
     for (std::size_t i = 0; i < tokens.size(); ++i) {
+        if (const Known* named = tokens[i] == "decltype" && i + 3 < tokens.size() && tokens[i + 3] == ")"
+                                     ? find(tokens[i + 2].text)
+                                     : nullptr;
+            named && !named->type.empty()) {
+            result.insert(result.end(), named->type.begin(), named->type.end());
+            i += 3;
+            continue;
+        }
         const auto found = m_outer && (i == 0 || !tokens[i - 1].isOneOf({"::", ".", "->"}))
                                ? m_names.find(tokens[i].text)
                                : m_names.end();
@@ -160,7 +170,8 @@ Tokens Scope::typeOf(TokenSpan expression, int depth) const {
     std::size_t open = 0;
     while (open < expression.size() && !expression[open].isOneOf({"(", "{"}))
         open = skipGroup(expression, open);
-    return open + 2 == expression.size() ? substituted(expression.first(open)) : Tokens();
+    const bool isClass = (m_outer ? m_outer : this)->m_classes.contains(first.text) && open < expression.size();
+    return isClass || open + 2 == expression.size() ? substituted(expression.first(open)) : Tokens();
 }
 
 Tokens Scope::typeAfterSuffixes(Tokens type, TokenSpan suffixes) const {

@@ -3,6 +3,7 @@
 #include "core/compile/host/declarations.h"
 
 #include <map>
+#include <set>
 
 namespace kpad::host {
 
@@ -42,6 +43,7 @@ private:
     const Scope* m_outer;
     std::map<std::string_view, Known> m_names;
     std::map<std::string_view, Tokens> m_memberTypes;
+    std::set<std::string_view> m_classes;
 };
 
 /// Finds the template parameters in `pattern` from an argument's type, and adds those that are new to `deduced`.

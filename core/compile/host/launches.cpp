@@ -31,6 +31,32 @@ Dim3 asDimensions(const std::vector<Number>& extents) {
     return volume(size) == 0 ? Dim3{} : size;
 }
 
+/// The index after the statement that starts at `at`.
+std::size_t skipStatement(TokenSpan body, std::size_t at) {
+    for (bool goesOn = true; goesOn && at < body.size();) {
+        const bool isConditional = body[at] == "if";
+        while (at < body.size() && !body[at].isOneOf({";", "{"}))
+            at = body[at] == "<" ? at + 1 : skipGroup(body, at);
+        at = at < body.size() ? skipGroup(body, at) : at;
+        goesOn = isConditional && at < body.size() && body[at] == "else";
+        at += goesOn ? 1 : 0;
+    }
+    return at;
+}
+
+/// The branch of the `if constexpr` at `at` that is not compiled, if that is known.
+std::pair<std::size_t, std::size_t> discardedBranch(TokenSpan body, std::size_t at, const Scope& scope) {
+    const auto condition =
+        at + 2 < body.size() && body[at + 1] == "constexpr" ? scope.describe(inside(body, at + 2)).value : std::nullopt;
+    if (!condition)
+        return {};
+    const std::size_t start = skipBrackets(body, at + 2);
+    const std::size_t end = skipStatement(body, start);
+    if (condition->real() == 0)
+        return {start, end};
+    return {end, end < body.size() && body[end] == "else" ? skipStatement(body, end + 1) : end};
+}
+
 /// A name in host code, with what follows it.
 struct Mention {
     bool hasTemplateArguments = false;
@@ -49,7 +75,9 @@ public:
         if (const auto main = m_functions.find("main"); main != m_functions.end())
             walk(*main->second.front().declaration, Scope(&m_globals), 0);
         for (const Declaration& declaration : declarations)
-            if (declaration.isInstantiation || declaration.kind == Kind::Variable)
+            if (declaration.isInstantiation && declaration.name)
+                instantiate(declaration);
+            else if (declaration.isInstantiation || declaration.kind == Kind::Variable)
                 walkTokens(declaration.tokens, m_globals, 0);
         for (const Function& function : m_inOrder)
             if (function.parameters->empty() && m_launchers.contains(function.declaration->name->text) &&
@@ -101,6 +129,18 @@ private:
         }
     }
 
+    /// An explicit instantiation is like a call with arguments of its parameters' types.
+    void instantiate(const Declaration& declaration) {
+        Mention mention = readMention(
+            declaration.tokens, static_cast<std::size_t>(declaration.name - declaration.tokens.data()) + 1, m_globals);
+        mention.arguments.clear();
+        for (const TokenSpan parameter : splitAtCommas(declaration.parameters))
+            for (const Declarator& declarator : readDeclarators(parameter))
+                mention.arguments.push_back({declarator.type});
+        follow(declaration.name->text, mention, 0);
+        walkTokens(declaration.head, m_globals, 0);
+    }
+
     void walk(const Declaration& function, Scope scope, int depth) {
         m_walked.insert(&function);
         if (depth <= kMaxCallDepth && ++m_calls <= kMaxCalls)
@@ -108,7 +148,13 @@ private:
     }
 
     void walkTokens(TokenSpan body, Scope& scope, int depth) {
+        std::vector<std::pair<std::size_t, std::size_t>> discarded;
         for (std::size_t i = 0; i < body.size(); ++i) {
+            std::erase_if(discarded, [i](const auto& range) { return range.second <= i; });
+            if (std::ranges::any_of(discarded, [i](const auto& range) { return range.first <= i; }))
+                continue;
+            if (body[i] == "if")
+                discarded.push_back(discardedBranch(body, i, scope));
             const bool startsStatement = i == 0 || body[i - 1].isOneOf({";", "{", "}", ":"}) ||
                                          body[i - 1].kind == Token::Kind::Pragma || (i >= 2 && body[i - 2] == "for");
             if (!body[i].isName())

@@ -11,7 +11,7 @@ struct HostLaunch {
 };
 
 /// The launches and the template instances that host code asks for, found by following its calls in the order in
-/// which they are written. Every branch is taken.
+/// which they are written. Every branch that is compiled is taken.
 std::vector<HostLaunch> findLaunches(const std::vector<Declaration>& declarations);
 
 } // namespace kpad::host

@@ -31,7 +31,9 @@ public:
             useNamesIn(tokenize(instance));
         // The compiler calls these without the source naming them.
         for (const std::string_view name : {"begin", "end"})
-            use(name);
+            if (const auto found = m_byName.find(name);
+                found != m_byName.end() && found->second.front()->kind == Kind::Function)
+                use(name);
         keepWaiting();
         m_isSure = false;
         // An unused function of the source's own is kept too, so that its mistakes show.
@@ -153,6 +155,9 @@ private:
         adapt(declaration);
         if (!declaration.isOnDevice())
             mark(declaration.instances, false);
+        for (const Token& token : declaration.tokens)
+            if (token == "register") // C++17 has dropped it, and nvcc only warns.
+                m_selection.isKept[indexOf(token)] = false;
         useNamesIn(declaration.tokens, true);
         const bool isSpecialisation = declaration.isTemplate && declaration.templateParameters.empty();
         const bool isNeeded = m_isSure && declaration.isOnDevice() && !contains(m_unnamed, &declaration);

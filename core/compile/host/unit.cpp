@@ -197,11 +197,13 @@ private:
         const std::string path = locate(name, isQuoted, directive.file);
         // An include path may lead to PyTorch's own headers, which are no use to NVRTC.
         const bool isUsers = !path.empty() && (name.find('/') == std::string::npos || !isHostOnlyHeader(name));
+        const bool isCutlass = name.starts_with("cutlass/") || name.starts_with("cute/");
+        m_unit.includesCutlass = m_unit.includesCutlass || isCutlass;
         if (!isUsers && isHostOnlyHeader(name)) {
             m_unit.includes.push_back({Kind::HostOnly, name, directive});
         } else if (path.empty() && !isInToolkit(name)) {
             m_unit.includes.push_back({Kind::Missing, name, directive});
-        } else if (name.starts_with("cutlass/") || name.starts_with("cute/")) {
+        } else if (isCutlass) {
             read(kCutlassMacros, 0);
         } else if (isUsers && (isQuoted || !isInToolkit(name))) {
             m_unit.includes.push_back({Kind::Local, path, directive});

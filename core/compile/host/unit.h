@@ -41,6 +41,7 @@ struct Unit {
     std::vector<Skipped> skipped;
     std::vector<Extent> macroUses;
     Tokens tokens;
+    bool includesCutlass = false;
 
     /// Where the token stands, or the macro that made it.
     Extent placeOf(const Token& token) const {

@@ -51,6 +51,15 @@ public:
         std::copy_n(bytes.begin(), std::min(bytes.size(), variable.size()), variable.begin());
     }
 
+    void readVariable(const std::string& symbol, std::span<std::byte> into) override {
+        const std::span<std::byte> variable = m_module->bytesOf(symbol);
+        std::copy_n(variable.begin(), std::min(into.size(), variable.size()), into.begin());
+    }
+
+    std::uint64_t openSampler(std::size_t buffer, const Sampler& sampler) override {
+        return m_memory->handleFor({sampler, m_buffers[buffer].data()});
+    }
+
     void launch(const PlannedLaunch& launch, Bytes parameters) override {
         const unsigned threads = m_settings.hostThreads != 0 ? m_settings.hostThreads : availableCores();
         const Stopwatch stopwatch;

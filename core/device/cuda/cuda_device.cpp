@@ -1,9 +1,9 @@
 #include "core/device/cuda/cuda_device.h"
 
+#include "core/device/cuda/module.h"
+#include "core/device/cuda/samplers.h"
 #include "core/device/cuda/staging.h"
 #include "core/support/text.h"
-
-#include <bit>
 
 namespace kpad::cuda {
 namespace {
@@ -14,35 +14,15 @@ Owned<CUstream> makeStream() {
     return Owned<CUstream>(stream);
 }
 
-/// The cubin is tried first: a driver refuses PTX from a newer toolkit, but runs its machine code.
-Owned<CUmodule> loadModule(const DeviceCode& code) {
-    CUmodule module = nullptr;
-    if (!code.cubin.empty() &&
-        driver().cuModuleLoadDataEx(&module, code.cubin.data(), 0, nullptr, nullptr) == CUDA_SUCCESS)
-        return Owned<CUmodule>(module);
-
-    std::array<char, 4096> log{};
-    std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    std::array<void*, 2> values{log.data(), std::bit_cast<void*>(log.size() - 1)};
-    const CUresult status =
-        driver().cuModuleLoadDataEx(&module, code.ptx.c_str(), options.size(), options.data(), values.data());
-    if (status == CUDA_ERROR_INVALID_PTX)
-        throw RunError(Status::CompileError,
-                       fmt::format("The driver could not compile the PTX:\n{}", trim(log.data())));
-    if (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
-        throw RunError(Status::Unavailable, "The PTX is newer than the driver can compile. Compile for this GPU's own "
-                                            "architecture, or update the driver.");
-    check(status, "load the code compiled from " + code.sourcePath);
-    return Owned<CUmodule>(module);
-}
-
 class CudaDevice final : public Device {
 public:
-    explicit CudaDevice(int ordinal) : m_context(ordinal), m_stream(makeStream()), m_staging(m_stream.get()) {}
+    explicit CudaDevice(int ordinal)
+        : m_context(ordinal), m_stream(makeStream()), m_staging(m_stream.get()), m_samplers(m_stream.get()) {}
 
     // The module is loaded afresh for each run, which is what resets its variables.
     void load(const DeviceCode& code, const std::set<std::string>& kernels,
               const DeviceSettings& /*settings*/) override {
+        m_samplers.clear();
         m_functions.clear();
         m_module.reset();
         m_module = loadModule(code);
@@ -79,6 +59,18 @@ public:
         m_staging.toDevice(address, bytes.first(std::min(size, bytes.size())));
     }
 
+    void readVariable(const std::string& symbol, std::span<std::byte> into) override {
+        CUdeviceptr address = 0;
+        std::size_t size = 0;
+        // The linker drops a variable that nothing uses.
+        if (driver().cuModuleGetGlobal(&address, &size, m_module.get(), symbol.c_str()) == CUDA_SUCCESS)
+            m_staging.toHost(into.first(std::min(size, into.size())), address);
+    }
+
+    std::uint64_t openSampler(std::size_t buffer, const Sampler& sampler) override {
+        return m_samplers.open(m_addresses[buffer], sampler);
+    }
+
     void launch(const PlannedLaunch& launch, Bytes parameters) override {
         CUfunction function = m_functions.at(launch.symbol);
         prepare(function, launch);
@@ -100,6 +92,7 @@ public:
                                                     shared, m_stream.get(), pointers.data(), nullptr),
               action);
         check(driver().cuEventRecord(m_events[2 * m_pending++ + 1].get(), m_stream.get()), action);
+        m_samplers.close();
     }
 
     std::vector<double> finish() override {
@@ -168,6 +161,7 @@ private:
     Owned<CUmodule> m_module;
     std::map<std::string, CUfunction> m_functions;
     std::map<std::uint64_t, Copies> m_copies; ///< By input id.
+    Samplers m_samplers;
     std::vector<DeviceAddress> m_addresses;
     std::vector<Owned<CUevent>> m_events; ///< A start and an end for each pending launch.
     std::size_t m_pending = 0;

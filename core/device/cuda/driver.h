@@ -17,7 +17,10 @@ namespace kpad::cuda {
     X(cuModuleGetGlobal) X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
     X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) \
     X(cuMemcpyDtoDAsync) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuEventCreate) \
-    X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize) X(cuLaunchKernel) X(cuLaunchCooperativeKernel)
+    X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize) X(cuLaunchKernel) X(cuLaunchCooperativeKernel) \
+    X(cuArray3DCreate) X(cuArrayDestroy) X(cuMemcpy3DAsync) X(cuTexObjectCreate) X(cuTexObjectDestroy) \
+    X(cuSurfObjectCreate) X(cuSurfObjectDestroy) X(cuLinkCreate) X(cuLinkAddData) X(cuLinkAddFile) X(cuLinkComplete) \
+    X(cuLinkDestroy)
 // clang-format on
 
 /// The Driver API, loaded at run time.
@@ -42,6 +45,8 @@ struct Release {
     void operator()(CUmodule module) const noexcept { driver().cuModuleUnload(module); }
     void operator()(CUstream stream) const noexcept { driver().cuStreamDestroy(stream); }
     void operator()(CUevent event) const noexcept { driver().cuEventDestroy(event); }
+    void operator()(CUarray array) const noexcept { driver().cuArrayDestroy(array); }
+    void operator()(CUlinkState linker) const noexcept { driver().cuLinkDestroy(linker); }
     void operator()(std::byte* pinned) const noexcept { driver().cuMemFreeHost(pinned); }
 };
 

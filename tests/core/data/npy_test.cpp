@@ -1,4 +1,4 @@
-#include "core/data/npy.h"
+#include "core/data/array_file.h"
 #include "tests/support/catch.h"
 #include "tests/support/sandbox.h"
 
@@ -13,7 +13,7 @@ std::string npy(const std::string& dictionary, const std::string& data) {
 
 std::vector<std::int32_t> readAsRows(const fs::path& path) {
     std::vector<std::int32_t> values(6);
-    readNpy(path, {ElementType::I32, {2, 3}}, std::as_writable_bytes(std::span(values)));
+    readArray(DataFile(path), {}, {ElementType::I32, {2, 3}}, std::as_writable_bytes(std::span(values)));
     return values;
 }
 
@@ -31,7 +31,7 @@ TEST_CASE("a .npy reads the same in either order and either endianness", "[npy]"
 TEST_CASE("a written .npy has the header that NumPy writes", "[npy]") {
     const Sandbox sandbox;
     const std::vector<float> values{1, 2, 3};
-    writeNpy(sandbox.path("a.npy"), {ElementType::F32, {3}}, std::as_bytes(std::span(values)));
+    writeArray(sandbox.path("a.npy"), "a", {ElementType::F32, {3}}, std::as_bytes(std::span(values)));
     const std::string stored = sandbox.read("a.npy");
     CHECK(stored.starts_with("\x93NUMPY\x01\x00\x76\x00{'descr': '<f4', 'fortran_order': False, 'shape': (3,), }  "s));
     CHECK(stored.substr(127) == "\n\0\0\x80\x3f\0\0\0\x40\0\0\x40\x40"s);
@@ -40,14 +40,14 @@ TEST_CASE("a written .npy has the header that NumPy writes", "[npy]") {
 TEST_CASE("a damaged .npy is refused with its cause", "[npy]") {
     const auto [stored, cause] = GENERATE(table<std::string, std::string>(
         {{"", "does not start as a .npy"},
-         {"PK\3\4 and some more", "zip archive"},
+         {"PK\3\4 and some more", ".npz archive"},
          {npy("{'descr': '<f4', 'fortran_order': False, 'shape': (1000000000,), }", "abcd"), "cut short"},
          {npy("{'descr': '<f4', 'fortran_order': False, 'shape': (4294967296, 4294967296), }", ""),
           "larger than the limit"},
          {npy("{'descr': '<c8', 'fortran_order': False, 'shape': (1,), }", "12345678"), "<c8"},
          {npy("{'descr': '<f4', 'fortran_order': False, 'shape': (-1,), }", ""), "shape is damaged"},
          {npy("{'descr': '<f4', 'shape': (1,), }", "1234"), "no fortran_order"}}));
-    CHECK_THROWS_WITH(readNpyForm(Sandbox().write("bad.npy", stored)), says(cause) && says("bad.npy"));
+    CHECK_THROWS_WITH(readArrayForm(DataFile(Sandbox().write("bad.npy", stored))), says(cause) && says("bad.npy"));
 }
 
 } // namespace kpad::test

@@ -9,10 +9,11 @@ namespace kpad::test {
 
 Bytes runOn(Device& device, const DirectLaunch& launch) {
     static std::uint64_t inputIds = 0;
-    const Bytes zeros(launch.outputBytes);
+    Bytes zeros(launch.outputBytes);
+    Bytes pristine = launch.input;
     Bytes input = launch.input;
     Bytes output = zeros;
-    const std::array buffers{HostBuffer{"input", 1, ++inputIds, launch.input, input},
+    const std::array buffers{HostBuffer{"input", 1, ++inputIds, pristine, input},
                              HostBuffer{"output", 1, ++inputIds, zeros, output}};
     const PlannedLaunch planned{launch.symbol,
                                 launch.symbol,
@@ -45,7 +46,7 @@ DeviceCode compileDirectly(const std::string& source, const std::string& archite
     all.insert(all.end(), options.begin(), options.end());
     for (const std::string& folder : nvrtc.toolkit().includeFolders)
         all.push_back("--include-path=" + folder);
-    Nvrtc::Output output = nvrtc.compile({.path = "test.cu", .source = source}, all);
+    Nvrtc::Output output = nvrtc.compile({.path = "test.cu", .source = source}, all, {});
     if (!output.succeeded)
         throw std::runtime_error(output.log);
     return {std::move(output.ptx), std::move(output.cubin), "test.cu"};

@@ -175,6 +175,28 @@ TEST_CASE("a fault on the engine names the line, the thread and the cause", "[en
     CHECK_THAT(faultOf("if (threadIdx.x < 32) asm(\"bar.sync 1;\"); else asm(\"bar.sync 2;\");"), says("deadlocked"));
 }
 
+TEST_CASE("an atomic through a generic pointer is atomic for the lanes that point to global memory",
+          "[engine][device]") {
+    const Result result =
+        Sandbox().run(R"(__global__ void k(int* total) {
+            __shared__ int own;
+            int* volatile target = threadIdx.x == 0 ? &own : total;
+            for (int i = 0; i < 200; ++i) atomicAdd(target, 1);
+        })",
+                      "buffers.total.shape = [1]\n[[launch]]\ngrid = 500\nblock = 64\nargs = ['total']");
+    CHECK(valuesOf(result, "total") == std::vector<double>{500 * 63 * 200});
+}
+
+TEST_CASE("a loop that waits behind a fence lets another warp run", "[engine]") {
+    const Result result =
+        Sandbox().run(R"(__global__ void k(int* flags) {
+            if (threadIdx.x == 0) { while (flags[1] == 0) __threadfence(); flags[0] = 1; }
+            if (threadIdx.x == 32) atomicExch(flags + 1, 5);
+        })",
+                      "buffers.flags.shape = [2]\n[[launch]]\ngrid = 1\nblock = 64\nargs = ['flags']");
+    CHECK(valuesOf(result, "flags") == std::vector<double>{1, 5});
+}
+
 TEST_CASE("what the engine lacks is refused by name and line, and only for kernels that reach it", "[engine]") {
     Sandbox sandbox;
     const std::string source =

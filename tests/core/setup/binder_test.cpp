@@ -1,4 +1,4 @@
-#include "core/data/npy.h"
+#include "core/data/array_file.h"
 #include "tests/support/catch.h"
 #include "tests/support/sandbox.h"
 
@@ -108,7 +108,7 @@ TEST_CASE("an earlier launch can build a struct that a later one takes by value"
 TEST_CASE("a buffer takes its form from its file, or from what the parameter points to", "[bind]") {
     Sandbox sandbox;
     const std::vector<double> stored{1, 2, 3, 4, 5, 6};
-    writeNpy(sandbox.path("in.npy"), {ElementType::F64, {2, 3}}, std::as_bytes(std::span(stored)));
+    writeArray(sandbox.path("in.npy"), "a", {ElementType::F64, {2, 3}}, std::as_bytes(std::span(stored)));
     const Result result = sandbox.run("__global__ void k(const double* a, const short* b, float4* c) {}", R"(
         buffers = { a = { file = "in.npy" }, b = { file = "in.npy", type = "i16", order = "column" }, c = { shape = [5] } }
         launch = [{ grid = 1, block = 1, args = ["a", "b", "c"] }])");

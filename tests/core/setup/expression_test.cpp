@@ -16,7 +16,8 @@ const Variables& vars() {
 template <class T>
 std::vector<T> filled(ElementType type, const std::string& expression, std::size_t count, std::uint64_t seed = 1) {
     std::vector<T> values(count);
-    fillArray({.expression = expression, .seed = seed}, {type, {count}}, std::as_writable_bytes(std::span(values)));
+    fillBuffer({.form = {type, {count}}, .source = {.expression = expression, .seed = seed}},
+               std::as_writable_bytes(std::span(values)));
     return values;
 }
 

@@ -102,4 +102,32 @@ TEST_CASE("picking another kernel guesses its launch afresh", "[form]") {
     CHECK_THAT(form.launchText(), !says("values") && !says("count"));
 }
 
+TEST_CASE("a template's arguments are a field, which may use vars", "[form]") {
+    FormSession form("template <class T, int N> __global__ void k(T* out) { *out = N; }");
+    CHECK(form.field("launch.0.template").placeholder == "class T, int N");
+    CHECK_THAT(form.field("launch.0.kernel").problem, says("needs its arguments"));
+    form.type("vars.+", "tile = 8");
+    form.type("launch.0.template", "short, 2 * tile");
+    CHECK(form.field("launch.0.template").value == "short, 16");
+    CHECK(form.field("launch.0.args.out").typeName == "short*");
+    CHECK_THAT(form.launchText(), says(R"(kernel = "k<short, 2 * tile>")"));
+}
+
+TEST_CASE("a texture's modes are fields", "[form]") {
+    FormSession form("__global__ void k(cudaTextureObject_t t, float* out) { *out = tex2D<float>(t, 1, 1); }");
+    CHECK(form.field("launch.0.args.t").text == "t");
+    form.type("launch.0.args.t.filter", "linear");
+    CHECK(form.field("launch.0.args.t").problem.empty());
+    CHECK_THAT(form.launchText(), says(R"(t = { texture = "t", filter = "linear" })"));
+}
+
+TEST_CASE("a buffer that is given a file passes its extents to the vars, and keeps the parameter's type", "[form]") {
+    FormSession form("__global__ void k(const float* in, float* out, int w, int h) { out[threadIdx.y * w] = in[h]; }");
+    form.type("buffers.in.fill", (sourceFolder() / "tests/data/arrays/pair.npz:columns").string());
+    CHECK(form.field("vars.w").text == "3");
+    CHECK(form.field("vars.h").text == "2");
+    CHECK(form.field("buffers.in.type").text == "f32");
+    CHECK(form.field("buffers.in.fill").problem.empty());
+}
+
 } // namespace kpad::test

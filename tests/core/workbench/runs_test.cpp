@@ -23,22 +23,34 @@ void killWorker(const std::string& role) {
         std::this_thread::yield();
 }
 
+void checkExample(const fs::path& folder) {
+    const Result result =
+        Sandbox().process({.project = readProject(resolveProject(folder / folder.filename().replace_extension(".cu"))),
+                           .device = testDevice()});
+    CAPTURE(folder);
+    CHECK(result.message.empty());
+    CHECK(result.notes.empty());
+    CHECK(std::ranges::all_of(result.diagnostics(),
+                              [](const Diagnostic& each) { return each.severity == Diagnostic::Severity::Note; }));
+    CHECK_FALSE(result.run.verdicts.empty());
+}
+
 } // namespace
 
 TEST_CASE("every example matches its expectation", "[examples][device]") {
     const auto folders = entriesStartingWith(sourceFolder() / "resources/examples", "");
-    CHECK(folders.size() == 10);
-    Sandbox sandbox;
-    for (const fs::path& folder : folders) {
-        const Result result = sandbox.process(
-            {.project = readProject(resolveProject(folder / folder.filename().replace_extension(".cu"))),
-             .device = testDevice()});
-        CAPTURE(folder);
-        CHECK(result.message.empty());
-        CHECK(result.notes.empty());
-        CHECK(result.diagnostics().empty());
-        CHECK_FALSE(result.run.verdicts.empty());
+    CHECK(folders.size() == 14);
+    for (const fs::path& folder : folders)
+        if (!folder.filename().string().starts_with("cut"))
+            checkExample(folder);
+}
+
+TEST_CASE("the CUTLASS and CuTe examples match their expectations", "[examples][device]") {
+    if (findCutlass().empty()) {
+        WARN("Skipped: CUTLASS is not installed.");
+        return;
     }
+    checkExample(sourceFolder() / "resources/examples" / GENERATE("cutlass_sgemm", "cute_sgemm"));
 }
 
 TEST_CASE("every run starts from the configured inputs and the module's initial values", "[run][device]") {

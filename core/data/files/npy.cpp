@@ -1,9 +1,8 @@
-#include "core/data/npy.h"
-
+#include "core/data/files/formats.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
-namespace kpad {
+namespace kpad::files {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
@@ -61,11 +60,16 @@ Header parseHeader(std::string text) {
     return header;
 }
 
-Header readHeader(InputFile& file, const fs::path& path) try {
+} // namespace
+
+StoredArray openNpyStream(const std::function<void(std::span<std::byte>)>& read, std::uint64_t size) {
+    const auto readText = [&](std::size_t length) {
+        std::string text(length, '\0');
+        read(std::as_writable_bytes(std::span(text)));
+        return text;
+    };
     constexpr std::size_t kShortest = 12;
-    const std::string start = file.size() >= kShortest ? file.readText(kMagic.size() + 2) : "";
-    if (start.starts_with("PK"))
-        throw badInput("it is a zip archive, such as a .npz. Save one array with numpy.save.");
+    const std::string start = size >= kShortest ? readText(kMagic.size() + 2) : "";
     if (!start.starts_with(kMagic))
         throw badInput("it does not start as a .npy file does.");
     const int version = static_cast<unsigned char>(start[kMagic.size()]);
@@ -74,50 +78,28 @@ Header readHeader(InputFile& file, const fs::path& path) try {
 
     std::uint32_t length = 0;
     const std::size_t lengthBytes = version == 1 ? 2 : 4;
-    file.read(std::as_writable_bytes(std::span(&length, 1)).first(lengthBytes));
+    read(std::as_writable_bytes(std::span(&length, 1)).first(lengthBytes));
     const std::uint64_t dataStart = start.size() + lengthBytes + length;
-    if (length > kMaxHeaderBytes || dataStart > file.size())
+    if (length > kMaxHeaderBytes || dataStart > size)
         throw badInput("its header is cut short.");
-    Header header = parseHeader(file.readText(length));
-    if (header.form.bytes() > file.size() - dataStart)
+    const Header header = parseHeader(readText(length));
+    if (header.form.bytes() > size - dataStart)
         throw badInput("it is cut short: {} needs {} bytes, and {} are there.", header.form.text(), header.form.bytes(),
-                       file.size() - dataStart);
-    return header;
-} catch (const Error& error) {
-    throw badInput("Could not read {}: {}", path.string(), error.what());
+                       size - dataStart);
+    return {header.form, [read, header](std::span<std::byte> into) {
+                read(into);
+                const std::size_t bytes = sizeOf(header.form.type);
+                for (std::size_t at = 0; header.bigEndian && at < into.size(); at += bytes)
+                    std::ranges::reverse(into.subspan(at, bytes));
+            }};
 }
 
-} // namespace
-
-ArrayForm readNpyForm(const fs::path& path) {
-    InputFile file(path);
-    return readHeader(file, path).form;
+StoredArray openNpy(const DataFile& file, const ArrayWish& /*wish*/) {
+    const auto input = std::make_shared<InputFile>(file.path);
+    return openNpyStream([input](std::span<std::byte> into) { input->read(into); }, input->size());
 }
 
-ArrayForm npyFormFor(ArrayForm stored, ElementType type) {
-    if (stored.type == ElementType::U16 && type == ElementType::BF16)
-        stored.type = type;
-    return stored;
-}
-
-void readNpy(const fs::path& path, const ArrayForm& form, std::span<std::byte> into) {
-    InputFile file(path);
-    const Header header = readHeader(file, path);
-    const ArrayForm stored = npyFormFor(header.form, form.type);
-    if (stored.count() != form.count())
-        throw badInput("{} holds {}, which does not fill {}.", path.string(), stored.text(), form.text());
-
-    Bytes unconverted(stored == form ? 0 : stored.bytes());
-    const std::span<std::byte> raw = stored == form ? into : std::span(unconverted);
-    file.read(raw);
-    const std::size_t size = sizeOf(stored.type);
-    for (std::size_t at = 0; header.bigEndian && at < raw.size(); at += size)
-        std::ranges::reverse(raw.subspan(at, size));
-    if (stored != form)
-        convertArray(stored, raw.data(), form, into.data());
-}
-
-void writeNpy(const fs::path& path, const ArrayForm& form, std::span<const std::byte> elements) {
+std::string npyHeader(const ArrayForm& form) {
     std::string extents;
     for (const std::uint64_t extent : form.shape)
         extents += fmt::format("{}, ", extent);
@@ -131,8 +113,12 @@ void writeNpy(const fs::path& path, const ArrayForm& form, std::span<const std::
 
     std::string header(kMagic);
     header += {1, 0, static_cast<char>(dictionary.size() & 0xff), static_cast<char>(dictionary.size() >> 8)};
-    header += dictionary;
-    writeFileAtomically(path, {std::as_bytes(std::span(header)), elements});
+    return header + dictionary;
 }
 
-} // namespace kpad
+void writeNpy(const fs::path& path, const NamedArray& array) {
+    const std::string header = npyHeader(array.form);
+    writeFileAtomically(path, {std::as_bytes(std::span(header)), array.elements});
+}
+
+} // namespace kpad::files

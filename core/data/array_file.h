@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/data/array.h"
+#include "core/support/files.h"
+
+// Arrays in the files that people keep them in: .npy, .npz, .safetensors, CSV and TSV, PNG and JPEG, and raw bytes.
+
+namespace kpad {
+
+/// A file, and for one that holds several arrays or columns, the one that is meant: "weights.npz:bias".
+struct DataFile {
+    explicit DataFile(const fs::path& reference);
+
+    fs::path path;
+    std::string entry;
+};
+
+/// What the buffer asks for, where a file leaves it open.
+struct ArrayWish {
+    std::string name;                ///< Picks an archive's array if the file's reference names none.
+    std::optional<ElementType> type; ///< For a file that has no type of its own.
+    Shape shape;
+    std::uint64_t scalarsPerElement = 1; ///< 4 for a float4.
+
+    bool operator==(const ArrayWish&) const = default;
+};
+
+/// Whether the text ends as the name of a data file does.
+bool namesDataFile(std::string_view text);
+
+/// Refuses a file whose header claims more than it holds, before anything is allocated.
+ArrayForm readArrayForm(const DataFile& file, const ArrayWish& wish = {});
+
+/// Reads the file into an array of `form`, converting as convertArray does.
+void readArray(const DataFile& file, const ArrayWish& wish, const ArrayForm& form, std::span<std::byte> into);
+
+/// The path's ending chooses the format. `name` is the array's in an archive.
+void writeArray(const fs::path& path, const std::string& name, const ArrayForm& form,
+                std::span<const std::byte> elements);
+
+} // namespace kpad

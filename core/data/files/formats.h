@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/data/array_file.h"
+
+#include <functional>
+
+// One reader and one writer for each format. A reader's errors continue the words "Could not read FILE: ".
+
+namespace kpad::files {
+
+/// An array whose header has been read and checked against the file's size.
+struct StoredArray {
+    ArrayForm form;
+    std::function<void(std::span<std::byte>)> read; ///< May be called once.
+};
+
+struct NamedArray {
+    std::string name;
+    ArrayForm form;
+    std::span<const std::byte> elements;
+};
+
+/// Reads a .npy from any stream of `size` bytes.
+StoredArray openNpyStream(const std::function<void(std::span<std::byte>)>& read, std::uint64_t size);
+std::string npyHeader(const ArrayForm& form);
+
+/// The one of an archive's arrays that is meant.
+std::string chooseEntry(const std::vector<std::string>& names, const DataFile& file, const ArrayWish& wish);
+
+StoredArray openNpy(const DataFile& file, const ArrayWish& wish);
+StoredArray openNpz(const DataFile& file, const ArrayWish& wish);
+StoredArray openSafetensors(const DataFile& file, const ArrayWish& wish);
+StoredArray openTable(const DataFile& file, const ArrayWish& wish);
+StoredArray openPicture(const DataFile& file, const ArrayWish& wish);
+StoredArray openRaw(const DataFile& file, const ArrayWish& wish);
+
+void writeNpy(const fs::path& path, const NamedArray& array);
+void writeNpz(const fs::path& path, const NamedArray& array);
+void writeSafetensors(const fs::path& path, const NamedArray& array);
+void writeTable(const fs::path& path, const NamedArray& array);
+void writePicture(const fs::path& path, const NamedArray& array);
+void writeRaw(const fs::path& path, const NamedArray& array);
+
+} // namespace kpad::files

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/data/element_type.h"
+#include "core/support/basics.h"
+
+namespace kpad {
+
+/// A texture or a surface object over a buffer.
+struct Sampler {
+    /// In the order of the Driver API's.
+    enum class Address : std::uint8_t { Wrap, Clamp, Mirror, Border };
+
+    bool isSurface = false;
+    bool isLinearMemory = false; ///< For tex1Dfetch, which takes an index and has no modes.
+    ElementType type = ElementType::F32;
+    unsigned channels = 1;
+    unsigned rank = 1;
+    Dim3 size{1, 1, 1}; ///< In texels, x first.
+    std::array<Address, 3> address{Address::Clamp, Address::Clamp, Address::Clamp};
+    bool interpolates = false;
+    bool hasUnitCoordinates = false; ///< Coordinates run from 0 to 1.
+    bool readsAsUnit = false;        ///< Integers are read as floats from 0, or -1, to 1.
+
+    std::uint64_t texelBytes() const { return channels * sizeOf(type); }
+    std::uint64_t rowBytes() const { return size[0] * texelBytes(); }
+    bool operator==(const Sampler&) const = default;
+};
+
+} // namespace kpad

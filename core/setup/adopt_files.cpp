@@ -1,0 +1,77 @@
+#include "core/setup/adopt_files.h"
+
+#include "core/compile/kernel_names.h"
+#include "core/data/array_file.h"
+#include "core/setup/arguments.h"
+#include "core/setup/variables.h"
+#include "core/support/text.h"
+
+namespace kpad {
+namespace {
+
+ArrayWish wishFor(const Setup& setup, const Program& program, const BufferSetup& buffer) {
+    ArrayWish wish{buffer.name};
+    for (const LaunchSetup& launch : setup.launches) {
+        for (const Kernel* kernel : kernelsCalled(program, launch.kernel)) {
+            forEachPointer(kernel->parameters, launch.args,
+                           [&](const Field& pointer, std::uint64_t, const std::string& name) {
+                               if (const auto type = pointer.target().uniformScalar(); type && name == buffer.name)
+                                   wish = {name, type, {}, pointer.target().size / sizeOf(*type)};
+                           });
+        }
+    }
+    if (!buffer.type.empty())
+        wish.type = parseElementType(buffer.type);
+    return wish;
+}
+
+void adopt(Setup& setup, BufferSetup& buffer, const ArrayWish& wish, const fs::path& folder,
+           std::vector<std::string>& notes) {
+    const DataFile file(folder / buffer.file);
+    const ArrayForm stored = readArrayForm(file, wish);
+    const Shape extents = buffer.shape.size() == 1 ? Shape{stored.count() / wish.scalarsPerElement} : stored.shape;
+    const bool isFlat = extents.size() < buffer.shape.size(); // A run of raw bytes says nothing of a picture's sides.
+    Shape shape;
+    for (std::size_t axis = 0; axis < buffer.shape.size(); ++axis) {
+        NamedText* var = findNamed(setup.vars, buffer.shape[axis]);
+        if (var && !isFlat && parseCount(var->text) && parseCount(var->text) != extents[axis]) {
+            var->text = std::to_string(extents[axis]);
+            notes.push_back(
+                fmt::format("{} is now {}, as in {}.", var->name, var->text, file.path.filename().string()));
+        }
+    }
+    FieldReport report;
+    const Variables variables = evaluateVariables(setup.vars, 0, report);
+    for (const std::string& extent : buffer.shape)
+        report.attempt("", [&] { shape.push_back(evaluateCount(extent, variables, 0, kMaxArrayBytes)); });
+    // A picture can give as many channels as the shape asks for.
+    const ArrayForm shaped = readArrayForm(file, {wish.name, wish.type, shape, wish.scalarsPerElement});
+    const std::uint64_t count = ArrayForm{.shape = shape}.count();
+    if (shaped.count() != count && shaped.count() != count * wish.scalarsPerElement)
+        buffer.shape.clear();
+    if (wish.type && wish.type != stored.type && buffer.type.empty()) {
+        buffer.type = traitsOf(*wish.type).name;
+        notes.push_back(fmt::format("{} holds {}, which is converted to {}.", file.path.filename().string(),
+                                    traitsOf(stored.type).name, buffer.type));
+        if (wish.scalarsPerElement > 1)
+            buffer.shape.clear();
+    }
+}
+
+} // namespace
+
+std::string newFileMark(const std::string& buffer) {
+    return "buffers." + buffer + ".file";
+}
+
+std::vector<std::string> adoptFiles(Setup& setup, const Program& program, const fs::path& folder,
+                                    GuessedFields& guessed) {
+    std::vector<std::string> notes;
+    FieldReport ignored; // Binding will meet the same problem, and report it.
+    for (BufferSetup& buffer : setup.buffers)
+        if (guessed.erase(newFileMark(buffer.name)) != 0 && !buffer.file.empty())
+            ignored.attempt("", [&] { adopt(setup, buffer, wishFor(setup, program, buffer), folder, notes); });
+    return notes;
+}
+
+} // namespace kpad

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/compile/program.h"
+#include "core/setup/plan.h"
+#include "core/setup/value.h"
+
+namespace kpad {
+
+/// The settings of a texture or a surface that a launch file may give, after the key that names its buffer.
+struct SamplerKey {
+    std::string name;
+    std::vector<std::string> choices; ///< The first is the default.
+    std::string help;
+};
+
+std::span<const SamplerKey> samplerKeys(bool isSurface);
+
+/// "texture" or "surface" if the parameter's type or its value says that it is one, and otherwise empty.
+std::string samplerKind(const Field& type, const Value& value);
+/// The name of its buffer.
+std::string sampledBuffer(const Field& type, const Value& value);
+
+/// `use` is what the kernel's code shows, if anything. Throws for settings that a GPU would refuse.
+Sampler bindSampler(const Field& type, const Value& value, const ArrayForm& form, const SamplerUse* use);
+
+} // namespace kpad

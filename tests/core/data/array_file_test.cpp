@@ -1,0 +1,124 @@
+#include "core/data/array_file.h"
+#include "tests/support/catch.h"
+#include "tests/support/sandbox.h"
+
+// The files in tests/data/arrays come from NumPy, safetensors and Pillow, by scripts/make-example-data.
+
+namespace kpad::test {
+namespace {
+
+using namespace std::string_literals;
+using Values = std::vector<double>;
+
+Values valuesIn(const fs::path& reference, const ArrayWish& wish = {}) {
+    const DataFile file(reference);
+    const ArrayForm form{ElementType::F64, readArrayForm(file, wish).shape};
+    Values values(form.count());
+    readArray(file, wish, form, std::as_writable_bytes(std::span(values)));
+    return values;
+}
+
+fs::path sample(const std::string& name) {
+    return sourceFolder() / "tests/data/arrays" / name;
+}
+
+} // namespace
+
+TEST_CASE("archives and pictures from other programs are read", "[files]") {
+    CHECK(valuesIn(sample("pair.npz:columns")) == Values{1, 2, 3, 4, 5, 6});
+    CHECK(valuesIn(sample("pair.npz"), {"halves"}) == Values{0.5, -1.5});
+    CHECK(valuesIn(sample("pair.safetensors:layer.weight")) == Values{1, 2, 3, 4, 5, 6});
+    CHECK(readArrayForm(DataFile(sample("pair.safetensors:bias"))).text() == "f16[2]");
+    CHECK(valuesIn(sample("colours.png")) == Values{255, 0, 0, 0, 51, 255});
+    CHECK(valuesIn(sample("colours.png"), {.type = ElementType::F64, .scalarsPerElement = 4}) ==
+          Values{1, 0, 0, 1, 0, 0.2, 1, 1});
+    CHECK(readArrayForm(DataFile(sample("colours.png")), {.shape = {1, 2}}).text() == "u8[1, 2]");
+    CHECK(valuesIn(sample("deep.png")) == Values{1000, 65535});
+    CHECK(valuesIn(sample("grey.jpg")) == Values(64, 128));
+    CHECK_THROWS_WITH(valuesIn(sample("pair.npz")), says("columns, halves") && says("pair.npz:columns"));
+    CHECK_THROWS_WITH(valuesIn(sample("pair.npz:halvs")), says("Did you mean 'halves'?"));
+}
+
+TEST_CASE("a file that is cut short is refused, wherever it is cut", "[files]") {
+    const std::string name = GENERATE("pair.npz:halves", "pair.safetensors:bias", "colours.png", "grey.jpg");
+    const DataFile original(sample(name));
+    const std::string bytes = readFile(original.path, 1 << 20);
+    const Sandbox sandbox;
+    for (std::size_t length = 0; length + 4 < bytes.size(); length += 7) {
+        CAPTURE(name, length);
+        sandbox.write(original.path.filename(), bytes.substr(0, length));
+        CHECK_THROWS_WITH(valuesIn(sandbox.path(name)), says("Could not read"));
+    }
+}
+
+TEST_CASE("a header that claims more than its file holds is refused", "[files]") {
+    const std::string header = R"({"a":{"dtype":"F32","shape":[1000000000],"data_offsets":[0,4000000000]}})";
+    CHECK_THROWS_WITH(
+        valuesIn(Sandbox().write("a.safetensors", static_cast<char>(header.size()) + std::string(7, '\0') + header)),
+        says("cut short"));
+    std::string picture = readFile(sample("colours.png"), 1 << 20);
+    picture.replace(16, 8, "\0\0\x40\0\0\0\x40\0"s);
+    CHECK_THROWS_WITH(valuesIn(Sandbox().write("a.png", picture)), says("claims 16384×16384 pixels"));
+}
+
+TEST_CASE("a table reads the same however a spreadsheet saves it", "[files]") {
+    const std::string text =
+        GENERATE(as<std::string>(), "1.5,-2\n1250,4\n", "\xef\xbb\xbfx,y\r\n1.5,-2\r\n1250,4",
+                 "Results, 3rd try\n\nx,y\n1.5,-2\n,\n1250,4\n\n", "Messwerte;\nx;y\n1,5;-2\n;\n1.250,0;4\n",
+                 "sep=|\n1.5|-2\n1250|4\n", "\"x\",\"y\nin m\"\n\"1,5\",\"-2\"\n1250,4\n", "1.5,\u22122\n\"1,250\",4\n",
+                 "a\tb\t\n1,5\t-2\t\n1 250\t4\t\n", ",0,1\n0,1.5,-2\n1,1250,4\n", ",,\n,1.5,-2\n,1250,4\n",
+                 "# x y\n1.5e+00 -2.0e+00\n1.25e+03  4\n", "1.5, -2\r1250, 4\r",
+                 "\xff\xfe"
+                 "1\0.\0"
+                 "5\0\t\0-\0"
+                 "2\0\n\0"
+                 "1\0"
+                 "2\0"
+                 "5\0"
+                 "0\0\t\0"
+                 "4\0"s);
+    CAPTURE(text);
+    const Sandbox sandbox;
+    CHECK(readArrayForm(DataFile(sandbox.write("a.csv", text))).text() == "f64[2, 2]");
+    CHECK(valuesIn(sandbox.path("a.csv")) == Values{1.5, -2, 1250, 4});
+}
+
+TEST_CASE("a table that is damaged or ambiguous is refused with its cause", "[files]") {
+    const auto [text, cause] =
+        GENERATE(table<std::string, std::string>({{"x,y\n", "no row of numbers"},
+                                                  {"1.5,2,3\n4,5\n", "line 2 has 2 values"},
+                                                  {"1,,3\n4,5,6\n", "line 1, column 2 is empty"},
+                                                  {"#N/A\n2\n", "'#N/A'"},
+                                                  {"1.2.3\n2\n", "'1.2.3'"},
+                                                  {"name,price\ntea,2\n", "a.csv:price"},
+                                                  {"1,5\n2,25\n", "[2, 2] or [2]"},
+                                                  {"\"1,250\",3\n\"2,500\",4\n", "decimals or thousands"},
+                                                  {"1.5;2,5\n", "another decimal mark"},
+                                                  {"1,\"2\n", "never ends"},
+                                                  {"1e40\n", "does not fit in f32"}}));
+    CHECK_THROWS_WITH(valuesIn(Sandbox().write("a.csv", text), {.type = ElementType::F32}), says(cause));
+}
+
+TEST_CASE("a shape or a column's name settles what a table means", "[files]") {
+    const Sandbox sandbox;
+    CHECK(valuesIn(sandbox.write("a.csv", "1,5\n2\n"), {.shape = {2}}) == Values{1.5, 2});
+    CHECK(valuesIn(sandbox.write("a.csv", "1,5\n2,25\n"), {.shape = {2, 2}}) == Values{1, 5, 2, 25});
+    CHECK(valuesIn(sandbox.write("a.csv", "name,price\ntea,2\nrice,3.5\n").string() + ":price") == Values{2, 3.5});
+}
+
+TEST_CASE("what is saved in each format reads back", "[files]") {
+    const std::string ending = GENERATE(".npy", ".npz", ".safetensors", ".csv", ".tsv", ".png");
+    const Sandbox sandbox;
+    const std::array<std::uint8_t, 6> byColumns{1, 4, 2, 5, 3, 6};
+    writeArray(sandbox.path("a" + ending), "a", {ElementType::U8, {2, 3}, true}, std::as_bytes(std::span(byColumns)));
+    CHECK(valuesIn(sandbox.path("a" + ending)) == Values{1, 2, 3, 4, 5, 6});
+}
+
+TEST_CASE("raw bytes take the buffer's type, and must be whole elements", "[files]") {
+    const Sandbox sandbox;
+    CHECK(valuesIn(sandbox.write("a.bin", "\1\0\0\1"s), {.type = ElementType::U16}) == Values{1, 256});
+    CHECK_THROWS_WITH(valuesIn(sandbox.write("a.bin", "12345"), {.type = ElementType::F32}), says("5 bytes"));
+    CHECK_THROWS_WITH(valuesIn(sandbox.path("a.bin")), says("no type"));
+}
+
+} // namespace kpad::test
