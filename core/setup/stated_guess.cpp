@@ -25,7 +25,7 @@ public:
                 if (usesSizes || m_sizes.empty() || value.kind == Number::Kind::Real ||
                     m_launch.args.child(name)->kind == Value::Kind::Literal)
                     m_launch.args.put(name, Value::expression(value.text()));
-        if (m_kernel.stated.sharedBytes != 0 && m_kernel.stated.sharedBytes <= 48 << 10)
+        if (m_kernel.stated.sharedBytes != 0 && m_kernel.stated.sharedBytes <= 48 << 10 && isBlockStated())
             m_launch.shared = std::to_string(m_kernel.stated.sharedBytes);
         if (usesSizes)
             applySizes();
@@ -49,7 +49,13 @@ private:
         }
     }
 
+    bool isBlockStated() const {
+        return evaluated(m_launch.block) == static_cast<double>(volume(m_kernel.stated.block));
+    }
+
     bool sizesAreUsable() const {
+        if (m_sizes.empty() && !isBlockStated()) // Nothing would keep a guessed block inside the stated buffers.
+            return false;
         const auto isKnown = [](const auto& entry) { return entry.second != 0; };
         double work = 1;
         for (const auto& size : m_sizes)
@@ -112,9 +118,9 @@ private:
         for (const auto& [name, value] : m_sizes)
             findNamed(m_setup.vars, name)->text = std::to_string(value);
         const Dim3& grid = m_kernel.stated.grid;
-        const bool isBlockStated = evaluated(m_launch.block) == static_cast<double>(volume(m_kernel.stated.block));
+
         // Without a size among the parameters, the data is as large as the grid.
-        if (m_sizes.empty() && m_setup.vars.size() == 1 && volume(grid) == grid[0] && isBlockStated &&
+        if (m_sizes.empty() && m_setup.vars.size() == 1 && volume(grid) == grid[0] && isBlockStated() &&
             m_kernel.habits.dimensions == 1 && m_guessed.contains("vars." + m_setup.vars[0].name))
             m_setup.vars[0].text =
                 std::to_string(std::max(volume(grid) * volume(m_kernel.stated.block), std::uint64_t{1}));
@@ -125,7 +131,7 @@ private:
                 count != 0 && evaluated(buffer.shape) != static_cast<double>(count))
                 buffer.shape = shapeFor(count);
         }
-        if (volume(grid) == 0 || !isBlockStated || !buffersAreKnown)
+        if (volume(grid) == 0 || !isBlockStated() || !buffersAreKnown)
             return;
         m_launch.grid.resize(std::max<std::size_t>(m_launch.grid.size(), grid[2] > 1 ? 3 : grid[1] > 1 ? 2 : 1), "1");
         for (std::size_t axis = 0; axis < m_launch.grid.size(); ++axis)

@@ -281,7 +281,8 @@ Tokens takeType(TokenSpan& tokens) {
     for (; at < tokens.size(); at = skipGroup(tokens, at)) {
         const Token& token = tokens[at];
         const bool continues = token.isOneOf({"const", "::"}) || isBuiltinType(token.text) ||
-                               (token == "<" && isNamed) || (token.isName() && (!isNamed || type.back() == "::"));
+                               (token == "<" && isNamed && skipAngles(tokens, at) != at) ||
+                               (token.isName() && (!isNamed || type.back() == "::"));
         if (token == "typename")
             type.push_back(token);
         if (isSpecifier(token))

@@ -44,17 +44,24 @@ std::size_t skipStatement(TokenSpan body, std::size_t at) {
     return at;
 }
 
-/// The branch of the `if constexpr` at `at` that is not compiled, if that is known.
-std::pair<std::size_t, std::size_t> discardedBranch(TokenSpan body, std::size_t at, const Scope& scope) {
-    const auto condition =
-        at + 2 < body.size() && body[at + 1] == "constexpr" ? scope.describe(inside(body, at + 2)).value : std::nullopt;
+struct Branch {
+    std::size_t start = 0;
+    std::size_t end = 0;
+    bool isCompiled = true;
+};
+
+/// The branch of the `if` at `at` that does not run; empty if that is not known.
+Branch untakenBranch(TokenSpan body, std::size_t at, const Scope& scope) {
+    const bool isCompiled = at + 1 >= body.size() || body[at + 1] != "constexpr";
+    const std::size_t open = at + (isCompiled ? 1 : 2);
+    const auto condition = open < body.size() ? scope.describe(inside(body, open)).value : std::nullopt;
     if (!condition)
         return {};
-    const std::size_t start = skipBrackets(body, at + 2);
+    const std::size_t start = skipBrackets(body, open);
     const std::size_t end = skipStatement(body, start);
     if (condition->real() == 0)
-        return {start, end};
-    return {end, end < body.size() && body[end] == "else" ? skipStatement(body, end + 1) : end};
+        return {start, end, isCompiled};
+    return {end, end < body.size() && body[end] == "else" ? skipStatement(body, end + 1) : end, isCompiled};
 }
 
 /// A name in host code, with what follows it.
@@ -148,13 +155,16 @@ private:
     }
 
     void walkTokens(TokenSpan body, Scope& scope, int depth) {
-        std::vector<std::pair<std::size_t, std::size_t>> discarded;
+        std::vector<Branch> untaken;
+        std::vector<std::pair<std::string_view, Mention>> addressed; // Kernels that may be launched by pointer.
+        const bool callerRuns = m_runs;
         for (std::size_t i = 0; i < body.size(); ++i) {
-            std::erase_if(discarded, [i](const auto& range) { return range.second <= i; });
-            if (std::ranges::any_of(discarded, [i](const auto& range) { return range.first <= i; }))
+            std::erase_if(untaken, [i](const Branch& branch) { return branch.end <= i; });
+            if (std::ranges::any_of(untaken, [i](const Branch& each) { return each.start <= i && !each.isCompiled; }))
                 continue;
+            m_runs = callerRuns && std::ranges::none_of(untaken, [i](const Branch& each) { return each.start <= i; });
             if (body[i] == "if")
-                discarded.push_back(discardedBranch(body, i, scope));
+                untaken.push_back(untakenBranch(body, i, scope));
             const bool startsStatement = i == 0 || body[i - 1].isOneOf({";", "{", "}", ":"}) ||
                                          body[i - 1].kind == Token::Kind::Pragma || (i >= 2 && body[i - 2] == "for");
             if (!body[i].isName())
@@ -172,6 +182,19 @@ private:
                 noteAllocation(splitAtCommas(inside(body, i + 1)), scope);
             else if (m_kernels.contains(name) || m_launchers.contains(name))
                 follow(name, readMention(body, i + 1, scope), depth);
+            else if (i + 1 < body.size() && body[i + 1] == "<<<")
+                launchEach(addressed, readMention(body, i + 1, scope));
+            if (m_kernels.contains(name) && i > 0 && body[i - 1].isOneOf({"=", "&"}))
+                addressed.emplace_back(name, readMention(body, i + 1, scope));
+        }
+        m_runs = callerRuns;
+    }
+
+    void launchEach(const std::vector<std::pair<std::string_view, Mention>>& kernels, Mention launch) {
+        for (const auto& [name, mention] : kernels) {
+            launch.hasTemplateArguments = mention.hasTemplateArguments;
+            launch.templateArguments = mention.templateArguments;
+            follow(name, launch, 0);
         }
     }
 
@@ -286,7 +309,8 @@ private:
                                    [](const Tokens& tokens) { return spell(tokens); });
             launch.kernel += "<" + join(texts, ", ") + ">";
         }
-        if (mention.configuration.size() >= 2) {
+        // Where a branch picks an instance to suit a value, the value does not suit the other instances.
+        if (mention.configuration.size() >= 2 && (m_runs || kernel.parameters->empty())) {
             launch.stated = {asDimensions(mention.configuration[0].extents),
                              asDimensions(mention.configuration[1].extents)};
             if (const auto shared = mention.configuration.size() > 2 ? mention.configuration[2].value : std::nullopt)
@@ -311,6 +335,7 @@ private:
     std::deque<std::string> m_texts;
     std::vector<HostLaunch> m_launches;
     std::size_t m_calls = 0;
+    bool m_runs = true; ///< False inside a branch that the values known so far do not take.
 };
 
 } // namespace

@@ -184,6 +184,20 @@ TEST_CASE("the guess takes what the host code plainly states", "[whole-program][
     CHECK(huge.plan->buffers[0].form.count() < 1 << 20);
 }
 
+TEST_CASE("a stated block is taken only by the kernels that are launched with it", "[whole-program][guess]") {
+    const auto [host, launch] = GENERATE(table<std::string, std::string>(
+        {{"auto chosen = &k<1>; chosen<<<1, 96>>>(p);", "k<1> <<<1, 96>>>"},
+         {"int n = 96; if (n == 64) k<64><<<1, n>>>(p); else k<96><<<1, n>>>(p);", "k<64> <<<1, 256>>>"},
+         {"unsigned n = 96; for (unsigned i = 0; i < n; ++i) { h[i] = (float)i; } k<1><<<1, n>>>(p);",
+          "k<1> <<<1, 96>>>"},
+         {"cudaMalloc(&p, 32); k<1><<<1, atoi(word)>>>(p);", "k<1> <<<1, 256>>>"}}));
+    const Result result = Sandbox().run(
+        "template <int N> __global__ void k(float* p) { p[threadIdx.x] = N; }\nvoid f(float* p) { " + host + " }");
+    CAPTURE(host);
+    REQUIRE(result.status == Status::Ok);
+    CHECK(describeLaunch(result.plan->launchesOf(0)[0]) == launch);
+}
+
 TEST_CASE("template arguments may use vars", "[whole-program][device]") {
     const Result result = Sandbox().run("template <class T, int N> __global__ void k(T* out) { *out = N; }",
                                         "vars.tile = 6\nbuffers.out.shape = [1]\n[[launch]]\nkernel = 'k<short, tile * "
