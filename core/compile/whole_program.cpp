@@ -232,7 +232,8 @@ private:
                               (says(diagnostic.message, "undefined") || says(diagnostic.message, "must be a") ||
                                says(diagnostic.message, "has no member") || says(diagnostic.message, "incomplete")));
             for (const std::string_view name : m_selection.wantedHostNames)
-                if (says(diagnostic.message, fmt::format("\"{}\" is undefined", name)))
+                if (says(diagnostic.message, fmt::format("\"{}\" is undefined", name)) ||
+                    says(diagnostic.message, fmt::format("has no member \"{}\"", name)))
                     diagnostic.message +=
                         fmt::format("\n{} is host code, which a kernel cannot use. Mark it __device__.", name);
         }

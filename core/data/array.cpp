@@ -76,15 +76,23 @@ Bytes ArrayView::copy(const Slice& slice) const {
 }
 
 void convertArray(const ArrayForm& fromForm, const std::byte* from, const ArrayForm& toForm, std::byte* to) {
-    const bool reorder = fromForm.shape == toForm.shape && fromForm.columnMajor != toForm.columnMajor;
+    const bool reorder = fromForm.shape.size() > 1 && fromForm.columnMajor != toForm.columnMajor;
+    const ArrayForm target{toForm.type, toForm.shape.size() > 1 ? toForm.shape : fromForm.shape, toForm.columnMajor};
     const Shape fromStrides = fromForm.strides();
-    const Shape toStrides = toForm.strides();
+    const Shape toStrides = target.strides();
+    const auto sourceOf = [&](std::uint64_t index) {
+        std::uint64_t byRows = 0;
+        for (std::size_t axis = 0; axis < toStrides.size(); ++axis)
+            byRows = byRows * target.shape[axis] + index / toStrides[axis] % target.shape[axis];
+        std::uint64_t source = 0;
+        for (std::size_t axis = fromStrides.size(); axis-- > 0; byRows /= fromForm.shape[axis])
+            source += byRows % fromForm.shape[axis] * fromStrides[axis];
+        return source;
+    };
     const std::size_t fromSize = sizeOf(fromForm.type);
     const std::size_t toSize = sizeOf(toForm.type);
     for (std::uint64_t index = 0, count = toForm.count(); index < count; ++index) {
-        std::uint64_t source = reorder ? 0 : index;
-        for (std::size_t axis = 0; reorder && axis < toStrides.size(); ++axis)
-            source += index / toStrides[axis] % toForm.shape[axis] * fromStrides[axis];
+        const std::uint64_t source = reorder ? sourceOf(index) : index;
         if (fromForm.type == toForm.type)
             std::memcpy(to + index * toSize, from + source * fromSize, toSize);
         else

@@ -63,8 +63,8 @@ struct ArrayView {
     Bytes copy(const Slice& slice) const;
 };
 
-/// Copies between forms with the same number of elements, converting as a C cast does. Where the shapes are equal
-/// each element keeps its coordinates; otherwise it keeps its flat index.
+/// Copies between forms with the same number of elements, converting as a C cast does. From one dimension, or to the
+/// same order, an element keeps its flat index. Otherwise the array is reshaped by rows, and laid out in the new order.
 void convertArray(const ArrayForm& fromForm, const std::byte* from, const ArrayForm& toForm, std::byte* to);
 
 } // namespace kpad

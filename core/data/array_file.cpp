@@ -102,11 +102,15 @@ void readArray(const DataFile& file, const ArrayWish& wish, const ArrayForm& for
 }
 
 void writeArray(const fs::path& path, const std::string& name, const ArrayForm& form,
-                std::span<const std::byte> elements) {
+                std::span<const std::byte> elements, const Records& records) {
     const Format* format = formatOf(path);
     if (!format)
         throw badInput("Could not write {}: its name must end in one of {}.", path.string(),
                        join(namesOf(kFormats), " "));
+    if (format->write == writeTable && records.areNeededFor(form)) {
+        writeRecordTable(path, records, elements);
+        return;
+    }
     const bool keepsOrder = format->write == writeNpy || format->write == writeNpz || format->write == writeRaw;
     if (keepsOrder || !form.columnMajor) {
         format->write(path, {name, form, elements});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/array.h"
+#include "core/data/records.h"
 #include "core/support/files.h"
 
 // Arrays in the files that people keep them in: .npy, .npz, .safetensors, CSV and TSV, PNG and JPEG, and raw bytes.
@@ -21,6 +21,7 @@ struct ArrayWish {
     std::optional<ElementType> type; ///< For a file that has no type of its own.
     Shape shape;
     std::uint64_t scalarsPerElement = 1; ///< 4 for a float4.
+    Records records{};                   ///< For a buffer of mixed structs, whose fields are a table's columns.
 
     bool operator==(const ArrayWish&) const = default;
 };
@@ -34,8 +35,8 @@ ArrayForm readArrayForm(const DataFile& file, const ArrayWish& wish = {});
 /// Reads the file into an array of `form`, converting as convertArray does.
 void readArray(const DataFile& file, const ArrayWish& wish, const ArrayForm& form, std::span<std::byte> into);
 
-/// The path's ending chooses the format. `name` is the array's in an archive.
+/// The path's ending chooses the format. `name` is the array's in an archive. A table shows mixed structs by field.
 void writeArray(const fs::path& path, const std::string& name, const ArrayForm& form,
-                std::span<const std::byte> elements);
+                std::span<const std::byte> elements, const Records& records = {});
 
 } // namespace kpad

@@ -3,6 +3,7 @@
 #include "core/compile/kernel_names.h"
 #include "core/data/array_file.h"
 #include "core/setup/arguments.h"
+#include "core/setup/buffer_binder.h"
 #include "core/setup/variables.h"
 #include "core/support/text.h"
 
@@ -15,8 +16,8 @@ ArrayWish wishFor(const Setup& setup, const Program& program, const BufferSetup&
         for (const Kernel* kernel : kernelsCalled(program, launch.kernel)) {
             forEachPointer(kernel->parameters, launch.args,
                            [&](const Field& pointer, std::uint64_t, const std::string& name) {
-                               if (const auto type = pointer.target().uniformScalar(); type && name == buffer.name)
-                                   wish = {name, type, {}, pointer.target().size / sizeOf(*type)};
+                               if (name == buffer.name && (pointer.target().uniformScalar() || buffer.type.empty()))
+                                   wish = wishForElement(name, pointer.target());
                            });
         }
     }
@@ -45,11 +46,11 @@ void adopt(Setup& setup, BufferSetup& buffer, const ArrayWish& wish, const fs::p
     for (const std::string& extent : buffer.shape)
         report.attempt("", [&] { shape.push_back(evaluateCount(extent, variables, 0, kMaxArrayBytes)); });
     // A picture can give as many channels as the shape asks for.
-    const ArrayForm shaped = readArrayForm(file, {wish.name, wish.type, shape, wish.scalarsPerElement});
+    const ArrayForm shaped = readArrayForm(file, {wish.name, wish.type, shape, wish.scalarsPerElement, wish.records});
     const std::uint64_t count = ArrayForm{.shape = shape}.count();
     if (shaped.count() != count && shaped.count() != count * wish.scalarsPerElement)
         buffer.shape.clear();
-    if (wish.type && wish.type != stored.type && buffer.type.empty()) {
+    if (wish.type && wish.type != stored.type && buffer.type.empty() && wish.records.fields.empty()) {
         buffer.type = traitsOf(*wish.type).name;
         notes.push_back(fmt::format("{} holds {}, which is converted to {}.", file.path.filename().string(),
                                     traitsOf(stored.type).name, buffer.type));

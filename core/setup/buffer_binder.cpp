@@ -36,6 +36,18 @@ Records recordsOf(const Field* element, const ArrayForm& form) {
 
 } // namespace
 
+ArrayWish wishForElement(const std::string& buffer, const Field& element) {
+    ArrayWish wish{buffer, element.uniformScalar()};
+    if (element.size == 0)
+        return wish;
+    const ArrayForm asBytes{ElementType::U8, {element.size}};
+    if (const Records records = recordsOf(&element, asBytes); !wish.type && records.areNeededFor(asBytes))
+        wish.records = records;
+    wish.type = wish.type.value_or(element.kind == Field::Kind::Pointer ? ElementType::U64 : ElementType::U8);
+    wish.scalarsPerElement = element.size / sizeOf(*wish.type);
+    return wish;
+}
+
 PlannedBuffer bufferForVariable(const ModuleVariable& variable) {
     PlannedBuffer buffer{.name = variable.name, .source = {.expression = "0"}, .symbol = variable.symbol};
     const Field* element = &variable.type;
@@ -112,18 +124,23 @@ PlannedBuffer BufferBinder::bindBuffer(const BufferSetup& setup, const Field* el
             throw badInput(
                 "A buffer's name must be letters, digits and underscores, start with no digit, and not be null.");
     });
-    ArrayWish wish{setup.name, element ? element->uniformScalar() : std::nullopt};
-    bind(".shape", !hasFile || !setup.shape.empty(), [&] { form.shape = wish.shape = shapeOf(setup); });
+    ArrayWish wish{setup.name};
+    bind(".shape", !hasFile || !setup.shape.empty(), [&] { form.shape = shapeOf(setup); });
     bind(".type", !setup.type.empty(), [&] { wish.type = parseElementType(setup.type); });
     bind(".file", hasFile, [&] {
-        if (element && element->size != 0 && setup.type.empty()) {
-            const bool isRaw = setup.file.ends_with(".bin") || setup.file.ends_with(".raw");
-            wish.type = !wish.type && isRaw ? ElementType::U8 : wish.type;
-            wish.scalarsPerElement = wish.type ? element->size / sizeOf(*wish.type) : 1;
-        }
+        if (element && setup.type.empty())
+            wish = wishForElement(setup.name, *element);
+        wish.shape = form.shape;
         buffer.source = fromFile(setup.file, wish);
         form = stored = readArrayForm(DataFile(buffer.source.file), wish);
         form.shape = setup.shape.empty() ? form.shape : wish.shape;
+        form.columnMajor = form.columnMajor && form.shape.size() > 1;
+        if (const auto wanted = element ? element->uniformScalar() : std::nullopt;
+            wanted && setup.type.empty() && !isFloating(form.type) &&
+            (isFloating(*wanted) || sizeOf(*wanted) != sizeOf(form.type)))
+            m_report.notes.push_back(fmt::format(
+                R"({0} holds {1}, whose bits the kernel reads as {2}. To convert the values, give {3} type = "{2}".)",
+                setup.file, traitsOf(form.type).name, traitsOf(*wanted).name, setup.name));
         // The shape may count float4s, as it does without a file.
         if (wish.scalarsPerElement > 1 && form.count() * wish.scalarsPerElement == stored.count())
             form.shape.push_back(wish.scalarsPerElement);
@@ -169,9 +186,11 @@ PlannedExpectation BufferBinder::bindExpectation(const ExpectSetup& setup, const
     m_report.attempt(field + (setup.file.empty() ? ".value" : ".file"), [&] {
         if (setup.file.empty() == setup.value.empty())
             throw badInput("An expectation takes either a file or a value.");
-        expectation.source = setup.file.empty()
-                                 ? fromExpression(setup.value, buffer.source.seed)
-                                 : fromFile(setup.file, {setup.name, buffer.form.type, buffer.form.shape});
+        expectation.source =
+            setup.file.empty()
+                ? fromExpression(setup.value, buffer.source.seed)
+                : fromFile(setup.file, {setup.name, buffer.form.type, buffer.form.shape, 1,
+                                        buffer.records.areNeededFor(buffer.form) ? buffer.records : Records()});
         if (setup.file.empty())
             return;
         if (const ArrayForm stored = readArrayForm(DataFile(expectation.source.file), expectation.source.wish);

@@ -7,8 +7,8 @@
 
 namespace kpad {
 
-/// The most fields of a struct that are shown and filled by name.
-constexpr std::size_t kMaxRecordFields = 256;
+/// What a buffer asks of its file when a parameter takes it as a pointer to `element`.
+ArrayWish wishForElement(const std::string& buffer, const Field& element);
 
 /// A buffer that shows a module variable.
 PlannedBuffer bufferForVariable(const ModuleVariable& variable);

@@ -25,9 +25,9 @@ public:
         m_sampler.type = form.type;
         if (sizeOf(form.type) > 4 ||
             (isFloating(form.type) && form.type != ElementType::F32 && form.type != ElementType::F16))
-            throw badInput(
-                "A texture or a surface holds integers of up to 32 bits, f16 or f32, and the buffer holds {}.",
-                traitsOf(form.type).name);
+            throw badInput("A texture or a surface holds integers of up to 32 bits, f16 or f32, and the buffer holds "
+                           "{}. Give the buffer a type, such as f32.",
+                           traitsOf(form.type).name);
         bindShape(form);
         if (!m_sampler.isSurface)
             bindModes();

@@ -53,6 +53,7 @@ void bind(const Request& request, Result& result) {
     const DeviceLimits limits =
         device.isCpu() ? limitsOfArchitecture(architecture.number, device.limits.memoryBytes) : device.limits;
     Plan plan = bindPlan(result.setup, program, limits, folder, result.fields);
+    std::ranges::copy(result.fields.notes, std::back_inserter(result.notes));
     if (!device.isCpu() && !architecture.runsOn(device.architecture))
         result.fields.problems.push_back(
             {"compile.arch",

@@ -67,7 +67,7 @@ BufferStore::View BufferStore::view(const BufferAt& source) const {
         !bytes.empty() && frame < frames.size() / bytes.size())
         bytes = frames.subspan(frame * bytes.size(), bytes.size());
     if (!source.field)
-        return {buffer.form, {buffer.form.type, bytes}, found->second};
+        return {buffer.form, {buffer.form.type, bytes}, found->second, buffer.input->recipe.records};
     const Records& records = buffer.input->recipe.records;
     const auto values = std::make_shared<const Bytes>(records.gather(bytes, *source.field));
     const ArrayForm form = records.formOfField(buffer.form, *source.field);

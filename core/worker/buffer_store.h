@@ -31,6 +31,7 @@ public:
         ArrayForm form;
         ArrayView elements;
         std::shared_ptr<const void> owner;
+        Records records{};
     };
 
     /// Memory for a run, with the inputs filled. An input that the previous run had too is not made again.

@@ -54,11 +54,11 @@ KPAD_FIELDS(Program, compiled, architecture, compiler, code, log, diagnostics, k
             variables, setAside, compileMs)
 KPAD_FIELDS(CompileRequest, path, source, architecture, options, instances, spellings)
 KPAD_FIELDS(ToolkitNeeds, driverMajor, architecture)
-KPAD_FIELDS(ArrayWish, name, type, shape, scalarsPerElement)
 KPAD_FIELDS(RecordField, name, type, offset)
 KPAD_FIELDS(Records, size, fields)
 KPAD_FIELDS(Sampler, isSurface, isLinearMemory, type, channels, rank, size, address, interpolates, hasUnitCoordinates,
             readsAsUnit)
+KPAD_FIELDS(ArrayWish, name, type, shape, scalarsPerElement, records)
 KPAD_FIELDS(ArraySource, file, stamp, wish, expression, variables, seed)
 KPAD_FIELDS(PlannedBuffer, name, form, source, isOutput, records, fieldSources, symbol)
 KPAD_FIELDS(BufferUse, at, buffer, offset, copyBytes, sampler)

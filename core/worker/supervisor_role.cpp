@@ -41,7 +41,7 @@ private:
         };
         const auto save = [this](const SaveArray& request) {
             const auto view = m_store.view(request.source);
-            writeArray(request.path, request.name, view.form, view.elements.bytes);
+            writeArray(request.path, request.name, view.form, view.elements.bytes, view.records);
             return Nothing{};
         };
         const auto elements = [this](const auto& request, const auto& use) {

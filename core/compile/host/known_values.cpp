@@ -150,6 +150,8 @@ Tokens Scope::typeOf(TokenSpan expression, int depth) const {
     const TokenSpan rest = expression.subspan(1);
     if (first.kind == Token::Kind::Number)
         return {word(literalType(first))};
+    if (first.isOneOf({"true", "false", "sizeof"}) || first.text.starts_with('\''))
+        return {word(first == "sizeof" ? "size_t" : first.isName() ? "bool" : "char")};
     if (first.isOneOf({"&", "*", "-"})) {
         Tokens type = typeOf(rest, depth + 1);
         return first == "&" ? pointerTo(type) : first == "*" ? elementOf(type) : type;
@@ -242,6 +244,14 @@ void Scope::follow(TokenSpan statement) {
         Known& known = (*this)[statement[0].text];
         known.value = assigned.value ? assigned.value : known.value;
         known.extents = assigned.extents.empty() ? known.extents : assigned.extents;
+    } else if (statement.size() > 2 && statement[1].isOneOf({"+=", "-=", "*=", "/="})) {
+        Tokens result{statement[0], {statement[1].text.substr(0, 1)}, {"("}};
+        result.insert(result.end(), statement.begin() + 2, statement.end());
+        result.push_back({")"});
+        const Known changed = describe(result);
+        Known& known = (*this)[statement[0].text];
+        known.value = changed.value;
+        known.extents = changed.extents;
     } else if (equals == 3 && !value.empty() && statement[1] == ".") {
         const auto number = evaluate(value);
         std::vector<Number>& extents = (*this)[statement[0].text].extents;

@@ -173,7 +173,8 @@ private:
                 std::size_t end = i;
                 while (end < body.size() && !body[end].isOneOf({";", ")", "}"}))
                     end = body[end] == "<" ? end + 1 : skipGroup(body, end);
-                scope.follow(body.subspan(i, end - i));
+                if (end == body.size() || body[end] != ")") // A loop's step comes after its first pass.
+                    scope.follow(body.subspan(i, end - i));
             }
             const std::string_view name = body[i].text;
             if (name.starts_with("AT_DISPATCH_")) // PyTorch's macros instantiate their lambda for several types.

@@ -36,6 +36,7 @@ Edits editsFor(const Unit& unit, const Selection& selection) {
             text = spell(kept);
     }
     std::erase_if(edits, [&](const auto& edit) { return untouched.contains(edit.first); });
+    edits.insert(unit.renamed.begin(), unit.renamed.end());
     for (const Unit::Include& include : unit.includes)
         if (include.directive.end != 0)
             edits[include.directive] =

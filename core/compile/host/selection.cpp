@@ -190,6 +190,7 @@ private:
         const char* kind = member.find("virtual") ? "virtual " : "";
         if (member.kind != Kind::Function || member.find("friend"))
             return;
+        m_selection.wantedHostNames.insert(member.name->text);
         if (*member.name == member.owner && member.find("~")) {
             m_selection.replacements[at] = fmt::format("__device__ {}~{}(){{}}", kind, member.owner);
         } else if (*member.name == member.owner) {

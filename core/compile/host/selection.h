@@ -19,7 +19,7 @@ struct Selection {
     std::vector<const Declaration*> doubtful; ///< Kept, though perhaps no kernel needs them.
     /// Names that the kept code uses and the unit does not declare, also as "std::name" and the like.
     std::set<std::string> foreignNames;
-    std::set<std::string_view> wantedHostNames; ///< Host functions and variables that the kept code names.
+    std::set<std::string_view> wantedHostNames; ///< Host code that the kept code names, or its classes have.
     bool hasHostCode = false;
     bool isWholeProgram = false; ///< It has main, or launches a kernel from the host.
     bool launchesFromDevice = false;

@@ -21,6 +21,35 @@ constexpr std::string_view kCutlassMacros = R"(
 #define CUTLASS_GLOBAL __global__
 )";
 
+// What nvcc's host compiler and C library would tell an #if. To define these names would mislead the toolkit's own
+// headers, so a condition that tests one is made to test a copy.
+constexpr std::pair<std::string_view, std::string_view> kHostFacts[] = {{"__NVCC__", "1"},
+                                                                        {"__GNUC__", "12"},
+                                                                        {"__GNUC_MINOR__", "2"},
+                                                                        {"__GNUG__", "12"},
+                                                                        {"__x86_64__", "1"},
+                                                                        {"__BYTE_ORDER__", "1234"},
+                                                                        {"__ORDER_LITTLE_ENDIAN__", "1234"},
+                                                                        {"__ORDER_BIG_ENDIAN__", "4321"},
+                                                                        {"__SIZEOF_POINTER__", "8"},
+                                                                        {"__SIZEOF_LONG__", "8"},
+                                                                        {"__WORDSIZE", "64"},
+                                                                        {"CHAR_BIT", "8"},
+                                                                        {"SHRT_MAX", "32767"},
+                                                                        {"USHRT_MAX", "65535"},
+                                                                        {"INT_MAX", "2147483647"},
+                                                                        {"UINT_MAX", "4294967295U"},
+                                                                        {"UINT32_MAX", "4294967295U"},
+                                                                        {"LONG_MAX", "9223372036854775807L"},
+                                                                        {"LLONG_MAX", "9223372036854775807L"},
+                                                                        {"INT64_MAX", "9223372036854775807L"},
+                                                                        {"INTPTR_MAX", "9223372036854775807L"},
+                                                                        {"ULONG_MAX", "18446744073709551615UL"},
+                                                                        {"ULLONG_MAX", "18446744073709551615UL"},
+                                                                        {"UINT64_MAX", "18446744073709551615UL"},
+                                                                        {"UINTPTR_MAX", "18446744073709551615UL"},
+                                                                        {"SIZE_MAX", "18446744073709551615UL"}};
+
 std::string compilerMacros(const CompileRequest& request, const Environment& environment) {
     const Architecture architecture = Architecture::parse(request.architecture);
     const auto [major, minor] = environment.compilerVersion;
@@ -105,6 +134,17 @@ private:
         m_macros.expand(waiting, m_unit.tokens);
     }
 
+    Tokens withHostFacts(TokenSpan condition) {
+        Tokens result(condition.begin(), condition.end());
+        for (Token& token : result) {
+            const auto isFact = [&](const auto& fact) { return token == fact.first; };
+            if (std::ranges::any_of(kHostFacts, isFact) && !m_macros.has(token.text))
+                token.text = m_unit.renamed[token.extent] =
+                    m_unit.texts.emplace_back(fmt::format("__kpad_{}", token.text));
+        }
+        return result;
+    }
+
     bool followCondition(TokenSpan line, std::vector<Condition>& conditions, std::uint32_t file) {
         const Token& word = line[0];
         const bool opens = word.isOneOf({"if", "ifdef", "ifndef"});
@@ -126,9 +166,11 @@ private:
             if (const auto seen = m_environment.takenBranches.find({m_unit.files[file].path, open.chainStart});
                 seen != m_environment.takenBranches.end())
                 return seen->second == here;
+            const Tokens condition = withHostFacts(line.subspan(1));
             return word == "else" ||
-                   (word.text.ends_with("if") ? isTrue(line.subspan(1), file)
-                                              : (line.size() > 1 && m_macros.has(line[1].text)) == (word == "ifdef"));
+                   (word.text.ends_with("if")
+                        ? isTrue(condition, file)
+                        : (!condition.empty() && m_macros.has(condition[0].text)) == (word == "ifdef"));
         };
         open.branchStart = here;
         open.isActive = !open.isSettled && holds();
@@ -242,10 +284,12 @@ int Unit::lineOf(std::uint32_t file, std::uint32_t offset) const {
 }
 
 std::string Environment::hostMacros() const {
-    return fmt::format("#define __linux__ 1\n#define __unix__ 1\n#define CUDA_VERSION {}\n",
-                       1000 * compilerVersion.first + 10 * compilerVersion.second);
+    std::string text = fmt::format("#define __linux__ 1\n#define __unix__ 1\n#define CUDA_VERSION {}\n",
+                                   1000 * compilerVersion.first + 10 * compilerVersion.second);
+    for (const auto& [name, value] : kHostFacts)
+        text += fmt::format("#define __kpad_{} {}\n", name, value);
+    return text;
 }
-
 Unit preprocess(const CompileRequest& request, const Environment& environment) {
     return Preprocessor(request, environment).take();
 }

@@ -41,6 +41,7 @@ struct Unit {
     std::vector<Skipped> skipped;
     std::vector<Extent> macroUses;
     Tokens tokens;
+    std::map<Extent, std::string_view> renamed; ///< Names in conditions, and the macros that stand for them.
     bool includesCutlass = false;
 
     /// Where the token stands, or the macro that made it.

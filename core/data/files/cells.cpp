@@ -87,14 +87,20 @@ Cells splitCells(std::string_view text, char separator) {
     std::size_t line = 1;
     for (std::size_t at = 0; at < text.size(); ++line) {
         Row row{line};
-        do
+        const std::size_t start = at;
+        for (bool goesOn = true; goesOn; ++at) {
             row.cells.push_back(takeCell(text, at, separator, line));
-        while (at++ < text.size() && text[at - 1] != '\n' && text[at - 1] != '\r');
-        while (!row.cells.empty() && row.cells.back().empty())
+            goesOn = at < text.size() && text[at] != '\n' && text[at] != '\r';
+        }
+        // This is how pandas writes a missing value in a table of one column.
+        const bool isMissingValue = trim(text.substr(start, at - start)) == R"("")";
+        while (!isMissingValue && !row.cells.empty() && row.cells.back().empty())
             row.cells.pop_back();
         if (!row.cells.empty())
             cells.rows.push_back(std::move(row));
     }
+    if (std::ranges::any_of(cells.rows, [](const Row& row) { return row.cells.size() > 1; }))
+        std::erase_if(cells.rows, [](const Row& row) { return row.cells.back().empty(); });
     return cells;
 }
 

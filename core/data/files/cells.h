@@ -16,7 +16,7 @@ struct Row {
 };
 
 struct Cells {
-    std::vector<Row> rows; ///< None is blank, or ends in an empty cell.
+    std::vector<Row> rows; ///< None is blank. Only in a table of one column may one end in an empty cell.
     char separator = ',';  ///< A space stands for any run of white space.
 };
 

@@ -38,6 +38,7 @@ void writeNpy(const fs::path& path, const NamedArray& array);
 void writeNpz(const fs::path& path, const NamedArray& array);
 void writeSafetensors(const fs::path& path, const NamedArray& array);
 void writeTable(const fs::path& path, const NamedArray& array);
+void writeRecordTable(const fs::path& path, const Records& records, std::span<const std::byte> structs);
 void writePicture(const fs::path& path, const NamedArray& array);
 void writeRaw(const fs::path& path, const NamedArray& array);
 

@@ -13,13 +13,24 @@ bool isNumber(std::string_view cell) {
     return parseCell(cell, '.') || parseCell(cell, ',');
 }
 
+bool isMissing(std::string_view cell) {
+    return contains(std::array{"na", "n/a", "null", "none", "#n/a", "#nv"}, lowerCase(cell)) ||
+           (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')));
+}
+
+/// Such as "12 kWh" or "€5". It could be a title too, but not under a header.
+bool isLikeValue(std::string_view cell) {
+    const auto* first =
+        std::ranges::find_if(cell, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; });
+    return isMissing(cell) ||
+           (first != cell.end() && isDigit(*first) && !cell.starts_with('#') && !cell.starts_with('['));
+}
+
 /// A word, and not a number that has gone wrong or a spreadsheet's sign for a missing one.
 bool isLabel(std::string_view cell) {
-    const bool isMissing = contains(std::array{"na", "n/a", "null", "none", "-"}, lowerCase(cell)) ||
-                           (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?') || cell == "#N/A"));
     const auto isLetter = [](char c) { return (c & 0x80) != 0 || std::isalpha(static_cast<unsigned char>(c)) != 0; };
     const bool isSpoilt = !cell.empty() && isDigit(cell.front()) && std::ranges::count_if(cell, isLetter) < 3;
-    return !isMissing && !isSpoilt && !isNumber(cell) && std::ranges::any_of(cell, isLetter);
+    return !isMissing(cell) && !isSpoilt && !isNumber(cell) && std::ranges::any_of(cell, isLetter);
 }
 
 class TableReader {
@@ -28,17 +39,21 @@ public:
         : m_file(file), m_wish(wish), m_text(decodeText(readFile(file.path, kMaxTableBytes)).text),
           m_cells(splitCells(m_text)) {
         findData();
-        if (isOneColumnWithCommas()) {
+        if (isOneColumnWithCommas() || isOneColumnWithSpaces()) {
             m_cells = splitCells(m_text, ';');
             findData();
         }
+        skipColumnNumbers();
         findColumns();
     }
 
     StoredArray read() const {
         const char point = decimalMark();
+        if (!m_wish.records.fields.empty())
+            return readRecords(point);
         std::vector<Number> numbers;
-        forEachCell([&](const Row& row, std::size_t column) { numbers.push_back(numberAt(row, column, point)); });
+        forEachCell(
+            [&](const Row& row, std::size_t column) { numbers.push_back(numberAt(row, column, point, m_wish.type)); });
         const bool areWhole =
             std::ranges::none_of(numbers, [](const Number& number) { return number.kind == Number::Kind::Real; });
         ArrayForm form{m_wish.type.value_or(areWhole ? ElementType::I64 : ElementType::F64),
@@ -52,11 +67,51 @@ public:
     }
 
 private:
+    /// A header that has every field's name may have them in any order.
+    StoredArray readRecords(char point) const {
+        const auto& [size, fields] = m_wish.records;
+        const bool areNamed =
+            std::ranges::all_of(fields, [this](const RecordField& each) { return contains(m_names, each.name); });
+        if (!areNamed && m_endColumn - m_firstColumn != fields.size())
+            throw badInput("it has {}, and the struct needs one for each of {}.",
+                           countOf(m_endColumn - m_firstColumn, "column"), join(namesOf(fields), ", "));
+        const ArrayForm form{ElementType::U8,
+                             m_wish.shape.empty() ? Shape{m_data.size(), size} : Shape{m_data.size() * size}};
+        form.checkLimits();
+        Bytes structs(form.bytes());
+        for (std::size_t i = 0; i < fields.size(); ++i) {
+            const std::size_t column = areNamed ? columnCalled(fields[i].name) : m_firstColumn + i;
+            if (column >= m_endColumn)
+                throw badInput("its column {} is empty.", fields[i].name);
+            for (std::size_t row = 0; row < m_data.size(); ++row)
+                storeElement(fields[i].type, &structs[row * size + fields[i].offset],
+                             numberAt(m_data[row], column, point, fields[i].type));
+        }
+        return {form, [structs = std::move(structs)](std::span<std::byte> into) {
+                    std::ranges::copy(structs, into.begin());
+                }};
+    }
+
+    std::size_t columnCalled(const std::string& name) const {
+        if (std::ranges::count(m_names, name) > 1)
+            throw badInput("several of its columns are called '{}'.", excerpt(name));
+        return static_cast<std::size_t>(std::ranges::find(m_names, name) - m_names.begin());
+    }
+
+    /// A heading with a blank line under it may be a title.
+    bool headerTouches(const Row& row) const {
+        const auto touches = [&](const char* start) { return std::count(start, row.cells.front().data(), '\n') <= 1; };
+        return m_header && touches(m_header->cells.back().data() + m_header->cells.back().size());
+    }
+
     /// Titles and a header come first. pandas leaves the corner empty, and may number the columns.
     void findData() {
         m_data = m_cells.rows;
         m_header = nullptr;
         const auto isHeading = [&](const Row& row) {
+            if (headerTouches(row) && m_header->cells.size() == row.cells.size() &&
+                std::ranges::any_of(row.cells, isLikeValue))
+                return false;
             const bool numbersColumns =
                 m_data.size() > 1 && row.cells.front().empty() && m_data[1].cells.front() == "0";
             return numbersColumns || row.cells.front().starts_with("# ") || row.cells.front() == "#" ||
@@ -93,23 +148,76 @@ private:
                        m_data.size());
     }
 
+    /// "1 250,5" under a header of one word.
+    bool isOneColumnWithSpaces() const {
+        const auto isOneNumber = [](const Row& row) {
+            return isNumber({row.cells.front().data(), row.cells.back().data() + row.cells.back().size()});
+        };
+        return m_cells.separator == ' ' && headerTouches(m_data.front()) && m_header->cells.size() == 1 &&
+               std::ranges::all_of(m_data, isOneNumber);
+    }
+
+    /// pandas calls unnamed columns 0, 1, 2. Over rows of decimals that may be a header, or may be data.
+    void skipColumnNumbers() {
+        const auto& first = m_data.front().cells;
+        const auto isDecimal = [](std::string_view cell) { return contains(cell, '.'); };
+        const auto hasOnlyDecimals = [&](const Row& row) { return std::ranges::all_of(row.cells, isDecimal); };
+        for (std::size_t column = 0; column < first.size(); ++column)
+            if (first[column] != std::to_string(column))
+                return;
+        if (m_header || first.size() < 2 || m_data.size() < 2 ||
+            !std::ranges::all_of(m_data.subspan(1), hasOnlyDecimals))
+            return;
+        if (m_wish.shape.empty() && m_file.entry.empty())
+            throw badInput("its first row could number the columns, or be data. Say which by the buffer's shape: [{0}, "
+                           "{2}] or [{1}, {2}].",
+                           m_data.size() - 1, m_data.size(), first.size());
+        if (!m_file.entry.empty() || ArrayForm{.shape = m_wish.shape}.count() == (m_data.size() - 1) * first.size()) {
+            m_header = m_data.data();
+            m_data = m_data.subspan(1);
+        }
+    }
+
+    /// NumPy puts a # before its header, and R has no name over the column that names the rows.
+    void nameColumns() {
+        m_names.assign(m_header->cells.begin(), m_header->cells.end());
+        const bool isComment = m_names[0] == "#" ? m_cells.separator == ' ' : m_names[0].starts_with("# ");
+        if (isComment && m_names[0] == "#")
+            m_names.erase(m_names.begin());
+        else if (isComment)
+            m_names[0].erase(0, 2);
+        const auto namesItself = [this](const Row& row) {
+            return row.cells.size() == m_endColumn &&
+                   (isLabel(row.cells[0]) || row.cells[0] == std::to_string(&row - m_data.data() + 1));
+        };
+        const bool isHeader =
+            !m_file.entry.empty() || (!isComment && m_names.size() > 1 && headerTouches(m_data.front()));
+        if (isHeader && m_names.size() + 1 == m_endColumn && m_data.size() > 1 &&
+            std::ranges::all_of(m_data, namesItself))
+            m_names.insert(m_names.begin(), "");
+        const auto wider =
+            std::ranges::find_if(m_data, [this](const Row& row) { return row.cells.size() > m_names.size(); });
+        if (isHeader && wider != m_data.end())
+            throw badInput("line {} has {} values, and its header names {}. Does a value hold the mark between cells?",
+                           wider->line, wider->cells.size(), countOf(m_names.size(), "column"));
+    }
+
     void findColumns() {
         m_endColumn = std::ranges::max(m_data, {}, [](const Row& row) { return row.cells.size(); }).cells.size();
+        if (m_header)
+            nameColumns();
         if (!m_file.entry.empty()) {
             if (!m_header)
                 throw badInput("it has no header, so no column is called '{}'.", excerpt(m_file.entry));
-            const std::vector<std::string> names(m_header->cells.begin(), m_header->cells.end());
-            if (std::ranges::count(names, m_file.entry) > 1)
-                throw badInput("several of its columns are called '{}'.", excerpt(m_file.entry));
-            m_firstColumn =
-                static_cast<std::size_t>(std::ranges::find(names, chooseEntry(names, m_file, {})) - names.begin());
+            m_firstColumn = columnCalled(chooseEntry(m_names, m_file, {}));
             m_endColumn = m_firstColumn + 1;
             return;
         }
         // Columns that are empty from top to bottom are a margin, and one under an empty corner labels the rows.
-        while (std::ranges::all_of(m_data, [&](const Row& row) { return row.cells[m_firstColumn].empty(); }))
+        while (m_firstColumn + 1 < m_endColumn &&
+               std::ranges::all_of(m_data, [&](const Row& row) { return row.cells[m_firstColumn].empty(); }))
             ++m_firstColumn;
-        if (m_header && m_firstColumn == 0 && m_header->cells.size() == m_endColumn && m_header->cells[0].empty())
+        if (m_firstColumn == 0 && m_names.size() == m_endColumn && m_names[0].empty())
             ++m_firstColumn;
         if (m_header && m_header->cells.size() > m_endColumn && m_endColumn - m_firstColumn > 1 &&
             m_cells.separator != ' ')
@@ -138,17 +246,21 @@ private:
             const bool takesPoint = parseCell(cell, '.').has_value();
             if (takesPoint != parseCell(cell, ',').has_value())
                 mark = takesPoint ? '.' : ',';
-            else if (takesPoint && contains(cell, ','))
+            else if (takesPoint && (contains(cell, ',') || m_cells.separator == ';'))
                 doubtful = cell;
         });
         if (mark == 0 && !doubtful.empty() && m_cells.separator != ';')
             throw badInput("the comma in {} could mark decimals or thousands. Save it without marks between thousands, "
                            "or with semicolons between cells.",
                            doubtful);
+        if (mark == 0 && contains(doubtful, '.'))
+            throw badInput("the point in {} could mark decimals or thousands. Save it without marks between thousands, "
+                           "or with commas between cells.",
+                           doubtful);
         return mark != 0 ? mark : doubtful.empty() ? '.' : ',';
     }
 
-    Number numberAt(const Row& row, std::size_t column, char point) const {
+    Number numberAt(const Row& row, std::size_t column, char point, std::optional<ElementType> type) const {
         const std::string_view cell = row.cells[column];
         const auto number = parseCell(cell, point);
         const auto place = [&] { return fmt::format("line {}, column {}", row.line, column + 1); };
@@ -161,9 +273,8 @@ private:
                                ? fmt::format(" To take one column, name it after a colon, as in {}:{}.",
                                              m_file.path.filename().string(), excerpt(m_header->cells.back()))
                                : "");
-        if (m_wish.type && !fits(*m_wish.type, *number))
-            throw badInput("{} holds {}, which does not fit in {}.", place(), excerpt(cell),
-                           traitsOf(*m_wish.type).name);
+        if (type && !fits(*type, *number))
+            throw badInput("{} holds {}, which does not fit in {}.", place(), excerpt(cell), traitsOf(*type).name);
         return *number;
     }
 
@@ -172,6 +283,7 @@ private:
     std::string m_text;
     Cells m_cells;
     const Row* m_header = nullptr;
+    std::vector<std::string> m_names; ///< By column.
     std::span<const Row> m_data;
     std::size_t m_firstColumn = 0;
     std::size_t m_endColumn = 0;
@@ -181,21 +293,6 @@ private:
 
 StoredArray openTable(const DataFile& file, const ArrayWish& wish) {
     return TableReader(file, wish).read();
-}
-
-void writeTable(const fs::path& path, const NamedArray& array) {
-    const char separator = lowerCase(path.extension().string()) == ".csv" ? ',' : '\t';
-    const std::uint64_t columns = array.form.shape.size() < 2 ? 1 : array.form.shape.back();
-    const ArrayView values{array.form.type, array.elements};
-    std::string text;
-    for (std::uint64_t i = 0; i < values.count(); ++i) {
-        const std::string cell = formatElement(values.type, values.at(i));
-        // Two bare integers with a comma between them could be read as one decimal.
-        const bool needsPoint =
-            isFloating(values.type) && columns == 2 && cell.find_first_of(".en") == std::string::npos;
-        text.append(cell).append(needsPoint ? ".0" : "").push_back((i + 1) % columns == 0 ? '\n' : separator);
-    }
-    writeFileAtomically(path, text);
 }
 
 } // namespace kpad::files

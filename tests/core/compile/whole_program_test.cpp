@@ -71,6 +71,20 @@ TEST_CASE("setting host code aside changes no type's layout", "[whole-program]")
         })") == Names{"k"});
 }
 
+TEST_CASE("a whole program's conditions and host members come out as with nvcc", "[whole-program]") {
+    CHECK(kernelsOf(R"(#include <climits>
+        #if !defined(__GNUC__) || INT_MAX != 2147483647 || UINTPTR_MAX != 0xffffffffffffffff || __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+        using Word = char;
+        #else
+        using Word = int;
+        #endif
+        #ifdef __NVCC__
+        struct Host { std::map<int, int> a; thrust::device_vector<float> b; cublasHandle_t c; std::mt19937 d; };
+        #endif
+        __global__ void k() { static_assert(sizeof(Word) == 4 && sizeof(Host) == 5088); }
+        int main() {})") == Names{"k"});
+}
+
 TEST_CASE("an error beside host code keeps its line and column, in a header too", "[whole-program]") {
     Sandbox sandbox;
     sandbox.write("tools.h",
@@ -107,6 +121,8 @@ TEST_CASE("what device code lacks is named", "[whole-program]") {
           "warning: cannot open source file \"plotting.h\""},
          {"int helper() { return 1; }\n__global__ void k(int* p) { *p = helper(); }", Status::CompileError,
           "helper is host code"},
+         {"struct V { int len() { return 1; } };\n__global__ void k(V v) { v.len(); }\nint main() {}",
+          Status::CompileError, "len is host code"},
          {"#include <cstdio>\nvoid f() {\n__global__ void k() {}", Status::CompileError,
           "kernel.cu:2: error: a bracket or brace"},
          {"#include <cstdio>\nstruct A { int a; }\n__global__ void k() {}", Status::CompileError,
@@ -190,6 +206,7 @@ TEST_CASE("a stated block is taken only by the kernels that are launched with it
          {"int n = 96; if (n == 64) k<64><<<1, n>>>(p); else k<96><<<1, n>>>(p);", "k<64> <<<1, 256>>>"},
          {"unsigned n = 96; for (unsigned i = 0; i < n; ++i) { h[i] = (float)i; } k<1><<<1, n>>>(p);",
           "k<1> <<<1, 96>>>"},
+         {"int n = 48; n *= 2; for (; n < 500; n += 32) k<1><<<1, n>>>(p);", "k<1> <<<1, 96>>>"},
          {"cudaMalloc(&p, 32); k<1><<<1, atoi(word)>>>(p);", "k<1> <<<1, 256>>>"}}));
     const Result result = Sandbox().run(
         "template <int N> __global__ void k(float* p) { p[threadIdx.x] = N; }\nvoid f(float* p) { " + host + " }");

@@ -95,6 +95,12 @@ TEST_CASE("a table that is damaged or ambiguous is refused with its cause", "[fi
                                                   {"\"1,250\",3\n\"2,500\",4\n", "decimals or thousands"},
                                                   {"1.5;2,5\n", "another decimal mark"},
                                                   {"1,\"2\n", "never ends"},
+                                                  {"x;y\n1.000;2020\n25.000;2021\n", "point in 25.000"},
+                                                  {"x\n1.5\n\"\"\n3.5\n", "line 3, column 1 is empty"},
+                                                  {"x\n12 kWh\n3\n", "'12 kWh'"},
+                                                  {"x\n#NV\n3\n", "'#NV'"},
+                                                  {"x,y\n1,1,250.5\n2,2,500.5\n3,4\n", "header names 2 columns"},
+                                                  {"0,1,2\n0.5,1.5,2.5\n", "[1, 3] or [2, 3]"},
                                                   {"1e40\n", "does not fit in f32"}}));
     CHECK_THROWS_WITH(valuesIn(Sandbox().write("a.csv", text), {.type = ElementType::F32}), says(cause));
 }
@@ -104,6 +110,23 @@ TEST_CASE("a shape or a column's name settles what a table means", "[files]") {
     CHECK(valuesIn(sandbox.write("a.csv", "1,5\n2\n"), {.shape = {2}}) == Values{1.5, 2});
     CHECK(valuesIn(sandbox.write("a.csv", "1,5\n2,25\n"), {.shape = {2, 2}}) == Values{1, 5, 2, 25});
     CHECK(valuesIn(sandbox.write("a.csv", "name,price\ntea,2\nrice,3.5\n").string() + ":price") == Values{2, 3.5});
+    CHECK(valuesIn(sandbox.write("a.txt", "# x y\n1 2\n3 4\n").string() + ":x") == Values{1, 3});
+    CHECK(valuesIn(sandbox.write("a.tsv", "a\tb\n1\t5\t6\n2\t7\t8\n").string() + ":b") == Values{6, 8});
+    CHECK(valuesIn(sandbox.write("a.csv", "value\n1 250,5\n2 500,25\n")) == Values{1250.5, 2500.25});
+    CHECK(valuesIn(sandbox.write("a.csv", "0,1\n0.5,1.5\n"), {.shape = {1, 2}}) == Values{0.5, 1.5});
+}
+
+TEST_CASE("a file in the other order is reshaped by rows, as NumPy would", "[files]") {
+    const auto read = [](const Shape& shape, bool columnMajor, const fs::path& reference) {
+        Values values(6);
+        readArray(DataFile(reference), {}, {ElementType::F64, shape, columnMajor},
+                  std::as_writable_bytes(std::span(values)));
+        return values;
+    };
+    const Sandbox sandbox;
+    CHECK(read({6}, false, sample("pair.npz:columns")) == Values{1, 2, 3, 4, 5, 6});
+    CHECK(read({3, 2}, true, sandbox.write("a.csv", "1,2,3\n4,5,6\n")) == Values{1, 3, 5, 2, 4, 6});
+    CHECK(read({6}, true, sandbox.path("a.csv")) == Values{1, 4, 2, 5, 3, 6});
 }
 
 TEST_CASE("what is saved in each format reads back", "[files]") {

@@ -130,6 +130,30 @@ TEST_CASE("a buffer of structs is filled and read by field", "[parameters][devic
                says("no field 'tap'. Did you mean 'tag'?"));
 }
 
+TEST_CASE("a table's columns are the fields of mixed structs, in and out", "[parameters]") {
+    Sandbox sandbox;
+    const std::string source =
+        "struct P { float x; int id; double m; }; __global__ void k(P* p) { p[1].m += p[0].id; }";
+    const std::string launch = "buffers.p.file = 'p.csv'\n[[launch]]\ngrid = 1\nblock = 1\nargs = ['p']";
+    sandbox.write("p.csv", GENERATE("id,x,m\n700,1.5,3\n8,2.5,0.25\n", "1.5,700,3\n2.5,8,0.25\n"));
+    const Result result = sandbox.run(source, launch);
+    REQUIRE(result.outcome);
+    result.outcome->save(0, sandbox.path("out.csv"));
+    CHECK(readFile(sandbox.path("out.csv"), 100) == "x,id,m\n1.5,700,3\n2.5,8,700.25\n");
+    sandbox.write("p.csv", "a,b\n1.5,2\n");
+    CHECK_THAT(sandbox.bind(source, launch).message, says("one for each of x, id, m"));
+}
+
+TEST_CASE("a file of integers that the kernel reads as another type gets a note", "[parameters]") {
+    Sandbox sandbox;
+    const std::array<std::int64_t, 1> wide{1};
+    writeArray(sandbox.path("p.npy"), "p", {ElementType::I64, {1}}, std::as_bytes(std::span(wide)));
+    const Result result = sandbox.bind("__global__ void k(int* p) {}",
+                                       "buffers.p.file = 'p.npy'\n[[launch]]\ngrid = 1\nblock = 1\nargs = ['p']");
+    REQUIRE(result.notes.size() == 1);
+    CHECK_THAT(result.notes[0], says("holds i64") && says("i32"));
+}
+
 TEST_CASE("8-bit floats are numbers, as arguments and in buffers", "[parameters][device]") {
     const Result result =
         Sandbox().run(R"(#include <cuda_fp8.h>
