@@ -18,11 +18,13 @@ bool isMissing(std::string_view cell) {
            (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')));
 }
 
-/// Such as "12 kWh" or "€5". It could be a title too, but not under a header.
+/// Such as "12 kWh", "€5" or "about 1.5". It could be a title too, but not under a header.
 bool isLikeValue(std::string_view cell) {
     const auto* first =
         std::ranges::find_if(cell, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; });
-    return isMissing(cell) ||
+    const std::string_view lastWord = cell.substr(cell.rfind(' ') + 1);
+    const bool startsWithWideDigit = cell >= "\uff10" && cell < "\uff1a";
+    return isMissing(cell) || startsWithWideDigit || (contains(lastWord, '.') && isNumber(lastWord)) ||
            (first != cell.end() && isDigit(*first) && !cell.starts_with('#') && !cell.starts_with('['));
 }
 
@@ -99,10 +101,7 @@ private:
     }
 
     /// A heading with a blank line under it may be a title.
-    bool headerTouches(const Row& row) const {
-        const auto touches = [&](const char* start) { return std::count(start, row.cells.front().data(), '\n') <= 1; };
-        return m_header && touches(m_header->cells.back().data() + m_header->cells.back().size());
-    }
+    bool headerTouches(const Row& row) const { return m_header && row.line == m_header->line + 1; }
 
     /// Titles and a header come first. pandas leaves the corner empty, and may number the columns.
     void findData() {
@@ -151,7 +150,7 @@ private:
     /// "1 250,5" under a header of one word.
     bool isOneColumnWithSpaces() const {
         const auto isOneNumber = [](const Row& row) {
-            return isNumber({row.cells.front().data(), row.cells.back().data() + row.cells.back().size()});
+            return isNumber(join({row.cells.begin(), row.cells.end()}, " "));
         };
         return m_cells.separator == ' ' && headerTouches(m_data.front()) && m_header->cells.size() == 1 &&
                std::ranges::all_of(m_data, isOneNumber);

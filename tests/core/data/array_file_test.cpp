@@ -99,6 +99,8 @@ TEST_CASE("a table that is damaged or ambiguous is refused with its cause", "[fi
                                                   {"x\n1.5\n\"\"\n3.5\n", "line 3, column 1 is empty"},
                                                   {"x\n12 kWh\n3\n", "'12 kWh'"},
                                                   {"x\n#NV\n3\n", "'#NV'"},
+                                                  {"x\nabout 1.5\n3\n", "'about 1.5'"},
+                                                  {"x,y\r\n,1\r\n2,3\r\n", "line 2, column 1 is empty"},
                                                   {"x,y\n1,1,250.5\n2,2,500.5\n3,4\n", "header names 2 columns"},
                                                   {"0,1,2\n0.5,1.5,2.5\n", "[1, 3] or [2, 3]"},
                                                   {"1e40\n", "does not fit in f32"}}));

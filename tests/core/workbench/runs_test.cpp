@@ -16,6 +16,8 @@ void checkNextRunWorks(Sandbox& sandbox) {
 
 /// Kills this test's own worker, and waits until it has gone.
 void killWorker(const std::string& role) {
+    while (workerProcesses(role).size() > 1) // That of an earlier sandbox may still be on its way out.
+        std::this_thread::yield();
     const auto ids = workerProcesses(role);
     REQUIRE(ids.size() == 1);
     ::kill(ids[0], SIGKILL);
