@@ -28,8 +28,8 @@ public:
             text += fill({"tile[t] = $; __syncthreads(); @ += tile[$ % threads]; __syncthreads();",
                           "tile[t] = $; __syncthreads(); @ ^= tile[threads - 1 - t]; __syncthreads();",
                           "@ += __shfl_sync(warpMask, $, $ % __popc(warpMask));", "@ ^= __ballot_sync(warpMask, ?);",
-                          "tile[t] = $; __syncthreads(); if (t < threads / 2) tile[t] += tile[t + threads / 2]; "
-                          "__syncthreads(); @ += tile[t]; __syncthreads();",
+                          ("tile[t] = $; __syncthreads(); if (t < threads / 2) tile[t] += tile[t + threads / 2]; "
+                           "__syncthreads(); @ += tile[t]; __syncthreads();"),
                           "@ += __syncthreads_count(?);"},
                          2);
         }
