@@ -53,9 +53,11 @@ std::optional<std::string> settingFor(const std::string& name) {
 }
 
 bool isSize(const std::string& name) {
+    const bool isSideOfMatrix =
+        name.size() == 2 && contains(std::string_view("wh"), name[0]) && contains(std::string_view("ABC"), name[1]);
     return !settingFor(name) && !isRowPitch(name) &&
-           (isOneOf(name, {"n", "m", "k", "w", "h", "d", "nx", "ny", "nz"}) || name == "B" || name == "T" ||
-            name == "C" ||
+           (isSideOfMatrix || isOneOf(name, {"n", "m", "k", "w", "h", "d", "nx", "ny", "nz"}) || name == "B" ||
+            name == "T" || name == "C" ||
             mentions(name, {"size", "len", "count", "num", "elem", "total", "width", "height", "depth", "row", "col",
                             "dim"}) ||
             name.starts_with("n_"));

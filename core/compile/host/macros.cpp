@@ -64,7 +64,8 @@ void Macros::expand(TokenSpan input, Tokens& output) {
         Macro& macro = found->second;
         const Tokens result =
             substitute(macro, macro.takesArguments ? takeArguments(macro, stack, token.use) : std::vector<Tokens>());
-        if ((m_tokensMade += result.size() + 1) > kMaxTokensMade)
+        m_tokensMade += result.size() + 1;
+        if (m_tokensMade > kMaxTokensMade)
             throw badInput("Macros expand to more than {} tokens.", kMaxTokensMade);
         macro.isActive = true;
         stack.push_back({token.text, Token::Kind::EndOfMacro});

@@ -30,9 +30,9 @@ struct Unit {
 
     Unit() = default;
     Unit(const Unit&) = delete;
-    Unit(Unit&&) = default;
+    Unit(Unit&&) noexcept = default;
     Unit& operator=(const Unit&) = delete;
-    Unit& operator=(Unit&&) = default;
+    Unit& operator=(Unit&&) noexcept = default;
     ~Unit() = default;
 
     std::deque<std::string> texts; ///< What the files and the tokens refer to.
