@@ -62,7 +62,8 @@ private:
                            form.text(), channels);
         if (extents.empty() || form.count() == 0 || extents.front() % channels != 0)
             throw badInput("{} is not made of texels of {}.", form.text(), countOf(channels, "channel"));
-        if ((extents.front() /= channels) == 1 && extents.size() > 1 && (channels > 1 || hasSpareAxis))
+        extents.front() /= channels;
+        if (extents.front() == 1 && extents.size() > 1 && (channels > 1 || hasSpareAxis))
             extents.erase(extents.begin());
         m_sampler.channels = static_cast<unsigned>(channels);
 

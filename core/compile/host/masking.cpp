@@ -72,8 +72,10 @@ private:
 
     /// A replacement takes its room from the spaces that follow it.
     void put(char c) {
-        if (c == ' ' && m_excess > 0 && (m_excess-- > 1 || m_at + 1 == m_text.size() || m_text[m_at] != ' '))
+        if (c == ' ' && m_excess > 0 && (m_excess > 1 || m_at + 1 == m_text.size() || m_text[m_at] != ' ')) {
+            --m_excess;
             return;
+        }
         m_excess = 0;
         m_result += c;
     }
