@@ -26,13 +26,12 @@ ArrayWish wishFor(const Setup& setup, const Program& program, const BufferSetup&
     return wish;
 }
 
-void adopt(Setup& setup, BufferSetup& buffer, const ArrayWish& wish, const fs::path& folder,
-           std::vector<std::string>& notes) {
+void adopt(Setup& setup, BufferSetup& buffer, ArrayWish wish, const fs::path& folder, std::vector<std::string>& notes) {
     const DataFile file(folder / buffer.file);
     const ArrayForm stored = readArrayForm(file, wish);
     const Shape extents = buffer.shape.size() == 1 ? Shape{stored.count() / wish.scalarsPerElement} : stored.shape;
     const bool isFlat = extents.size() < buffer.shape.size(); // A run of raw bytes says nothing of a picture's sides.
-    Shape shape;
+
     for (std::size_t axis = 0; axis < buffer.shape.size(); ++axis) {
         NamedText* var = findNamed(setup.vars, buffer.shape[axis]);
         if (var && !isFlat && parseCount(var->text) && parseCount(var->text) != extents[axis]) {
@@ -44,10 +43,10 @@ void adopt(Setup& setup, BufferSetup& buffer, const ArrayWish& wish, const fs::p
     FieldReport report;
     const Variables variables = evaluateVariables(setup.vars, 0, report);
     for (const std::string& extent : buffer.shape)
-        report.attempt("", [&] { shape.push_back(evaluateCount(extent, variables, 0, kMaxArrayBytes)); });
+        report.attempt("", [&] { wish.shape.push_back(evaluateCount(extent, variables, 0, kMaxArrayBytes)); });
     // A picture can give as many channels as the shape asks for.
-    const ArrayForm shaped = readArrayForm(file, {wish.name, wish.type, shape, wish.scalarsPerElement, wish.records});
-    const std::uint64_t count = ArrayForm{.shape = shape}.count();
+    const ArrayForm shaped = readArrayForm(file, wish);
+    const std::uint64_t count = ArrayForm{.shape = wish.shape}.count();
     if (shaped.count() != count && shaped.count() != count * wish.scalarsPerElement)
         buffer.shape.clear();
     if (wish.type && wish.type != stored.type && buffer.type.empty() && wish.records.fields.empty()) {

@@ -7,12 +7,15 @@
 namespace kpad {
 namespace {
 
+ElementType storageTypeOf(const Field& element) {
+    return element.kind == Field::Kind::Pointer ? ElementType::U64 : element.uniformScalar().value_or(ElementType::U8);
+}
+
 /// A buffer with no type of its own holds what the parameter points to; a float4 adds a last dimension of 4.
 void takeTypeOf(const Field* element, ArrayForm& form) {
     if (!element || element->size == 0)
         return; // It stays f32: no parameter takes it, or only a void* does.
-    form.type =
-        element->kind == Field::Kind::Pointer ? ElementType::U64 : element->uniformScalar().value_or(ElementType::U8);
+    form.type = storageTypeOf(*element);
     if (const std::uint64_t scalars = element->size / sizeOf(form.type); scalars > 1)
         form.shape.insert(form.columnMajor ? form.shape.begin() : form.shape.end(), scalars);
 }
@@ -43,7 +46,7 @@ ArrayWish wishForElement(const std::string& buffer, const Field& element) {
     const ArrayForm asBytes{ElementType::U8, {element.size}};
     if (const Records records = recordsOf(&element, asBytes); !wish.type && records.areNeededFor(asBytes))
         wish.records = records;
-    wish.type = wish.type.value_or(element.kind == Field::Kind::Pointer ? ElementType::U64 : ElementType::U8);
+    wish.type = storageTypeOf(element);
     wish.scalarsPerElement = element.size / sizeOf(*wish.type);
     return wish;
 }

@@ -46,9 +46,9 @@ CompileRequest compileSettings(const Setup& setup, const Variables& variables, c
     }
 
     for (const LaunchSetup& launch : setup.launches) {
-        const TemplateName name(launch.kernel);
         if (!launch.kernel.ends_with('>'))
             continue;
+        const TemplateName name(launch.kernel);
         std::vector<std::string> arguments = splitTemplateArguments(name.arguments);
         bool usesVars = false;
         for (std::string& argument : arguments) {

@@ -21,7 +21,6 @@ constexpr Example kExamples[] = {{"vector_add", "Vector add"},
                                  {"histogram", "Histogram"},
                                  {"blur", "Image blur"},
                                  {"heat", "Heat diffusion in a loop"},
-
                                  {"rotate", "Rotation through a texture"},
                                  {"particles", "Particles as structs"},
                                  {"cutlass_sgemm", "CUTLASS SGEMM"},
