@@ -69,6 +69,16 @@ void saveBuffers(const Result& result, const Arguments& arguments) {
         result.outcome->save(i, fs::path(folder) / (result.outcome->buffers()[i].name + "." + arguments.format));
 }
 
+Status reportRun(const Result& result, const Arguments& arguments) {
+    saveBuffers(result, arguments);
+    if (!arguments.showsParameters || !result.plan)
+        return report(result, arguments);
+    const std::string listing = parameterListing(*result.plan, *result.program);
+    if (!arguments.json)
+        fmt::print("{}\n", listing);
+    return report(result, arguments, {{"parameter_bytes", listing}});
+}
+
 std::string emitted(const Program& program, const std::string& form) {
     if (form == "ptx")
         return program.code.ptx;
@@ -108,13 +118,7 @@ Status compile(const Arguments& arguments) {
 
 Status run(const Arguments& arguments) {
     const Result result = process(arguments, Stage::Run);
-    saveBuffers(result, arguments);
-    if (!arguments.showsParameters || !result.plan)
-        return report(result, arguments);
-    const std::string listing = parameterListing(*result.plan, *result.program);
-    if (!arguments.json)
-        fmt::print("{}\n", listing);
-    return report(result, arguments, {{"parameter_bytes", listing}});
+    return reportRun(result, arguments);
 }
 
 Status init(const Arguments& arguments) {
@@ -160,8 +164,7 @@ Status watch(const Arguments& arguments) {
             rewatch(result.dependencies);
             if (stop.stop_requested())
                 return;
-            saveBuffers(result, arguments);
-            report(result, arguments);
+            reportRun(result, arguments);
         } catch (const std::exception& error) {
             fail(error, arguments.json);
         }
