@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 
+#include "app/cli/requests.h"
 #include "app/cli/text_report.h"
-#include "core/compile/disassembler.h"
 #include "core/setup/launch_file.h"
 #include "core/support/file_watch.h"
 #include "core/support/text.h"
@@ -12,53 +12,6 @@
 
 namespace kpad::cli {
 namespace {
-
-Request requestFor(const Arguments& arguments, Project project, Stage goal) {
-    if (std::isnan(arguments.run.timeoutSeconds))
-        throw badInput("--timeout needs a number of seconds.");
-    CompileSetup& settings = project.setup.compile;
-    if (!arguments.architecture.empty())
-        settings.arch = arguments.architecture;
-    for (const std::string& folder : arguments.includeFolders)
-        settings.include.push_back(
-            fs::absolute(folder).lexically_proximate(project.paths.launchFile.parent_path()).string());
-    for (const std::string& text : arguments.defines) {
-        const NamedText define = parseAssignment(text, "1");
-        std::erase_if(settings.defines, [&](const NamedText& other) { return other.name == define.name; });
-        settings.defines.push_back(define);
-    }
-    if (!arguments.kernel.empty()) {
-        if (project.setup.launches.size() > 1)
-            throw badInput("--kernel cannot say which of the launch file's {} launches it means.",
-                           project.setup.launches.size());
-        project.setup.launches.resize(1);
-        project.setup.launches.front().kernel = arguments.kernel;
-    }
-    const Completion completion = project.hasLaunchFile ? Completion::Refuse : Completion::Guess;
-    return {.project = std::move(project),
-            .goal = goal,
-            .completion = completion,
-            .overrides = arguments.overrides,
-            .device = arguments.device,
-            .options = arguments.run};
-}
-
-Result process(const Arguments& arguments, Stage goal) {
-    return Workbench(std::make_shared<Workers>())
-        .process(requestFor(arguments, readProject(resolveProject(arguments.file)), goal));
-}
-
-Status report(const Result& result, const Arguments& arguments, const std::map<std::string, std::string>& extra = {}) {
-    if (arguments.json) {
-        fmt::print("{}\n", jsonReport(result, extra));
-    } else {
-        printDiagnostics(result);
-        printRun(result);
-        printFailure(result);
-    }
-    std::fflush(stdout);
-    return result.status;
-}
 
 void saveBuffers(const Result& result, const Arguments& arguments) {
     const std::string& folder = arguments.output;
@@ -79,45 +32,11 @@ Status reportRun(const Result& result, const Arguments& arguments) {
     return report(result, arguments, {{"parameter_bytes", listing}});
 }
 
-std::string emitted(const Program& program, const std::string& form) {
-    if (form == "ptx")
-        return program.code.ptx;
-    if (program.code.cubin.empty())
-        throw badInput(
-            "There is no machine code for a .ptx source or for a compute_ architecture. Compile a .cu for an sm_ one.");
-    return form == "sass"
-               ? disassemble(program)
-               : std::string(reinterpret_cast<const char*>(program.code.cubin.data()), program.code.cubin.size());
-}
-
 } // namespace
 
-Status compile(const Arguments& arguments) {
-    const std::string extension = fs::path(arguments.output).extension().string();
-    const std::string form = !arguments.emit.empty() || arguments.output.empty() ? arguments.emit
-                             : extension == ".cubin" || extension == ".sass"     ? extension.substr(1)
-                                                                                 : "ptx";
-    if (form == "cubin" && arguments.output.empty())
-        throw badInput("A cubin is binary: name a file for it with -o.");
-    const Result result = process(arguments, Stage::Compile);
-    if (result.status != Status::Ok)
-        return report(result, arguments);
-
-    const std::string listing = form.empty() ? "" : emitted(*result.program, form);
-    const bool isPrinted = !form.empty() && arguments.output.empty();
-    if (std::error_code absent; fs::equivalent(arguments.output, result.program->code.sourcePath, absent))
-        throw badInput("-o names the source itself.");
-    if (!arguments.output.empty())
-        writeFileAtomically(arguments.output, listing);
-    report(result, arguments,
-           isPrinted ? std::map<std::string, std::string>{{form, listing}} : std::map<std::string, std::string>());
-    if (!arguments.json)
-        isPrinted ? fmt::print("{}", listing) : printKernels(*result.program);
-    return Status::Ok;
-}
-
 Status run(const Arguments& arguments) {
-    const Result result = process(arguments, Stage::Run);
+    const Request request = requestFor(arguments, readProject(resolveProject(arguments.file)), Stage::Run);
+    const Result result = Workbench(std::make_shared<Workers>()).process(request);
     return reportRun(result, arguments);
 }
 
@@ -154,13 +73,15 @@ Status watch(const Arguments& arguments) {
                              [&](const fs::path& path) { return !contains(files, path); });
         changes.watch(files);
     };
+    std::jthread warmUp;
     const auto once = [&](const std::stop_token& stop) {
+        std::optional<Request> request;
         try {
             const ProjectPaths paths = resolveProject(named);
             rewatch({paths.source, paths.launchFile});
             const Observer observer{.onReadyToRun = [&](const Result& partial) { rewatch(partial.dependencies); }};
-            const Result result =
-                workbench.process(requestFor(arguments, readProject(paths), Stage::Run), stop, observer);
+            request = requestFor(arguments, readProject(paths), Stage::Run);
+            const Result result = workbench.process(*request, stop, observer);
             rewatch(result.dependencies);
             if (stop.stop_requested())
                 return;
@@ -170,6 +91,9 @@ Status watch(const Arguments& arguments) {
         }
         if (!arguments.json)
             fmt::print(stderr, "\nWaiting for a change to {}. Ctrl+C ends.\n\n", named.filename().string());
+        if (request)
+            warmUp = std::jthread(
+                [&workbench, request](const std::stop_token& own) { workbench.compileAhead(*request, own); });
     };
     rewatch({});
     for (;;) {

@@ -4,6 +4,15 @@
 
 namespace kpad::cli {
 
+/// What a file is compared with: another, or itself, perhaps compiled in another way.
+struct Comparison {
+    std::string file;
+    std::string architecture;
+    std::string options;
+
+    bool isWanted() const { return !file.empty() || !architecture.empty() || !options.empty(); }
+};
+
 /// The flags of all the commands.
 struct Arguments {
     std::string file;
@@ -15,7 +24,10 @@ struct Arguments {
     std::string kernel;
     std::vector<std::string> overrides;
     worker::RunOptions run;
+    std::string options;
     std::string emit;
+    std::string listing;
+    Comparison comparison;
     std::string output;
     std::string format = "npy";
     bool showsParameters = false;

@@ -14,9 +14,28 @@ public:
         m_app.require_subcommand(0, 1);
         m_app.add_flag("--json", m_arguments.json)->group("");
 
-        CLI::App& compile = addFileCommand("compile", "Compile, and list the kernels. Needs no GPU.", cli::compile);
-        compile.add_option("--emit", m_arguments.emit, "Print or write this form of the code")
-            ->check(CLI::IsMember({"ptx", "sass", "cubin"}));
+        CLI::App& compile = addFileCommand(
+            "compile", "Compile, and show resources, hints, listings or a diff. Needs no GPU.", cli::compile);
+        CLI::Option* emit =
+            compile.add_option("--emit", m_arguments.emit, "Print or write the code as the compiler made it")
+                ->check(CLI::IsMember({"ptx", "sass", "cubin"}));
+        compile
+            .add_option("--listing", m_arguments.listing,
+                        "Print the code for reading, with its source lines; for a diff, which code to compare")
+            ->check(CLI::IsMember({"ptx", "sass"}))
+            ->excludes(emit);
+        compile.add_option("--diff", m_arguments.comparison.file, "Show how another file's code differs")
+            ->type_name("FILE")
+            ->excludes(emit);
+        compile
+            .add_option("--diff-arch", m_arguments.comparison.architecture,
+                        "Show how the code differs for another architecture")
+            ->type_name("ARCH")
+            ->excludes(emit);
+        compile
+            .add_option("--diff-options", m_arguments.comparison.options, "Show how the code differs with more options")
+            ->type_name("OPTIONS")
+            ->excludes(emit);
         compile.add_option("-o", m_arguments.output, "Write the code to this file")->type_name("OUT");
         addRunFlags(addFileCommand("run", "Run once, show the buffers, and check [expect].", cli::run));
         addRunFlags(addFileCommand(
@@ -70,6 +89,8 @@ private:
             ->type_name("DIR")
             ->allow_extra_args(false);
         app.add_option("-D", m_arguments.defines, "Define a macro")->type_name("NAME=VALUE")->allow_extra_args(false);
+        app.add_option("--options", m_arguments.options, "More options for NVRTC, between spaces")
+            ->type_name("OPTIONS");
         app.add_option("--kernel", m_arguments.kernel, "The kernel, or a template instance in full")->type_name("NAME");
         app.add_option("--set", m_arguments.overrides, "Give a var another value")
             ->type_name("VAR=EXPR")

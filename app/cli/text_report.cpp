@@ -26,6 +26,16 @@ void printBuffer(const Outcome& outcome, std::size_t index) {
         printValues(fmt::format(".{}  ", fields[i].name), buffer.records.formOfField(buffer.form, i), i);
 }
 
+void printFigures(std::string_view title, const inspect::Figures& figures) {
+    std::vector<std::string> parts;
+    for (const inspect::Figure& figure : figures)
+        if (!figure.isBlank())
+            parts.push_back(fmt::format("{} {}{}", figure.name, figure.valueText(),
+                                        figure.change == 0 ? "" : " (" + figure.changeText() + ")"));
+    if (!parts.empty())
+        fmt::print("  {}: {}\n", title, join(parts, ", "));
+}
+
 void printGuesses(const Result& result) {
     std::vector<std::string> settings;
     for (const NamedText& var : result.setup.vars)
@@ -65,18 +75,25 @@ void printFailure(const Result& result) {
         fmt::print(stderr, "kpad: {}\n", result.message);
 }
 
-void printKernels(const Program& program) {
-    fmt::print("Compiled for {} in {}{}: {}\n", program.architecture, formatDuration(program.compileMs),
+void printInspection(const Program& program, const InspectionReport& report) {
+    fmt::print("Compiled for {} {}{}: {}\n", program.architecture, program.whenCompiled(),
                program.compiler.empty() ? "" : " with " + program.compiler, countOf(program.kernels.size(), "kernel"));
-    for (const Kernel& kernel : program.kernels) {
+    for (const KernelReport& entry : report.kernels) {
+        const Kernel& kernel = *entry.kernel;
         std::vector<std::string> parameters;
         parameters.reserve(kernel.parameters.size());
         for (const Field& parameter : kernel.parameters)
             parameters.push_back(fmt::format("{} {}", parameter.typeName, parameter.name));
         fmt::print("\n{}({})\n", kernel.name, join(parameters, ", "));
-        if (kernel.registers != 0)
-            fmt::print("  {}\n", kernel.resourceText());
+        printFigures("uses", entry.figures.resources);
+        printFigures("PTX", entry.figures.ptxMix);
+        printFigures("SASS", entry.figures.sassMix);
+        if (entry.occupancy)
+            fmt::print("  occupancy with {} on {} is {}\n", countOf(entry.occupancy->blockThreads, "thread"),
+                       entry.occupancyOwner, entry.occupancy->text());
     }
+    for (const inspect::Hint& hint : report.hints)
+        fmt::print("\n{}:{}: hint: {}\n", fs::path(hint.place.file).filename().string(), hint.place.line, hint.message);
     if (program.kernels.empty() && !program.templates.empty())
         fmt::print("Name an instance with --kernel '{}<...>'.\n", program.templates.front().name);
 }
@@ -95,9 +112,9 @@ void printRun(const Result& result) {
     for (std::size_t i = 0; i < timings.launchMs.size(); ++i)
         fmt::print("{}  {}{}\n", describeLaunch(result.plan->launchesOf(0)[i]), formatDuration(timings.launchMs[i]),
                    steps > 1 ? fmt::format(" in {} steps", steps) : "");
-    fmt::print("on {}{}; compile {}, upload {}, download {}\n",
+    fmt::print("on {}{}; compiled {}, upload {}, download {}\n",
                result.device.isCpu() ? "the CPU engine" : result.device.name,
-               result.device.isCpu() ? ", whose time is not a GPU's" : "", formatDuration(result.program->compileMs),
+               result.device.isCpu() ? ", whose time is not a GPU's" : "", result.program->whenCompiled(),
                formatDuration(timings.uploadMs), formatDuration(timings.downloadMs));
     for (std::size_t i = 0; i < result.outcome->buffers().size(); ++i)
         printBuffer(*result.outcome, i);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/workbench/inspection_report.h"
 #include "core/workbench/workbench.h"
 
 namespace kpad::cli {
@@ -7,7 +8,7 @@ namespace kpad::cli {
 // Diagnostics and failures go to standard error, and the rest to standard output.
 void printDiagnostics(const Result& result);
 void printFailure(const Result& result);
-void printKernels(const Program& program);
+void printInspection(const Program& program, const InspectionReport& report);
 void printRun(const Result& result);
 void printDevices(const DeviceList& list, const std::optional<worker::Toolchain>& toolchain,
                   const std::string& whyNoCompiler);

@@ -7,8 +7,6 @@
 #include "core/ptx/parser.h"
 #include "core/support/text.h"
 
-#include <future>
-
 namespace kpad {
 namespace {
 
@@ -40,16 +38,16 @@ Options commonOptions(const Nvrtc& nvrtc, const CompileRequest& request) {
     return options;
 }
 
-Bytes compileForDebugInfo(const Nvrtc& nvrtc, const CompileRequest& request, Options options,
+Bytes compileForDebugInfo(Compiler& compiler, const CompileRequest& request, Options options,
                           const Nvrtc::Headers& headers) {
     std::erase_if(options, [](const std::string& option) {
         return option.starts_with("--ptxas-options") || option.starts_with("--dopt") ||
                option == "--generate-line-info";
     });
     options = with(options, {"--device-debug", "--disable-warnings"});
-    Bytes cubin = nvrtc.compile(request, options, headers).cubin;
+    Bytes cubin = compiler.precompiled.compile(compiler.nvrtc, request, options, headers).cubin;
     // Inline assembly may take as a constant what only the optimiser folds into one.
-    return cubin.empty() ? nvrtc.compile(request, with(options, {"--dopt=on"}), headers).cubin : cubin;
+    return cubin.empty() ? compiler.nvrtc.compile(request, with(options, {"--dopt=on"}), headers).cubin : cubin;
 }
 
 bool pointsToUnknown(const Field& field) {
@@ -67,6 +65,40 @@ bool describesAll(const DebugInfo& info, const Program& program) {
     };
     const auto isTyped = [&](const ModuleVariable& variable) { return info.variables.contains(variable.symbol); };
     return std::ranges::all_of(program.kernels, isDescribed) && std::ranges::all_of(program.variables, isTyped);
+}
+
+/// The -G build costs as much as the real one, so it is made again only if a signature may have changed.
+DebugInfo findDebugInfo(Compiler& compiler, const CompileRequest& request, const Options& options,
+                        const Nvrtc::Headers& headers, const std::optional<Outline>& outline, const Program& program) {
+    constexpr std::size_t kKept = 16;
+    std::set<std::string> symbols;
+    std::string key = outline ? join({request.path, join(options, "\n"), outline->interface}, "\n") : "";
+    for (const Kernel& kernel : program.kernels) {
+        symbols.insert(kernel.symbol);
+        key += fmt::format("\n{} {}", kernel.symbol, kernel.parameterBytes);
+    }
+    for (const ModuleVariable& variable : program.variables)
+        key += fmt::format("\n{} {}", variable.symbol, variable.type.size);
+    if (contains(options, "--device-debug"))
+        return readDebugInfo(program.code.cubin, symbols);
+    if (!outline)
+        return readDebugInfo(compileForDebugInfo(compiler, request, options, headers), symbols);
+    for (const auto& [known, info] : compiler.signatures)
+        if (known == key)
+            return info;
+
+    CompileRequest outlined = request;
+    outlined.source = outline->source;
+    DebugInfo info = readDebugInfo(compileForDebugInfo(compiler, outlined, options, outline->headers), symbols);
+    const bool isInOutline = describesAll(info, program);
+    if (!isInOutline)
+        info = readDebugInfo(compileForDebugInfo(compiler, request, options, headers), symbols);
+    // A variable that only a kernel's body declares may change its type there.
+    if (isInOutline || program.variables.empty()) {
+        compiler.signatures.emplace_front(std::move(key), info);
+        compiler.signatures.resize(std::min(compiler.signatures.size(), kKept));
+    }
+    return info;
 }
 
 /// NVRTC gives the end of the source no line, and reports on an instance's name against a file of its own making.
@@ -97,19 +129,13 @@ std::string instanceComplaint(const std::string& instance) {
     return fmt::format("in the kernel name {}: ", instance);
 }
 
-Program compileAsGiven(const Nvrtc& nvrtc, const CompileRequest& request, const Nvrtc::Headers& headers,
+Program compileAsGiven(Compiler& compiler, const CompileRequest& request, const Nvrtc::Headers& headers,
                        const std::optional<Outline>& outline) {
+    const Nvrtc& nvrtc = compiler.nvrtc;
     Options options = commonOptions(nvrtc, request);
-    const bool isDebugBuild = contains(options, "--device-debug");
-    CompileRequest outlined = request;
-    outlined.source = outline ? outline->source : request.source;
-    auto debugCubin =
-        std::async(isDebugBuild ? std::launch::deferred : std::launch::async, compileForDebugInfo, std::cref(nvrtc),
-                   std::cref(outlined), options, std::cref(outline ? outline->headers : headers));
-    if (!isDebugBuild)
+    if (!contains(options, "--device-debug"))
         options.emplace_back("--generate-line-info");
-    Nvrtc::Output output = nvrtc.compile(request, with(options, {"--ptxas-options=-v"}), headers);
-
+    Nvrtc::Output output = compiler.precompiled.compile(nvrtc, request, with(options, {"--ptxas-options=-v"}), headers);
     Program program{
         .compiled = output.succeeded,
         .architecture = request.architecture,
@@ -124,25 +150,20 @@ Program compileAsGiven(const Nvrtc& nvrtc, const CompileRequest& request, const 
             return outline && !outline->ownNames.contains(TemplateName(variable.name).stem);
         });
         readResourceUse(program.log, program.kernels);
-        std::set<std::string> symbols;
         for (Kernel& kernel : program.kernels) {
-            symbols.insert(kernel.symbol);
             for (std::size_t i = 0; i < request.instances.size(); ++i)
                 if (output.instanceSymbols[i] == kernel.symbol)
                     kernel.aliases.push_back(request.instances[i]);
             if (!kernel.aliases.empty() && plainName(kernel.symbol).ends_with(kUnreadArguments))
                 kernel.name = kernel.aliases.front();
         }
-        DebugInfo info = readDebugInfo(isDebugBuild ? program.code.cubin : debugCubin.get(), symbols);
-        if (outline && !isDebugBuild && !describesAll(info, program))
-            info = readDebugInfo(compileForDebugInfo(nvrtc, request, options, headers), symbols);
-        if (!applyDebugInfo(info, program))
+        if (!applyDebugInfo(findDebugInfo(compiler, request, options, headers, outline, program), program))
             program.diagnostics.push_back({.severity = Diagnostic::Severity::Warning,
                                            .message =
                                                "The debug build gave no types for some kernel, so its parameters "
                                                "have PTX's types and are called arg0, arg1 and so on."});
         if (Architecture::parse(request.architecture).isVirtual)
-            program.code.cubin.clear();
+            program.unusedCubin = std::exchange(program.code.cubin, {});
         if (contains(options, kRelocatableOption))
             program.code.deviceRuntime = (nvrtc.toolkit().library.parent_path() / "libcudadevrt.a").string();
     }

@@ -138,6 +138,9 @@ void readResourceUse(std::string_view log, std::vector<Kernel>& kernels) {
             kernel->registers = static_cast<std::uint32_t>(amountOf(line, " registers").value_or(kernel->registers));
             kernel->localBytes = amountOf(line, " bytes stack frame").value_or(kernel->localBytes);
             kernel->sharedBytes = amountOf(line, " bytes smem").value_or(kernel->sharedBytes);
+            kernel->spillStoreBytes = amountOf(line, " bytes spill stores").value_or(kernel->spillStoreBytes);
+            kernel->spillLoadBytes = amountOf(line, " bytes spill loads").value_or(kernel->spillLoadBytes);
+            kernel->barriers = static_cast<std::uint32_t>(amountOf(line, " barriers").value_or(kernel->barriers));
         }
     }
 }

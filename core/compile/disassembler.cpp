@@ -6,28 +6,57 @@
 #include "core/support/text.h"
 
 namespace kpad {
+namespace {
 
-std::string disassemble(const Program& program) {
-    const fs::path nvdisasm = findToolkitProgram("nvdisasm");
-    if (nvdisasm.empty())
-        throw unavailable(
-            "nvdisasm was not found. Run scripts/fetch-cuda, or put a CUDA toolkit's bin folder on PATH.");
-    const TemporaryFolder folder;
-    const fs::path cubin = folder.path() / "kernel.cubin";
-    writeFileAtomically(cubin, {program.code.cubin});
+struct Printed {
+    std::string output;
+    std::string errors;
+};
 
-    ChildProcess child({nvdisasm.string(), "--print-code", cubin.string()});
-    std::string listing;
+Printed runTool(const char* name, const char* remedy, std::vector<std::string> arguments) {
+    const fs::path tool = findToolkitProgram(name);
+    if (tool.empty())
+        throw unavailable("{} was not found. {}", name, remedy);
+    arguments.insert(arguments.begin(), tool.string());
+    ChildProcess child(arguments);
+    std::string output;
     for (std::size_t count = 1; count != 0;) {
         if (!child.waitForMessage(std::chrono::seconds(1)))
             continue;
         std::string chunk(1 << 16, '\0');
         count = child.channel().input().read(std::as_writable_bytes(std::span(chunk)));
-        listing.append(chunk, 0, count);
+        output.append(chunk, 0, count);
     }
-    if (listing.empty())
-        throw unavailable("nvdisasm could not read the cubin: {}", trim(child.takePrinted()));
-    return listing;
+    return {std::move(output), std::string(trim(child.takePrinted()))};
+}
+
+void assemble(const Program& program, const fs::path& cubin) {
+    const fs::path ptx = cubin.parent_path() / "kernel.ptx";
+    writeFileAtomically(ptx, program.code.ptx);
+    const Printed printed =
+        runTool("ptxas", "SASS for a .ptx source needs a CUDA toolkit's bin folder on PATH.",
+                {"--gpu-name=" + program.architecture, "--output-file=" + cubin.string(), ptx.string()});
+    if (!isFile(cubin))
+        throw Error(Status::CompileError, printed.errors);
+}
+
+} // namespace
+
+std::string disassemble(const Program& program, bool withLines) {
+    const TemporaryFolder folder;
+    const fs::path cubin = folder.path() / "kernel.cubin";
+    if (program.compiler.empty())
+        assemble(program, cubin);
+    else
+        writeFileAtomically(cubin, {program.code.cubin.empty() ? program.unusedCubin : program.code.cubin});
+    std::vector<std::string> arguments{"--print-code", cubin.string()};
+    if (withLines)
+        arguments.emplace_back("--print-line-info-inline");
+    Printed printed =
+        runTool("nvdisasm", "Run scripts/fetch-cuda, or put a CUDA toolkit's bin folder on PATH.", arguments);
+    if (printed.output.empty())
+        throw unavailable("nvdisasm could not read the cubin: {}", printed.errors);
+    return std::move(printed.output);
 }
 
 } // namespace kpad

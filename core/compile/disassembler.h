@@ -4,7 +4,8 @@
 
 namespace kpad {
 
-/// The SASS of a program's cubin, from nvdisasm. Throws an error that says how to get nvdisasm if there is none.
-std::string disassemble(const Program& program);
+/// The SASS of a program, from nvdisasm; for a .ptx source, by way of ptxas. `withLines` adds comments that say where
+/// in the source each instruction came from. Throws an error that says how to get a tool that is missing.
+std::string disassemble(const Program& program, bool withLines = false);
 
 } // namespace kpad

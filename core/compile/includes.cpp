@@ -35,9 +35,13 @@ public:
 private:
     void scan(std::string_view text, const fs::path& folder) {
         constexpr std::string_view kKeyword = "include";
+        constexpr std::string_view kTest = "__has_include";
         for (std::string_view line : split(text, '\n')) {
             const auto hash = line.find('#');
             line = hash == std::string_view::npos ? "" : trim(line.substr(hash + 1));
+            for (auto at = line.find(kTest); at != std::string_view::npos; at = line.find(kTest, at + 1))
+                if (const auto open = line.find_first_of("\"<", at); open != std::string_view::npos)
+                    lookFor(line.substr(open + 1, line.find_first_of("\">", open + 1) - open - 1), folder);
             if (!line.starts_with(kKeyword))
                 continue;
             line = trim(line.substr(kKeyword.size()));

@@ -78,6 +78,13 @@ Nvrtc::Nvrtc(Toolkit toolkit) : m_toolkit(std::move(toolkit)), m_api(std::make_u
     const fs::path builtins = m_toolkit.library.parent_path() / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
     if (isFile(builtins))
         const SharedLibrary loaded(builtins);
+    if (canPrecompile()) {
+        // The default is too small for CUTLASS. What is not used is only address space.
+        constexpr std::size_t kPrecompiledHeapBytes = 1 << 30;
+        nvrtcResult (*setHeapSize)(std::size_t) = nullptr;
+        SharedLibrary(m_toolkit.library).resolve(setHeapSize, "nvrtcSetPCHHeapSize");
+        setHeapSize(kPrecompiledHeapBytes);
+    }
 }
 
 Nvrtc::~Nvrtc() = default;

@@ -7,7 +7,7 @@
 
 namespace kpad {
 
-/// One NVRTC library, loaded at run time. Several threads may compile at once.
+/// One NVRTC library, loaded at run time. It takes one compile at a time, whatever the thread.
 class Nvrtc {
 public:
     struct Output {
@@ -34,6 +34,8 @@ public:
     std::string name() const;
     /// "sm_75", ..., "sm_90", "sm_90a", ...
     std::vector<std::string> architectures() const;
+
+    bool canPrecompile() const { return version() >= std::pair(12, 8); }
 
     /// Compiles the request's source and instances with exactly `options`.
     Output compile(const CompileRequest& request, std::vector<std::string> options, Headers headers) const;

@@ -160,4 +160,17 @@ std::vector<std::string> allowedOptions(const std::vector<std::string>& words, c
     return options;
 }
 
+void mergeOptions(std::vector<std::string>& options, const std::vector<std::string>& more) {
+    const auto subjectOf = [](const std::string& option) {
+        const Takes takes = identify(option).option.takes;
+        const auto equals = option.find('=');
+        const bool repeats = takes == Takes::Path || option.starts_with("--diag-");
+        return option.substr(0, repeats ? option.size() : takes == Takes::Word ? equals : option.find('=', equals + 1));
+    };
+    for (const std::string& added : more) {
+        std::erase_if(options, [&](const std::string& option) { return subjectOf(option) == subjectOf(added); });
+        options.push_back(added);
+    }
+}
+
 } // namespace kpad

@@ -11,4 +11,7 @@ namespace kpad {
 /// Throws for any option that is not known to be harmless: some of NVRTC's write files.
 std::vector<std::string> allowedOptions(const std::vector<std::string>& words, const fs::path& folder);
 
+/// Adds options in their long forms. Each replaces those that set the same thing.
+void mergeOptions(std::vector<std::string>& options, const std::vector<std::string>& more);
+
 } // namespace kpad

@@ -63,6 +63,10 @@ std::size_t Program::count(Diagnostic::Severity severity) const {
     return static_cast<std::size_t>(std::ranges::count(diagnostics, severity, &Diagnostic::severity));
 }
 
+std::string Program::whenCompiled() const {
+    return isFromCache ? "earlier" : "in " + formatDuration(compileMs);
+}
+
 std::string Program::failure() const {
     const auto error = std::ranges::find(diagnostics, Diagnostic::Severity::Error, &Diagnostic::severity);
     return error == diagnostics.end() ? "The compiler failed without saying why." : error->text();

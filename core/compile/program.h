@@ -98,6 +98,9 @@ struct Kernel {
     std::uint32_t registers = 0; ///< Zero where unknown, as for a .ptx source.
     std::uint64_t sharedBytes = 0;
     std::uint64_t localBytes = 0;
+    std::uint64_t spillStoreBytes = 0;
+    std::uint64_t spillLoadBytes = 0;
+    std::uint32_t barriers = 0;
     std::uint64_t maxThreads = 0; ///< From __launch_bounds__; zero if there are none.
     Dim3 requiredBlock{};         ///< Zeros unless the kernel fixes its block.
     Dim3 cluster{1, 1, 1};
@@ -145,9 +148,13 @@ struct Program {
     std::string whyNoKernel;
     std::vector<ModuleVariable> variables;
     SetAside setAside;
+    Bytes unusedCubin; ///< For a virtual architecture, whose machine code is shown but left to the driver to make.
     double compileMs = 0;
+    bool isFromCache = false; ///< It was compiled, in `compileMs`, by an earlier process or request.
 
     std::size_t count(Diagnostic::Severity severity) const;
+    /// "in 31 ms", or "earlier".
+    std::string whenCompiled() const;
     /// The first error, as text.
     std::string failure() const;
 };

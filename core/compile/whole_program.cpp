@@ -1,6 +1,8 @@
 #include "core/compile/compiler.h"
+#include "core/compile/host/interface.h"
 #include "core/compile/host/launches.h"
 #include "core/compile/host/masking.h"
+#include "core/compile/includes.h"
 #include "core/compile/kernel_names.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
@@ -22,8 +24,8 @@ bool says(std::string_view text, std::string_view part) {
 /// Compiles a source that may be more than device code.
 class WholeProgram {
 public:
-    WholeProgram(const Nvrtc& nvrtc, const CompileRequest& request, const host::Environment& environment)
-        : m_nvrtc(nvrtc), m_request(request), m_environment(environment),
+    WholeProgram(Compiler& compiler, const CompileRequest& request, const host::Environment& environment)
+        : m_compiler(compiler), m_request(request), m_environment(environment),
           m_unit(host::preprocess(request, m_environment)), m_declarations(host::findDeclarations(m_unit.tokens)),
           m_launches(host::findLaunches(m_declarations)),
           m_rules{contains(request.options, kDefaultDeviceOption), request.instances} {
@@ -38,17 +40,17 @@ public:
         const auto malformed = findMalformed();
         if (malformed && includesOf(Unit::Include::Kind::HostOnly).empty() && !m_selection.isWholeProgram &&
             !contains(m_unit.tokens, "main"))
-            return compileAsGiven(m_nvrtc, m_request);
+            return compileAsGiven(m_compiler, m_request);
         if (malformed)
             return {.architecture = m_request.architecture,
-                    .compiler = m_nvrtc.name(),
+                    .compiler = m_compiler.nvrtc.name(),
                     .code = {.sourcePath = m_request.path},
                     .log = malformed->text() + "\n",
                     .diagnostics = {*malformed}};
         if (!m_selection.isWholeProgram && !m_selection.launchesFromDevice &&
             std::ranges::none_of(m_unit.files, &Unit::File::isRecoded))
             program =
-                compileAsGiven(m_nvrtc, m_request, {}, outline({std::vector<bool>(m_unit.tokens.size(), true)}, ""));
+                compileAsGiven(m_compiler, m_request, {}, outline({std::vector<bool>(m_unit.tokens.size(), true)}, ""));
         if (!program || (!program->compiled && mayMend(program->log)))
             program = compileDeviceCode();
         describeSource(*program);
@@ -126,7 +128,13 @@ private:
             for (const host::Token& token : declaration.isKernel() ? declaration.body : host::TokenSpan())
                 selection.isKept[static_cast<std::size_t>(&token - m_unit.tokens.data())] = false;
         host::MaskedUnit masked = host::mask(m_unit, selection);
-        Outline result{std::move(masked.source), {prelude, std::move(masked.headers)}};
+        Outline result{std::move(masked.source),
+                       {prelude, std::move(masked.headers)},
+                       {},
+                       host::interfaceOf(m_unit, m_declarations)};
+        for (const auto& [path, stamp] : findIncludedFiles(m_request).stamps)
+            if (stamp != 0 && std::ranges::count(m_unit.files, path.string(), &Unit::File::path) == 0)
+                result.interface += fmt::format("\n{}", stamp); // Such as the user's own copy of CUTLASS.
         for (const Declaration& declaration : m_declarations)
             if (declaration.isOnDevice() || (m_rules.isDeviceByDefault && !declaration.isConstant()))
                 for (const std::string_view name : declaration.names)
@@ -145,7 +153,7 @@ private:
             request.options.emplace_back(kDefaultDeviceOption);
         const std::string prelude = host::preludeFor(m_selection, m_environment).text;
         Program program =
-            compileAsGiven(m_nvrtc, request, {prelude, std::move(masked.headers)}, outline(m_selection, prelude));
+            compileAsGiven(m_compiler, request, {prelude, std::move(masked.headers)}, outline(m_selection, prelude));
         program.setAside = std::move(masked.setAside);
         return program;
     }
@@ -307,7 +315,7 @@ private:
                               : "The source has no kernel to run. A kernel is a __global__ function.";
     }
 
-    const Nvrtc& m_nvrtc;
+    Compiler& m_compiler;
     const CompileRequest& m_request;
     const host::Environment& m_environment;
     Unit m_unit;
@@ -322,16 +330,16 @@ private:
 
 } // namespace
 
-Program compileCuda(const Nvrtc& nvrtc, const CompileRequest& request) {
+Program compileCuda(Compiler& compiler, const CompileRequest& request) {
     const Stopwatch stopwatch;
-    host::Environment environment{nvrtc.toolkit().includeFolders, nvrtc.version()};
+    host::Environment environment{compiler.nvrtc.toolkit().includeFolders, compiler.nvrtc.version()};
     Program program;
     for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
         std::optional<WholeProgram> whole;
         try {
-            whole.emplace(nvrtc, request, environment);
+            whole.emplace(compiler, request, environment);
         } catch (const Error& error) {
-            program = compileAsGiven(nvrtc, request);
+            program = compileAsGiven(compiler, request);
             if (!program.compiled)
                 program.diagnostics.push_back(
                     {.severity = Severity::Note,

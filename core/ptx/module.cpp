@@ -35,15 +35,17 @@ std::vector<std::uint64_t> packedOffsets(const std::vector<Variable>& variables)
     return offsets;
 }
 
+bool isUsersFile(const std::string& file, const std::vector<std::string>& toolkitFolders) {
+    const auto holdsFile = [&](const std::string& folder) { return file.starts_with(folder + "/"); };
+    return !file.ends_with("__nv_nvrtc_builtin_header.h") && !file.ends_with("supplied-headers") &&
+           std::ranges::none_of(toolkitFolders, holdsFile);
+}
+
 SourceLine userLine(const Module& module, int location, const std::vector<std::string>& toolkitFolders) {
     while (location >= 0) {
         const Location& place = module.locations[static_cast<std::size_t>(location)];
         const auto file = module.files.find(place.file);
-        const auto holdsFile = [&](const std::string& folder) { return file->second.starts_with(folder + "/"); };
-        // What NVRTC and Kernelpad put before a source comes from memory.
-        const bool isBuiltIn = file != module.files.end() && (file->second.ends_with("__nv_nvrtc_builtin_header.h") ||
-                                                              file->second.ends_with("supplied-headers"));
-        if (file != module.files.end() && !isBuiltIn && std::ranges::none_of(toolkitFolders, holdsFile))
+        if (file != module.files.end() && isUsersFile(file->second, toolkitFolders))
             return {file->second, place.line};
         location = place.inlinedAt;
     }

@@ -50,7 +50,9 @@ struct Instruction {
     std::vector<Operand> operands;
     int scope = 0;
     int ptxLine = 0;
-    int location = -1; ///< In Module::locations.
+    int location = -1;     ///< In Module::locations.
+    std::size_t begin = 0; ///< Where it stands in the text, up to its semicolon.
+    std::size_t end = 0;
 
     /// "ld.global.f32"
     std::string mnemonic() const;
@@ -87,6 +89,7 @@ struct Label {
     int scope = 0;
     std::size_t instruction = 0;
     std::vector<std::string> branchTargets; ///< Set when the label names a jump table.
+    int ptxLine = 0;
 };
 
 struct Function {
@@ -101,6 +104,7 @@ struct Function {
     std::vector<int> scopeParents{-1};  ///< For each pair of braces, the one around it.
     std::map<std::string, Dim3> tuning; ///< maxntid, reqntid, reqnctapercluster and the like.
     int location = -1;
+    int ptxLine = 0;
 };
 
 struct Module {
@@ -118,7 +122,12 @@ std::vector<std::uint64_t> packedOffsets(const std::vector<Variable>& variables)
 struct SourceLine {
     std::string file;
     int line = 0;
+
+    auto operator<=>(const SourceLine&) const = default;
 };
+
+/// Whether a file is neither in `toolkitFolders` nor one that the compiler took from memory.
+bool isUsersFile(const std::string& file, const std::vector<std::string>& toolkitFolders);
 
 /// The innermost place of an inlined chain that is in none of `toolkitFolders`. Its line is 0 if there is none.
 SourceLine userLine(const Module& module, int location, const std::vector<std::string>& toolkitFolders);

@@ -29,7 +29,7 @@ std::string unquote(std::string_view quoted) {
 
 class Parser {
 public:
-    explicit Parser(std::string_view text) : m_tokens(text) {}
+    explicit Parser(std::string_view text) : m_text(text), m_tokens(text) {}
 
     Module parse() {
         while (!m_tokens.at(Kind::End))
@@ -38,6 +38,11 @@ public:
     }
 
 private:
+    std::size_t offset() const {
+        return m_tokens.at(Kind::End) ? m_text.size()
+                                      : static_cast<std::size_t>(m_tokens.peek().text.data() - m_text.data());
+    }
+
     int smallNumber() { return static_cast<int>(parseWhole(m_tokens, INT_MAX)); }
 
     void parseTopLevel() {
@@ -132,6 +137,7 @@ private:
 
     void parseFunction() {
         Function function{.isKernel = m_tokens.take().text == ".entry"};
+        function.ptxLine = m_tokens.peek().line;
         function.results = parseParameters();
         function.name = m_tokens.expect(Kind::Word, "a name");
         function.parameters = parseParameters();
@@ -185,7 +191,8 @@ private:
     }
 
     void parseStatement(Function& function, int scope) {
-        Instruction instruction{.scope = scope, .ptxLine = m_tokens.peek().line, .location = m_location};
+        Instruction instruction{
+            .scope = scope, .ptxLine = m_tokens.peek().line, .location = m_location, .begin = offset()};
         if (m_tokens.accept("@")) {
             const bool negated = m_tokens.accept("!");
             instruction.guard =
@@ -193,7 +200,7 @@ private:
         }
         const std::string_view word = m_tokens.expect(Kind::Word, "an instruction");
         if (!instruction.guard && m_tokens.accept(":")) {
-            parseLabel(function, {std::string(word), scope, function.instructions.size()});
+            parseLabel(function, {std::string(word), scope, function.instructions.size(), {}, instruction.ptxLine});
             return;
         }
         const auto parts = split(word, '.');
@@ -206,6 +213,7 @@ private:
                 instruction.operands.push_back(parseOperand(m_tokens));
             while (m_tokens.accept(","));
         }
+        instruction.end = offset();
         m_tokens.expect(";");
         function.instructions.push_back(std::move(instruction));
     }
@@ -224,6 +232,7 @@ private:
         function.labels.push_back(std::move(label));
     }
 
+    std::string_view m_text;
     TokenStream m_tokens;
     Module m_module;
     std::map<std::string, std::size_t> m_functionIndex;

@@ -18,13 +18,26 @@ void checkAxes(const Dim3& size, const Dim3& most, std::string_view what, const 
 } // namespace
 
 DeviceLimits limitsOfArchitecture(int number, std::uint64_t memoryBytes) {
-    // The KiB of shared memory that a block may opt in to, from each architecture on.
-    constexpr std::pair<int, std::uint64_t> kSharedKiB[] = {{70, 96},  {75, 64}, {80, 163}, {86, 99},
-                                                            {87, 163}, {88, 99}, {90, 227}, {120, 99}};
-    DeviceLimits limits{.owner = fmt::format("sm_{}", number), .memoryBytes = memoryBytes};
-    for (const auto& [first, kibibytes] : kSharedKiB)
-        if (number >= first)
-            limits.sharedBytesPerBlock = kibibytes << 10;
+    // From each architecture on: a multiprocessor's threads and KiB of shared memory, and the KiB that a block may opt
+    // in to.
+    struct Row {
+        int first;
+        std::uint64_t threads;
+        std::uint64_t sharedKiB;
+        std::uint64_t blockKiB;
+    };
+    constexpr Row kRows[] = {{52, 2048, 96, 48},    {53, 2048, 64, 48},    {61, 2048, 96, 48},   {62, 2048, 64, 48},
+                             {70, 2048, 96, 96},    {75, 1024, 64, 64},    {80, 2048, 164, 163}, {86, 1536, 100, 99},
+                             {87, 1536, 164, 163},  {88, 1536, 100, 99},   {90, 2048, 228, 227}, {101, 1536, 228, 227},
+                             {103, 2048, 228, 227}, {110, 1536, 228, 227}, {120, 1536, 100, 99}};
+    DeviceLimits limits{.owner = fmt::format("sm_{}", number), .memoryBytes = memoryBytes, .architecture = number};
+    for (const Row& row : kRows) {
+        if (number >= row.first) {
+            limits.threadsPerMultiprocessor = row.threads;
+            limits.sharedBytesPerMultiprocessor = row.sharedKiB << 10;
+            limits.sharedBytesPerBlock = row.blockKiB << 10;
+        }
+    }
     return limits;
 }
 

@@ -13,6 +13,10 @@ struct DeviceLimits {
     std::uint64_t registersPerBlock = 65536;
     std::uint64_t sharedBytesPerBlock = 48 << 10; ///< With the opt-in.
     std::uint64_t memoryBytes = 0;
+    int architecture = 0;
+    std::uint64_t threadsPerMultiprocessor = 2048;
+    std::uint64_t sharedBytesPerMultiprocessor = 64 << 10;
+    std::uint64_t multiprocessors = 0; ///< Zero for an architecture, whose GPUs come in many sizes.
 };
 
 /// From the table of compute capabilities in the CUDA programming guide.

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <thread>
 
@@ -88,7 +89,7 @@ void Channel::exitOnHangUp() const {
     std::thread([number = m_input.number()] {
         pollfd watched{.fd = number, .events = POLLRDHUP};
         TEMP_FAILURE_RETRY(::poll(&watched, 1, -1));
-        ::_exit(0);
+        std::quick_exit(0);
     }).detach();
 }
 

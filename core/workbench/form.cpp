@@ -58,7 +58,9 @@ private:
         for (const NamedText& var : m_setup.vars)
             add({.key = "vars." + var.name,
                  .label = var.name,
-                 .help = "A number, or an expression over the other vars. Clear it to remove the var."});
+                 .help = "A number, or an expression over the other vars. Clear it to remove the var.",
+                 .slides = var.text.find_first_of(".eE") == std::string::npos ? FormField::Slides::Whole
+                                                                              : FormField::Slides::Real});
         add({.key = "vars.+",
              .label = "new",
              .meaning = Meaning::NewVar,
@@ -205,6 +207,8 @@ private:
             field.editor = Editor::TextOrChoice;
             for (const auto& enumerator : type.enumerators)
                 field.choices.push_back(enumerator.first);
+        } else if (type.kind == Field::Kind::Scalar && type.scalar != ElementType::Bool) {
+            field.slides = isFloating(type.scalar) ? FormField::Slides::Real : FormField::Slides::Whole;
         }
         add(field);
     }

@@ -10,6 +10,8 @@ namespace kpad {
 /// One line of the launch form.
 struct FormField {
     enum class Editor : std::uint8_t { None, Text, TextOrFile, Choice, TextOrChoice, Check };
+    /// The kind of number that a slider may give it.
+    enum class Slides : std::uint8_t { No, Whole, Real };
     /// How its text goes into the set-up.
     enum class Meaning : std::uint8_t {
         Value,
@@ -41,6 +43,7 @@ struct FormField {
     std::string value; ///< What the text came to.
     std::string problem;
     bool isGuess = false;
+    Slides slides = Slides::No;
 };
 
 struct FormSection {

@@ -78,6 +78,32 @@ Json bufferJson(const Outcome& outcome, std::size_t index) {
     return json;
 }
 
+void addInspection(const InspectionReport& report, Json& json) {
+    json["resources"] = arrayOf(report.kernels, [](const KernelReport& entry) {
+        Json kernel{{"kernel", entry.kernel->name}};
+        for (const auto& [group, figures] : {std::pair("uses", &entry.figures.resources),
+                                             {"ptx", &entry.figures.ptxMix},
+                                             {"sass", &entry.figures.sassMix}}) {
+            for (const inspect::Figure& figure : *figures) {
+                std::string key = figure.name + (figure.isBytes ? "_bytes" : "");
+                std::ranges::replace(key, ' ', '_');
+                kernel[group][key] = figure.value;
+                if (figure.change != 0)
+                    kernel["changes"][group][key] = figure.change;
+            }
+        }
+        if (const auto& occupancy = entry.occupancy)
+            kernel["occupancy"] = {{"for", entry.occupancyOwner}, {"threads", occupancy->blockThreads},
+                                   {"share", occupancy->share()}, {"blocks", occupancy->blocks},
+                                   {"warps", occupancy->warps},   {"limited_by", occupancy->limitedBy}};
+        return kernel;
+    });
+    json["hints"] = arrayOf(report.hints, [](const inspect::Hint& hint) {
+        return Json{
+            {"kind", hint.kind}, {"file", hint.place.file}, {"line", hint.place.line}, {"message", hint.message}};
+    });
+}
+
 void addOutcome(const Result& result, Json& json) {
     const Timings& timings = result.run.timings;
     const auto& launches = result.plan->launchesOf(0);
@@ -108,7 +134,8 @@ BufferDigest digestOf(const Outcome& outcome, std::size_t buffer, std::optional<
     return digest;
 }
 
-std::string jsonReport(const Result& result, const std::map<std::string, std::string>& extra) {
+std::string jsonReport(const Result& result, const std::map<std::string, std::string>& extra,
+                       const InspectionReport* inspection) {
     Json json{{"status", statusName(result.status)},
               {"message", result.message},
               {"notes", result.notes},
@@ -120,11 +147,14 @@ std::string jsonReport(const Result& result, const std::map<std::string, std::st
         json["kernels"] = arrayOf(result.program->kernels, kernelJson);
         json["arch"] = result.program->architecture;
         json["compile_ms"] = result.program->compileMs;
+        json["compile_cached"] = result.program->isFromCache;
         json["device"] = result.device.id;
         json["guessed"] = arrayOf(result.guessed, describeField);
     }
     if (result.outcome)
         addOutcome(result, json);
+    if (inspection)
+        addInspection(*inspection, json);
     for (const auto& [key, text] : extra)
         json[key] = text;
     return dump(json);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/workbench/inspection_report.h"
 #include "core/workbench/workbench.h"
 
 namespace kpad {
@@ -16,7 +17,8 @@ struct BufferDigest {
 BufferDigest digestOf(const Outcome& outcome, std::size_t buffer, std::optional<std::size_t> field = {});
 
 /// One JSON object, on one line, with as much as the request reached. `extra` adds fields that hold text.
-std::string jsonReport(const Result& result, const std::map<std::string, std::string>& extra = {});
+std::string jsonReport(const Result& result, const std::map<std::string, std::string>& extra = {},
+                       const InspectionReport* inspection = nullptr);
 std::string jsonReport(const DeviceList& devices, const std::optional<worker::Toolchain>& toolchain,
                        const std::string& whyNoCompiler);
 

@@ -2,6 +2,7 @@
 
 #include "core/compile/architecture.h"
 #include "core/compile/kernel_names.h"
+#include "core/compile/options.h"
 #include "core/setup/adopt_files.h"
 #include "core/setup/binder.h"
 #include "core/setup/compile_settings.h"
@@ -91,7 +92,7 @@ std::vector<Diagnostic> Result::diagnostics() const {
 std::string Result::headline() const {
     std::vector<std::string> parts;
     if (program && program->compiled)
-        parts.push_back("compiled in " + formatDuration(program->compileMs));
+        parts.push_back("compiled " + program->whenCompiled());
     if (const std::size_t warnings = program ? program->count(Diagnostic::Severity::Warning) : 0; warnings != 0)
         parts.push_back(countOf(warnings, "warning"));
     if (outcome)
@@ -110,8 +111,53 @@ std::string describeLaunch(const PlannedLaunch& launch) {
                        shape.sharedBytes != 0 ? fmt::format(", {}", shape.sharedBytes) : "");
 }
 
+std::shared_ptr<const Plan> tentativePlan(const Request& request, Result compiled) try {
+    compiled.device = cpuDeviceInfo();
+    bind(request, compiled);
+    return compiled.plan;
+} catch (const Error&) {
+    return nullptr;
+}
+
 Result Workbench::process(const Request& request, const std::stop_token& stop, const Observer& observer) {
     const std::scoped_lock lock(m_mutex);
+    Result processed = attempt(request, stop, [&](Result& result) {
+        compile(request, stop, result);
+        if (request.goal >= Stage::Bind)
+            bind(request, result);
+        if (request.goal >= Stage::Run)
+            run(request, stop, observer, result);
+    });
+    processed.history = m_history;
+    return processed;
+}
+
+Result Workbench::compileAhead(const Request& request, const std::stop_token& stop) {
+    return attempt(request, stop, [&](Result& result) {
+        compile(request, stop, result, true);
+        if (!result.compiledAnew || result.program->isFromCache)
+            m_workers->warmUp(result.job->request, result.job->needs, stop);
+    });
+}
+
+std::shared_ptr<const Program> Workbench::compileVariant(CompileJob job, const std::string& architecture,
+                                                         const std::string& options, const std::stop_token& stop) {
+    CompileRequest& request = job.request;
+    if (request.isPtx())
+        throw badInput("A .ptx source is compiled already, so it takes no other architecture or options.");
+    if (!architecture.empty()) {
+        request.architecture = architecture;
+        job.needs = {0, Architecture::parse(architecture).number};
+    }
+    mergeOptions(request.options, allowedOptions(splitWords(options), fs::path(request.path).parent_path()));
+    auto program = m_programs.get(job, findIncludedFiles(request), stop).program;
+    if (!program->compiled)
+        throw Error(Status::CompileError, program->failure());
+    return program;
+}
+
+Result Workbench::attempt(const Request& request, const std::stop_token& stop,
+                          const std::function<void(Result&)>& steps) {
     Result result{.notes = request.project.warnings,
                   .dependencies = dataFilesOf(request.project.setup, request.project.paths.launchFile.parent_path()),
                   .setup = request.project.setup,
@@ -122,20 +168,15 @@ Result Workbench::process(const Request& request, const std::stop_token& stop, c
         result.device = m_workers->device(request.device);
         if (request.completion == Completion::Refuse)
             applyOverrides(request, result);
-        compile(request, stop, result);
-        if (request.goal >= Stage::Bind)
-            bind(request, result);
-        if (request.goal >= Stage::Run)
-            run(request, stop, observer, result);
+        steps(result);
     } catch (const std::exception& error) {
         result.status = statusOf(error);
         result.message = error.what();
     }
-    result.history = m_history;
     return result;
 }
 
-void Workbench::compile(const Request& request, const std::stop_token& stop, Result& result) {
+void Workbench::compile(const Request& request, const std::stop_token& stop, Result& result, bool isAhead) {
     const Project& project = request.project;
     // A mistake in a var that no define uses must not keep the source from compiling; binding reports it.
     FieldReport vars;
@@ -162,16 +203,13 @@ void Workbench::compile(const Request& request, const std::stop_token& stop, Res
     if (job.architecture.empty())
         job.architecture = defaultArchitecture(result.device, result.architectures);
 
-    IncludedFiles headers = findIncludedFiles(job);
+    const IncludedFiles headers = findIncludedFiles(job);
     for (const auto& header : headers.stamps)
         result.dependencies.push_back(header.first);
-    result.compiledAnew = !m_compiled.program || job != m_compiled.request || needs != m_compiled.needs ||
-                          headers != m_compiled.headers || !headers.complete;
-    if (result.compiledAnew) {
-        auto program = std::make_shared<const Program>(m_workers->compile(job, needs, stop));
-        m_compiled = {std::move(job), needs, std::move(headers), std::move(program)};
-    }
-    result.program = m_compiled.program;
+    result.job = std::make_shared<const CompileJob>(CompileJob{std::move(job), needs});
+    const RecentPrograms::Found found = m_programs.get(*result.job, headers, stop, isAhead);
+    result.program = found.program;
+    result.compiledAnew = found.isNew;
     if (result.program->compiled)
         return;
     const std::string failure = result.program->failure();

@@ -4,6 +4,7 @@
 #include "core/setup/field_report.h"
 #include "core/setup/guess.h"
 #include "core/workbench/project.h"
+#include "core/workbench/recent_programs.h"
 #include "core/worker/outcome.h"
 #include "core/worker/workers.h"
 
@@ -49,6 +50,7 @@ struct Result {
     DeviceInfo device;
     std::vector<std::string> architectures;
     std::shared_ptr<const Program> program;
+    std::shared_ptr<const CompileJob> job; ///< What `program` came from.
     bool compiledAnew = false;
     std::vector<fs::path> dependencies; ///< The headers and data files that were read, or looked for.
 
@@ -78,27 +80,33 @@ struct Observer {
 /// compiler reads has changed. Requests from several threads take turns.
 class Workbench {
 public:
-    explicit Workbench(std::shared_ptr<Workers> workers) : m_workers(std::move(workers)) {}
+    explicit Workbench(std::shared_ptr<Workers> workers) : m_workers(std::move(workers)), m_programs(m_workers) {}
 
     /// Never throws: whatever goes wrong is in the result.
     Result process(const Request& request, const std::stop_token& stop = {}, const Observer& observer = {});
 
+    /// Only compiles, and readies the compiler for the next edit. A request for the same text then finds its program
+    /// ready. This does not wait for a run, and does not throw.
+    Result compileAhead(const Request& request, const std::stop_token& stop);
+
+    /// The same source for another architecture, or with more options, which replace any of the same name.
+    /// Either may be empty. Throws if it does not compile.
+    std::shared_ptr<const Program> compileVariant(CompileJob job, const std::string& architecture,
+                                                  const std::string& options, const std::stop_token& stop = {});
+
 private:
-    void compile(const Request& request, const std::stop_token& stop, Result& result);
+    Result attempt(const Request& request, const std::stop_token& stop, const std::function<void(Result&)>& steps);
+    void compile(const Request& request, const std::stop_token& stop, Result& result, bool isAhead = false);
     void run(const Request& request, const std::stop_token& stop, const Observer& observer, Result& result);
 
-    struct Compiled {
-        CompileRequest request;
-        ToolkitNeeds needs;
-        IncludedFiles headers;
-        std::shared_ptr<const Program> program;
-    };
-
     std::shared_ptr<Workers> m_workers;
+    RecentPrograms m_programs;
     std::mutex m_mutex;
-    Compiled m_compiled;
     std::vector<RunRecord> m_history;
 };
+
+/// The launches that a request which was only compiled would make; null if its set-up has a mistake.
+std::shared_ptr<const Plan> tentativePlan(const Request& request, Result compiled);
 
 /// "blur <<<40×30, 16×16>>>"
 std::string describeLaunch(const PlannedLaunch& launch);

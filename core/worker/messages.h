@@ -9,7 +9,7 @@
 namespace kpad::worker {
 
 /// Raised whenever a message changes; both sides must agree exactly.
-constexpr int kProtocolVersion = 1;
+constexpr int kProtocolVersion = 2;
 
 constexpr double kDefaultTimeoutSeconds = 30;
 
@@ -69,6 +69,15 @@ struct Compile {
     using Reply = Program;
     CompileRequest request;
     ToolkitNeeds needs;
+    std::string scratchFolder; ///< For precompiled headers; with none, none are used.
+    bool precompiles = false;  ///< Whether to take the time to make them.
+};
+
+/// Gets the compiler ready for an edit of this source.
+struct WarmUp {
+    static constexpr std::string_view kName = "warm-up";
+    using Reply = Nothing;
+    Compile job;
 };
 
 struct ListDevices {

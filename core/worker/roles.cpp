@@ -38,7 +38,7 @@ void serve(Role role) {
     send(channel, Packet::of(0, Hello{}));
     kRoles[static_cast<std::size_t>(role)].serve(channel);
     // Other threads may still be at work, and there is nobody left to answer.
-    std::_Exit(0);
+    std::quick_exit(0);
 }
 
 } // namespace kpad::worker

@@ -3,11 +3,14 @@
 
 #include "tests/support/catch.h"
 #include "tests/support/sandbox.h"
+#include <cstdlib>
 
 namespace kpad::test {
 
 int runTests(int argc, char** argv) {
     constexpr int kSkipped = 77;
+    const TemporaryFolder cache; // No test may rest on what an earlier one compiled.
+    ::setenv("XDG_CACHE_HOME", cache.path().c_str(), 1);
     try {
         Workers().device(testDevice());
     } catch (const Error& error) {

@@ -4,6 +4,8 @@
 #include <QtConcurrentRun>
 
 #include <functional>
+#include <memory>
+#include <thread>
 
 namespace kpad::gui {
 
@@ -22,6 +24,9 @@ public:
         });
     }
 
+    bool isBusy() const { return m_isBusy; }
+    void dropPending() { m_pending = {}; }
+
 signals:
     void failed(const QString& message);
 
@@ -35,5 +40,12 @@ private:
     std::function<Delivery()> m_pending;
     bool m_isBusy = false;
 };
+
+/// As make_shared, for a value that takes too long to free on the UI thread.
+template <class Value, class... Arguments>
+std::shared_ptr<Value> shareLarge(Arguments&&... arguments) {
+    return {new Value(std::forward<Arguments>(arguments)...),
+            [](Value* value) { std::thread([value] { delete value; }).detach(); }};
+}
 
 } // namespace kpad::gui

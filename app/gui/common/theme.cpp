@@ -89,6 +89,10 @@ QFont codeFont() {
     return font;
 }
 
+QColor bandColour(int band) {
+    return tint(QColor::fromHsv((50 + band * 135) % 360, 200, 235), isDark(QApplication::palette()) ? 0.14 : 0.15);
+}
+
 QColor tint(const QColor& colour, double opacity) {
     const QColor& under = theme().background;
     const auto mix = [opacity](int top, int bottom) { return qRound(top * opacity + bottom * (1 - opacity)); };

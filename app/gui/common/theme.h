@@ -36,4 +36,7 @@ QFont codeFont();
 /// `colour` laid over the background with the given opacity.
 QColor tint(const QColor& colour, double opacity);
 
+/// One of the pale colours that tie a line of source to its code. Neighbours differ most.
+QColor bandColour(int band);
+
 } // namespace kpad::gui

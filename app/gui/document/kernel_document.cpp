@@ -21,7 +21,13 @@ constexpr int kProgressSteps = 1000;
 KernelDocument::KernelDocument(const ProjectPaths& paths, bool exists, std::shared_ptr<Workers> workers,
                                const RunPreferences* preferences, QObject* parent)
     : TextDocument(paths.source, exists, parent), m_workbench(std::make_shared<Workbench>(std::move(workers))),
-      m_preferences(preferences), m_launchFile(paths.launchFile), m_committedText(text()) {
+      m_preferences(preferences), m_launchFile(paths.launchFile), m_committedText(text()),
+      m_lookAhead(m_workbench, [this] { return requestFor(text(), Stage::Bind); }) {
+    connect(&m_lookAhead, &LookAhead::compiled, this, &KernelDocument::acceptDraft);
+    connect(this, &TextDocument::textEdited, this, [this] {
+        if (m_isShown)
+            m_lookAhead.schedule();
+    });
     watchFiles();
     loadLaunchFile();
     connect(this, &TextDocument::committed, this, [this] {
@@ -43,6 +49,8 @@ Form KernelDocument::form() const {
 
 void KernelDocument::setShown(bool isShown) {
     m_isShown = isShown;
+    if (!isShown)
+        m_lookAhead.stop();
     // The workers serve one kernel at a time, so one that hangs must not hold up the tab in front.
     if (!isShown && m_activity != Activity::Idle) {
         m_needsRefresh = true;
@@ -67,23 +75,43 @@ void KernelDocument::run() {
 }
 
 void KernelDocument::stop() {
+    m_lookAhead.stop();
+    m_nextPreview.reset();
     m_stop.request_stop();
+}
+
+Request KernelDocument::requestFor(const std::string& source, Stage goal) const {
+    return {.project = {{path(), m_launchFile}, source, m_isConfigured ? m_setup : Setup(), m_isConfigured, m_warnings},
+            .goal = m_isLaunchFileUnreadable ? Stage::Compile : goal,
+            .completion = Completion::Follow,
+            .previous = m_programOfSetup,
+            .guessed = m_isConfigured ? m_guessed : GuessedFields(),
+            .device = m_preferences->device,
+            .options = {.timeoutSeconds = m_preferences->timeoutSeconds, .keepFrames = true}};
+}
+
+const Program* KernelDocument::draftProgram() const {
+    return m_preferences->showsErrorsWhileTyping && m_draftText == text() && m_draftText != m_compiledText
+               ? m_draftProgram.get()
+               : nullptr;
+}
+
+void KernelDocument::acceptDraft(const std::string& source, const std::shared_ptr<const Program>& program) {
+    m_draftText = source;
+    m_draftProgram = program;
+    if (m_preferences->runsWhileTyping && program->compiled && m_isShown && source == text() &&
+        source != m_committedText) {
+        m_committedText = source;
+        start(Stage::Run);
+    } else if (draftProgram()) {
+        emit resultChanged();
+    }
 }
 
 void KernelDocument::start(Stage goal) {
     std::exchange(m_stop, {}).request_stop();
-    const Request request{.project = {{path(), m_launchFile},
-                                      m_committedText,
-                                      m_isConfigured ? m_setup : Setup(),
-                                      m_isConfigured,
-                                      m_warnings},
-                          .goal = m_isLaunchFileUnreadable ? Stage::Compile : goal,
-                          .completion = Completion::Follow,
-                          .previous = m_programOfSetup,
-                          .guessed = m_isConfigured ? m_guessed : GuessedFields(),
-                          .device = m_preferences->device,
-                          .options = {.timeoutSeconds = m_preferences->timeoutSeconds, .keepFrames = true}};
-
+    m_lookAhead.giveWay(m_lastProgram ? m_lastProgram->compileMs : 0);
+    const Request request = requestFor(m_committedText, goal);
     auto* job = new QFutureWatcher<Update>(this);
     const std::uint64_t number = ++m_latestRequest;
     connect(job, &QFutureWatcherBase::finished, job, &QObject::deleteLater);
@@ -115,6 +143,7 @@ void KernelDocument::accept(const Result& result, const Request& request, bool i
     m_compiledText = request.project.source;
     if (result.program && result.program->compiled) {
         m_lastProgram = result.program;
+        m_lastJob = result.job;
         if (request.goal != Stage::Compile)
             adoptSetup(result);
     }
@@ -123,6 +152,10 @@ void KernelDocument::accept(const Result& result, const Request& request, bool i
     watchFiles();
     setActivity(isFinal ? Activity::Idle : Activity::Running);
     emit resultChanged();
+    if (isFinal && m_isShown && (result.compiledAnew || text() != m_compiledText))
+        m_lookAhead.schedule();
+    if (const auto next = isFinal ? std::exchange(m_nextPreview, {}) : std::nullopt)
+        previewField(next->first, next->second);
 }
 
 void KernelDocument::adoptSetup(const Result& result) {
@@ -202,6 +235,7 @@ bool KernelDocument::saveSetup() {
 
 void KernelDocument::changeSetup(const std::string& field, const std::function<void()>& change) {
     m_refusedEdit.reset();
+    m_nextPreview.reset();
     try {
         change();
         saveSetup();
@@ -216,6 +250,21 @@ void KernelDocument::changeSetup(const std::string& field, const std::function<v
 void KernelDocument::editField(const FormField& field, const QString& text) {
     changeSetup(field.key,
                 [&] { kpad::editField(m_setup, m_guessed, field, text.toStdString(), m_launchFile.parent_path()); });
+}
+
+void KernelDocument::previewField(const FormField& field, const QString& text) {
+    if (m_activity != Activity::Idle) {
+        m_nextPreview = {field, text};
+        return;
+    }
+    try {
+        kpad::editField(m_setup, m_guessed, field, text.toStdString(), m_launchFile.parent_path());
+        m_isConfigured = true;
+        m_savesNextCompletion = false;
+        refresh();
+    } catch (const Error& error) {
+        m_refusedEdit = Problem{field.key, error.what()};
+    }
 }
 
 void KernelDocument::loadBuffer(const std::string& buffer, const fs::path& file) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/common/latest_job.h"
+#include "app/gui/document/look_ahead.h"
 #include "app/gui/document/text_document.h"
 #include "core/workbench/form.h"
 #include "core/workbench/workbench.h"
@@ -12,6 +13,8 @@ struct RunPreferences {
     std::string device = "auto";
     bool runOnSave = true;
     double timeoutSeconds = worker::kDefaultTimeoutSeconds;
+    bool showsErrorsWhileTyping = false;
+    bool runsWhileTyping = false;
 };
 
 /// A source with its set-up and its results. It drives a Workbench off the UI thread.
@@ -42,8 +45,14 @@ public:
     const std::string& compiledText() const { return m_compiledText; }
     /// The latest program that compiled, and the latest run that gave buffers. Either may be older than `result`.
     const std::shared_ptr<const Program>& lastProgram() const { return m_lastProgram; }
+    const std::shared_ptr<const CompileJob>& lastJob() const { return m_lastJob; }
     const Result& lastRun() const { return m_lastRun; }
     bool isRunStale() const { return m_lastRun.outcome && m_lastRun.outcome != m_result.outcome; }
+
+    /// What the unsaved text compiled to, if the user wants its errors shown; otherwise null.
+    const Program* draftProgram() const;
+    bool isLookingAhead() const { return m_lookAhead.isBusy(); }
+    const std::shared_ptr<Workbench>& workbench() const { return m_workbench; }
 
     /// A document in the background does no work until it is shown.
     void setShown(bool isShown);
@@ -54,6 +63,8 @@ public:
     void stop();
 
     void editField(const FormField& field, const QString& text);
+    /// For a value that is being dragged: it is not saved, and it waits for the run before it and then replaces it.
+    void previewField(const FormField& field, const QString& text);
     void loadBuffer(const std::string& buffer, const fs::path& file);
     void setArchitecture(const std::string& architecture);
     void addLaunch();
@@ -79,7 +90,9 @@ signals:
 private:
     void loadLaunchFile();
     void changeSetup(const std::string& field, const std::function<void()>& change);
+    Request requestFor(const std::string& source, Stage goal) const;
     void start(Stage goal);
+    void acceptDraft(const std::string& source, const std::shared_ptr<const Program>& program);
     void accept(const Result& result, const Request& request, bool isFinal);
     void adoptSetup(const Result& result);
     void setActivity(Activity activity, double progress = 0);
@@ -103,6 +116,7 @@ private:
     Result m_result;
     std::string m_compiledText;
     std::shared_ptr<const Program> m_lastProgram;
+    std::shared_ptr<const CompileJob> m_lastJob;
     std::shared_ptr<const Program> m_programOfSetup;
     Result m_lastRun;
 
@@ -113,6 +127,11 @@ private:
     std::stop_source m_stop;
     std::uint64_t m_latestRequest = 0;
     FileWatch m_watch;
+
+    LookAhead m_lookAhead;
+    std::string m_draftText;
+    std::shared_ptr<const Program> m_draftProgram;
+    std::optional<std::pair<FormField, QString>> m_nextPreview;
 };
 
 } // namespace kpad::gui

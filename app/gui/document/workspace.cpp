@@ -37,7 +37,8 @@ Workspace::Workspace() {
         m_settings.setValue("format", kSettingsFormat);
     m_preferences = {m_settings.value("run/device", "auto").toString().toStdString(),
                      m_settings.value("run/onSave", true).toBool(),
-                     m_settings.value("run/timeout", worker::kDefaultTimeoutSeconds).toDouble()};
+                     m_settings.value("run/timeout", worker::kDefaultTimeoutSeconds).toDouble(),
+                     m_settings.value("run/errorsWhileTyping").toBool(), m_settings.value("run/whileTyping").toBool()};
 
     m_recoveryTimer.setSingleShot(true);
     m_recoveryTimer.setInterval(300ms);
@@ -46,6 +47,13 @@ Workspace::Workspace() {
     connect(&m_watchTimer, &QTimer::timeout, this, &Workspace::checkFiles);
     m_watchTimer.start(150ms);
     connect(&m_deviceJob, &LatestJob::failed, this, &Workspace::problemOccurred);
+
+    connect(this, &Workspace::kernelChanged, &m_inspector, [this] { m_inspector.show(m_kernel); });
+    connect(this, &Workspace::documentClosing, &m_inspector, &Inspector::forget);
+    connect(this, &Workspace::currentChanged, &m_inspector,
+            [this] { m_inspector.setFrontFile(m_current ? m_current->path() : fs::path()); });
+    connect(&m_inspector, &Inspector::sourceRequested, this,
+            [this](const inspect::SourceLine& place) { reveal({.file = place.file, .line = place.line}); });
 }
 
 Workspace::~Workspace() {
@@ -273,6 +281,8 @@ void Workspace::setPreferences(const RunPreferences& preferences) {
     m_settings.setValue("run/device", qt(preferences.device));
     m_settings.setValue("run/onSave", preferences.runOnSave);
     m_settings.setValue("run/timeout", preferences.timeoutSeconds);
+    m_settings.setValue("run/errorsWhileTyping", preferences.showsErrorsWhileTyping);
+    m_settings.setValue("run/whileTyping", preferences.runsWhileTyping);
     for (TextDocument* document : m_documents)
         if (auto* kernel = qobject_cast<KernelDocument*>(document); kernel && deviceChanged)
             kernel->refresh();

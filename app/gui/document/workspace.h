@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/document/examples.h"
+#include "app/gui/document/inspector.h"
 #include "app/gui/document/kernel_document.h"
 #include "app/gui/document/recovery.h"
 
@@ -43,6 +44,7 @@ public:
     void run();
 
     QStringList recentFiles() const;
+    Inspector* inspector() { return &m_inspector; }
     QSettings& settings() { return m_settings; }
     const DeviceList& devices() const { return m_devices; }
     const RunPreferences& preferences() const { return m_preferences; }
@@ -78,6 +80,7 @@ private:
     std::vector<TextDocument*> m_documents;
     TextDocument* m_current = nullptr;
     KernelDocument* m_kernel = nullptr;
+    Inspector m_inspector;
     Recovery m_recovery;
     QTimer m_recoveryTimer;
     QTimer m_watchTimer;

@@ -4,8 +4,14 @@
 #include "app/gui/editor/lexers.h"
 
 #include <QEvent>
+#include <QScrollBar>
 
 namespace kpad::gui {
+namespace {
+
+constexpr unsigned long kNoteStyle = 199; // Above the styles of any lexer.
+
+} // namespace
 
 CodeView::CodeView(Language language, QWidget* parent) : QsciScintilla(parent), m_language(language) {
     setUtf8(true);
@@ -13,14 +19,29 @@ CodeView::CodeView(Language language, QWidget* parent) : QsciScintilla(parent), 
     setFrameShape(QFrame::NoFrame);
     setTabWidth(4);
     setMarginLineNumbers(0, true);
-    setMarginWidth(1, 6);
+    setMarginType(1, TextMarginRightJustified);
+    setMarginMarkerMask(1, 0);
+    setMarginType(2, SymbolMargin);
+    setMarginMarkerMask(2, 1 << PointedBar);
+    setMarginWidth(2, 4);
+    for (int marker = 0; marker < PointedBar; ++marker)
+        markerDefine(Background, marker);
+    markerDefine(FullRectangle, PointedBar);
+    connect(
+        verticalScrollBar(), &QScrollBar::actionTriggered, this,
+        [this] {
+            if (m_onScrolled)
+                m_onScrolled();
+        },
+        Qt::QueuedConnection);
     setScrollWidth(1);
     setScrollWidthTracking(true);
     setExtraAscent(1);
     if (language != Language::Plain)
-        setLexer(language == Language::Cuda ? makeCudaLexer(this) : makePtxLexer(this));
-    connect(this, &QsciScintilla::linesChanged, this, &CodeView::fitMargin);
-    connect(this, &QsciScintillaBase::SCN_ZOOM, this, &CodeView::fitMargin);
+        setLexer(language == Language::Cuda ? makeCudaLexer(this)
+                                            : makeAssemblyLexer(language == Language::Sass, this));
+    connect(this, &QsciScintilla::linesChanged, this, &CodeView::fitMargins);
+    connect(this, &QsciScintillaBase::SCN_ZOOM, this, &CodeView::fitMargins);
     CodeView::applyLook();
 }
 
@@ -49,7 +70,7 @@ void CodeView::applyLook() {
         styles->setPaper(colours.background);
         styles->setColor(colours.text);
         styles->setFont(codeFont());
-        m_language == Language::Cuda ? colourCuda(*styles, colours) : colourPtx(*styles, colours);
+        m_language == Language::Cuda ? colourCuda(*styles, colours) : colourAssembly(*styles, colours);
     } else {
         setPaper(colours.background);
         setColor(colours.text);
@@ -61,7 +82,18 @@ void CodeView::applyLook() {
     setCaretForegroundColor(colours.text);
     setSelectionBackgroundColor(colours.selection);
     resetSelectionForegroundColor();
-    fitMargin();
+    for (int band = 0; band < BandCount; ++band)
+        setMarkerBackgroundColor(bandColour(band), band);
+    setMarkerBackgroundColor(tint(colours.good, 0.18), Added);
+    setMarkerBackgroundColor(tint(colours.error, 0.15), Removed);
+    setMarkerBackgroundColor(tint(colours.accent, 0.3), Pointed);
+    setMarkerBackgroundColor(colours.accent, PointedBar);
+    SendScintilla(SCI_SETFOLDMARGINCOLOUR, 1UL, colours.background);
+    SendScintilla(SCI_STYLESETFORE, kNoteStyle, colours.accent);
+    SendScintilla(SCI_STYLESETBACK, kNoteStyle, colours.background);
+    SendScintilla(SCI_STYLESETFONT, kNoteStyle, codeFont().family().toUtf8().constData());
+    SendScintilla(SCI_STYLESETSIZE, kNoteStyle, codeFont().pointSize());
+    fitMargins();
 }
 
 void CodeView::changeEvent(QEvent* event) {
@@ -70,8 +102,73 @@ void CodeView::changeEvent(QEvent* event) {
         applyLook();
 }
 
-void CodeView::fitMargin() {
-    setMarginWidth(0, QString(QString::number(std::max(lines(), 10)).size() + 1, '9'));
+void CodeView::fitMargins() {
+    const auto widthOf = [this](int characters) {
+        return static_cast<int>(
+            SendScintilla(SCI_TEXTWIDTH, kNoteStyle, std::string(static_cast<std::size_t>(characters), '9').c_str()));
+    };
+    setMarginWidth(
+        0, marginLineNumbers(0) ? widthOf(static_cast<int>(QString::number(std::max(lines(), 10)).size()) + 1) : 0);
+    setMarginWidth(1, m_noteWidth == 0 ? 0 : widthOf(m_noteWidth) + 6);
+}
+
+std::string CodeView::content() const {
+    return {static_cast<const char*>(SendScintillaPtrResult(SCI_GETCHARACTERPOINTER)),
+            static_cast<std::size_t>(length())};
+}
+
+void CodeView::setNoteWidth(int characters) {
+    m_noteWidth = characters;
+    fitMargins();
+}
+
+void CodeView::setNote(int line, const std::string& note) {
+    SendScintilla(SCI_MARGINSETTEXT, static_cast<std::uintptr_t>(line), note.c_str());
+    SendScintilla(SCI_MARGINSETSTYLE, static_cast<unsigned long>(line), static_cast<long>(kNoteStyle));
+}
+
+void CodeView::markPointed(int line) {
+    markerAdd(line, Pointed);
+    markerAdd(line, PointedBar);
+}
+
+void CodeView::redecorate() {
+    m_decorated = {};
+    viewport()->update();
+}
+
+void CodeView::paintEvent(QPaintEvent* event) {
+    if (const auto [first, end] = visibleLines();
+        m_decorator && std::exchange(m_decorated, {first, end}) != std::pair(first, end)) {
+        SendScintilla(SCI_MARKERDELETEALL, -1);
+        if (m_language == Language::Ptx || m_language == Language::Sass)
+            recolor(static_cast<int>(SendScintilla(SCI_POSITIONFROMLINE, first)),
+                    static_cast<int>(SendScintilla(SCI_GETLINEENDPOSITION, end - 1)));
+        m_decorator(first, end);
+    }
+    QsciScintilla::paintEvent(event);
+}
+
+std::pair<int, int> CodeView::visibleLines() const {
+    const auto lineAtRow = [this](long row) { return static_cast<int>(SendScintilla(SCI_DOCLINEFROMVISIBLE, row)); };
+    return {lineAtRow(firstVisibleLine()),
+            std::min(lineAtRow(firstVisibleLine() + SendScintilla(SCI_LINESONSCREEN)) + 1, lines())};
+}
+
+int CodeView::lineUnder(QPoint point) const {
+    const long row = firstVisibleLine() + point.y() / textHeight(0);
+    const auto line = static_cast<int>(SendScintilla(SCI_DOCLINEFROMVISIBLE, row));
+    return point.y() < 0 || line >= lines() ? -1 : line;
+}
+
+void CodeView::bringIntoView(int line) {
+    if (const auto [first, end] = visibleLines(); line < first || (line + 1 >= end && end < lines()))
+        setFirstVisibleLine(static_cast<int>(
+            std::max(SendScintilla(SCI_VISIBLEFROMDOCLINE, line) - SendScintilla(SCI_LINESONSCREEN) / 4, 0L)));
+}
+
+void CodeView::onScrolledByUser(const std::function<void()>& action) {
+    m_onScrolled = action;
 }
 
 } // namespace kpad::gui

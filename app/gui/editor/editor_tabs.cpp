@@ -1,6 +1,7 @@
 #include "app/gui/editor/editor_tabs.h"
 
 #include "app/gui/common/qt_text.h"
+#include "app/gui/editor/source_links.h"
 
 #include <QTabBar>
 
@@ -39,6 +40,7 @@ EditorTabs::EditorTabs(Workspace* workspace, QWidget* parent) : QTabWidget(paren
             currentPage()->setFocus();
     });
     connect(workspace, &Workspace::kernelChanged, this, &EditorTabs::showDiagnostics);
+    connect(workspace->inspector(), &Inspector::marksChanged, this, &EditorTabs::showDiagnostics);
     connect(workspace, &Workspace::revealRequested, this,
             [this](int line, int column) { currentPage()->editor()->goTo(line, column); });
     connect(this, &QTabWidget::currentChanged, workspace, [this] {
@@ -56,6 +58,7 @@ int EditorTabs::indexOf(const TextDocument* document) const {
 
 void EditorTabs::addPage(TextDocument* document) {
     auto* added = new EditorPage(document);
+    new SourceLinks(added->editor(), document, m_workspace->inspector());
     addTab(added, {});
     const auto retitle = [this, document] {
         setTabText(indexOf(document),
@@ -69,10 +72,15 @@ void EditorTabs::addPage(TextDocument* document) {
 
 void EditorTabs::showDiagnostics() {
     const KernelDocument* kernel = m_workspace->kernel();
-    const auto diagnostics = kernel ? kernel->result().diagnostics() : std::vector<Diagnostic>();
+    const Inspector* inspector = m_workspace->inspector();
+    auto diagnostics = kernel ? kernel->result().diagnostics() : std::vector<Diagnostic>();
+    if (!inspector->isStale() && m_workspace->settings().value("view/hints", true).toBool())
+        std::ranges::transform(inspector->marks().hints, std::back_inserter(diagnostics), &inspect::Hint::diagnostic);
     for (int i = 0; i < count(); ++i) {
         // Lines mean nothing in text that has changed since; the old marks move with the edits, and so are better.
         const TextDocument* document = page(i)->document();
+        if (const Program* draft = document == kernel ? kernel->draftProgram() : nullptr)
+            page(i)->editor()->showDiagnostics(draft->diagnostics);
         if (document == kernel ? document->text() != kernel->compiledText() : document->isModified())
             continue;
         page(i)->editor()->showDiagnostics(diagnostics);

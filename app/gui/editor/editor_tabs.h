@@ -31,10 +31,11 @@ public:
     EditorPage* page(int index) const { return static_cast<EditorPage*>(widget(index)); }
     EditorPage* currentPage() const { return page(currentIndex()); }
 
+    void showDiagnostics();
+
 private:
     int indexOf(const TextDocument* document) const;
     void addPage(TextDocument* document);
-    void showDiagnostics();
 
     Workspace* m_workspace;
 };

@@ -10,7 +10,7 @@ namespace kpad::gui {
 QsciLexer* makeCudaLexer(QObject* parent);
 void colourCuda(QsciLexer& lexer, const Theme& colours);
 
-QsciLexer* makePtxLexer(QObject* parent);
-void colourPtx(QsciLexer& lexer, const Theme& colours);
+QsciLexer* makeAssemblyLexer(bool isSass, QObject* parent);
+void colourAssembly(QsciLexer& lexer, const Theme& colours);
 
 } // namespace kpad::gui

@@ -10,9 +10,10 @@
 namespace kpad::gui {
 namespace {
 
-// Above the styles of any lexer.
+// Above the styles of any lexer, and in the order of the severities.
 constexpr int kErrorStyle = 200;
 constexpr int kWarningStyle = 201;
+constexpr int kNoteStyle = 202;
 
 CodeView::Language languageOf(const fs::path& path) {
     return path.extension() == ".ptx"    ? CodeView::Language::Ptx
@@ -40,6 +41,7 @@ SourceEditor::SourceEditor(TextDocument* document, QWidget* parent)
     setAnnotationDisplay(AnnotationStandard);
     indicatorDefine(SquigglePixmapIndicator, kErrorIndicator);
     indicatorDefine(SquigglePixmapIndicator, kWarningIndicator);
+    indicatorDefine(DotsIndicator, kNoteIndicator);
     indicatorDefine(TextColorIndicator, kSetAsideIndicator);
     releaseWindowShortcuts();
     applyEditingLook();
@@ -79,7 +81,8 @@ void SourceEditor::applyEditingLook() {
     setUnmatchedBraceForegroundColor(colours.error);
     setIndicatorForegroundColor(tint(colours.text, 0.45), kSetAsideIndicator);
     for (const auto& [indicator, style, colour] : {std::tuple(kErrorIndicator, kErrorStyle, colours.error),
-                                                   std::tuple(kWarningIndicator, kWarningStyle, colours.warning)}) {
+                                                   std::tuple(kWarningIndicator, kWarningStyle, colours.warning),
+                                                   std::tuple(kNoteIndicator, kNoteStyle, colours.accent)}) {
         const auto styleNumber = static_cast<unsigned long>(style);
         setIndicatorForegroundColor(colour, indicator);
         SendScintilla(SCI_STYLESETFORE, styleNumber, colour);
@@ -125,25 +128,27 @@ void SourceEditor::indentAfter(int character) {
 }
 
 void SourceEditor::showDiagnostics(const std::vector<Diagnostic>& diagnostics) {
-    clearAnnotations();
-    for (const int indicator : {kErrorIndicator, kWarningIndicator}) {
+    // Clearing visits every line.
+    if (std::exchange(m_hasAnnotations, !diagnostics.empty()))
+        clearAnnotations();
+    for (const int indicator : {kErrorIndicator, kWarningIndicator, kNoteIndicator}) {
         SendScintilla(SCI_SETINDICATORCURRENT, indicator);
         SendScintilla(SCI_INDICATORCLEARRANGE, 0UL, static_cast<long>(length()));
     }
-    std::map<int, std::pair<QStringList, bool>> notes;
+    std::map<int, std::pair<QStringList, int>> notes;
     for (const Diagnostic& diagnostic : diagnostics) {
         if (diagnostic.line < 1 || diagnostic.line > lines() ||
             fs::path(diagnostic.file).lexically_normal() != m_document->path().lexically_normal())
             continue;
         underline(diagnostic);
-        auto& [messages, hasError] = notes[diagnostic.line - 1];
+        auto& [messages, style] = notes.try_emplace(diagnostic.line - 1, QStringList(), kNoteStyle).first->second;
         messages << qt(diagnostic.message).split('\n').mid(0, 3);
-        hasError = hasError || diagnostic.severity == Diagnostic::Severity::Error;
+        style = std::min(style, kErrorStyle + static_cast<int>(diagnostic.severity));
     }
     for (auto& [line, note] : notes) {
         note.first.removeDuplicates();
         const QString indent(indentation(line), ' ');
-        annotate(line, indent + note.first.mid(0, 4).join('\n' + indent), note.second ? kErrorStyle : kWarningStyle);
+        annotate(line, indent + note.first.mid(0, 4).join('\n' + indent), note.second);
     }
 }
 
@@ -167,7 +172,8 @@ void SourceEditor::underline(const Diagnostic& diagnostic) {
            isIdentifierCharacter(content[end].toLatin1()))
         ++end;
     fillIndicatorRange(line, start, line, end,
-                       diagnostic.severity == Diagnostic::Severity::Error ? kErrorIndicator : kWarningIndicator);
+                       std::array{kErrorIndicator, kWarningIndicator, kNoteIndicator}.at(
+                           static_cast<std::size_t>(diagnostic.severity)));
 }
 
 void SourceEditor::goTo(int line, int column) {

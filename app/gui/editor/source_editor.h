@@ -11,6 +11,7 @@ public:
     static constexpr int kErrorIndicator = 8;
     static constexpr int kWarningIndicator = 9;
     static constexpr int kSetAsideIndicator = 10;
+    static constexpr int kNoteIndicator = 11;
 
     explicit SourceEditor(TextDocument* document, QWidget* parent = nullptr);
 
@@ -33,6 +34,7 @@ private:
     void releaseWindowShortcuts();
 
     TextDocument* m_document;
+    bool m_hasAnnotations = false;
 };
 
 } // namespace kpad::gui

@@ -45,6 +45,16 @@ FieldRow::FieldRow(const FormField& field, QWidget* parent) : QWidget(parent), m
         connect(browse, &QToolButton::clicked, this, &FieldRow::fileRequested);
         line->addWidget(browse);
     }
+    if (field.slides != FormField::Slides::No) {
+        m_slider = new ValueSlider;
+        m_slider->setObjectName(qt(field.key + ":slider"));
+        m_slider->setAccessibleName(qt(describeField(field.key)));
+        connect(m_slider, &ValueSlider::slid, this, [this](const QString& text, bool isFinal) {
+            m_line->setText(text);
+            isFinal ? emit edited(FormField(m_field), text) : emit previewed(FormField(m_field), text);
+        });
+        line->addWidget(m_slider, 6);
+    }
     m_value->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_value->setObjectName(qt(field.key + ":value"));
     line->addWidget(m_value, 5);
@@ -87,13 +97,16 @@ QWidget* FieldRow::makeEditor() {
 void FieldRow::setField(const FormField& field) {
     const bool choicesChanged = std::exchange(m_field, field).choices != field.choices;
     const QString text = qt(field.text);
-    const bool isTyping = m_line && m_line->isModified();
+    const bool isTyping = (m_line && m_line->isModified()) || (m_slider && m_slider->isSliderDown());
     m_label->setNote(m_check ? QString() : qt(field.label));
     m_label->setContentsMargins(10 * field.depth, 0, 0, 0);
     m_value->setNote(valueText(field), field.isGuess ? &Theme::warning : &Theme::faint);
     m_value->setVisible(!m_value->text().isEmpty());
     m_problem->showNote(qt(field.problem));
     setToolTip(plainToolTip(qt(field.help)));
+    if (m_slider)
+        m_slider->showNumber(field.slides == FormField::Slides::No ? "" : field.text,
+                             field.slides == FormField::Slides::Whole);
     if (m_check)
         m_check->setChecked(!text.isEmpty());
     if (m_combo && !isTyping && (choicesChanged || m_combo->currentData() != text || m_combo->count() == 0))

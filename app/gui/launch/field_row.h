@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/common/note_label.h"
+#include "app/gui/launch/value_slider.h"
 #include "core/workbench/form.h"
 
 #include <QCheckBox>
@@ -27,6 +28,7 @@ public:
 
 signals:
     void edited(const kpad::FormField& field, const QString& text);
+    void previewed(const kpad::FormField& field, const QString& text);
     void fileRequested();
 
 protected:
@@ -45,6 +47,7 @@ private:
     QLineEdit* m_line = nullptr;
     QComboBox* m_combo = nullptr;
     QCheckBox* m_check = nullptr;
+    ValueSlider* m_slider = nullptr;
 };
 
 } // namespace kpad::gui

@@ -59,6 +59,7 @@ SectionBox* LaunchPanel::takeBoxFor(const FormSection& section, std::vector<Sect
     auto* box = new SectionBox(section);
     // A box outlives its document by a moment, and may lose the focus in it.
     connect(box, &SectionBox::edited, m_kernel, &KernelDocument::editField);
+    connect(box, &SectionBox::previewed, m_kernel, &KernelDocument::previewField);
     connect(box, &SectionBox::removalRequested, m_kernel,
             [kernel = m_kernel, key = section.key] { kernel->removeSection(key); });
     connect(box, &SectionBox::fileDropped, m_kernel, [kernel = m_kernel, key = section.key](const fs::path& file) {

@@ -71,6 +71,7 @@ FieldRow* SectionBox::takeRowFor(const FormField& field, std::vector<FieldRow*>&
     }
     auto* row = new FieldRow(field);
     connect(row, &FieldRow::edited, this, &SectionBox::edited);
+    connect(row, &FieldRow::previewed, this, &SectionBox::previewed);
     connect(row, &FieldRow::fileRequested, this, [this, row] { emit fileRequested(row); });
     return row;
 }

@@ -20,6 +20,7 @@ public:
 
 signals:
     void edited(const kpad::FormField& field, const QString& text);
+    void previewed(const kpad::FormField& field, const QString& text);
     void fileRequested(kpad::gui::FieldRow* row);
     void fileDropped(const std::filesystem::path& file);
     void removalRequested();

@@ -85,8 +85,7 @@ void LogPanel::refresh() {
         addEntry(result.message + "\n" + program->log, colours.error);
     if (!program->compiled)
         return;
-    addEntry(fmt::format("Compiled for {} in {}.", program->architecture, formatDuration(program->compileMs)),
-             colours.text);
+    addEntry(fmt::format("Compiled for {} {}.", program->architecture, program->whenCompiled()), colours.text);
     for (const Kernel& each : program->kernels)
         if (each.registers != 0)
             addEntry(fmt::format("{}: {}", each.name, each.resourceText()), colours.faint);

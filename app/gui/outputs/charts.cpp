@@ -1,54 +1,12 @@
 #include "app/gui/outputs/charts.h"
 
 #include "app/gui/common/note_label.h"
-
-#include <qcustomplot.h>
+#include "app/gui/common/themed_plot.h"
 
 namespace kpad::gui {
 namespace {
 
-class ThemedPlot : public QCustomPlot, public BufferView {
-protected:
-    ThemedPlot(const char* name, const QString& title) {
-        setObjectName(name);
-        setAccessibleName(title);
-        for (QCPAxis* axis : {xAxis, yAxis})
-            axis->setNumberPrecision(10);
-    }
-
-    void redraw() {
-        const Theme& colours = theme();
-        setBackground(colours.background);
-        for (QCPAxis* axis : {xAxis, yAxis}) {
-            axis->setBasePen(colours.faint);
-            axis->setTickPen(colours.faint);
-            axis->setSubTickPen(colours.line);
-            axis->setTickLabelColor(colours.faint);
-            axis->setTickLabelFont(QApplication::font());
-            axis->grid()->setPen(QPen(colours.line, 0, Qt::DotLine));
-            axis->grid()->setZeroLinePen(colours.line);
-        }
-        for (int i = 0; i < plottableCount(); ++i) {
-            plottable(i)->setPen(colours.accent);
-            if (plottable(i)->brush() != Qt::NoBrush)
-                plottable(i)->setBrush(tint(colours.accent, 0.45));
-        }
-        replot(rpQueuedReplot);
-    }
-
-    void changeEvent(QEvent* event) override {
-        QCustomPlot::changeEvent(event);
-        if (changesLook(event))
-            redraw();
-    }
-
-    void fitValues() {
-        yAxis->rescale();
-        yAxis->scaleRange(1.1);
-    }
-};
-
-class PlotView : public ThemedPlot {
+class PlotView : public ThemedPlot, public BufferView {
 public:
     PlotView() : ThemedPlot("plot", tr("Plot of values")), m_high(addGraph()), m_low(addGraph()) {
         m_high->setChannelFillGraph(m_low);
@@ -110,7 +68,7 @@ private:
     QCPGraph* m_low;
 };
 
-class HistogramView : public ThemedPlot {
+class HistogramView : public ThemedPlot, public BufferView {
 public:
     HistogramView() : ThemedPlot("histogram", tr("Histogram of values")), m_bars(new QCPBars(xAxis, yAxis)) {}
 

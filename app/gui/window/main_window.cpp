@@ -8,7 +8,11 @@
 #include "app/gui/outputs/outputs_panel.h"
 #include "app/gui/parameters/parameters_panel.h"
 #include "app/gui/printed/printed_panel.h"
-#include "app/gui/ptx/ptx_panel.h"
+
+#include "app/gui/code/diff_panel.h"
+#include "app/gui/code/graph_panel.h"
+#include "app/gui/code/listing_panel.h"
+#include "app/gui/code/resources_panel.h"
 #include "app/gui/timings/timings_panel.h"
 #include "app/gui/window/status_line.h"
 
@@ -16,6 +20,7 @@
 #include <QDockWidget>
 #include <QMimeData>
 #include <QScreen>
+#include <QStringEncoder>
 
 namespace kpad::gui {
 namespace {
@@ -44,7 +49,7 @@ MainWindow::MainWindow(Workspace* workspace) : m_workspace(workspace), m_files(w
             setWindowState(Qt::WindowMaximized);
     }
     resetLayout();
-    restoreState(settings.value("window/layout").toByteArray(), kLayoutVersion);
+    restoreLayout(settings.value("window/layout").toByteArray());
 
     connect(workspace, &Workspace::currentChanged, this, &MainWindow::showTitle);
     connect(workspace, &Workspace::documentOpened, this, [this](const TextDocument* document) {
@@ -68,34 +73,58 @@ void MainWindow::addPanels() {
 
     m_launch = new LaunchPanel(m_workspace);
     auto* printed = new PrintedPanel(m_workspace);
-    m_docks = {addDock(tr("PTX"), "ptxDock", new PtxPanel(m_workspace)),
-               addDock(tr("Log"), "logDock", new LogPanel(m_workspace)),
-               addDock(tr("Launch"), "launchDock", m_launch),
-               addDock(tr("Outputs"), "outputsDock", new OutputsPanel(m_workspace)),
-               addDock(tr("Timings"), "timingsDock", new TimingsPanel(m_workspace)),
-               addDock(tr("Printed"), "printedDock", printed),
-               addDock(tr("Parameter bytes"), "parametersDock", new ParametersPanel(m_workspace))};
+    Inspector* inspector = m_workspace->inspector();
+    addDock(Form, tr("Launch"), "launchDock", m_launch);
+    addDock(Code, tr("PTX"), "ptxDock", new ListingPanel(inspect::Language::Ptx, inspector));
+    addDock(Code, tr("SASS"), "sassDock", new ListingPanel(inspect::Language::Sass, inspector));
+    addDock(Code, tr("Graph"), "graphDock", new GraphPanel(inspector));
+    addDock(Code, tr("Diff"), "diffDock", new DiffPanel(m_workspace));
+    addDock(Log, tr("Log"), "logDock", new LogPanel(m_workspace));
+    QDockWidget* outputsDock = addDock(Results, tr("Outputs"), "outputsDock", new OutputsPanel(m_workspace));
+    addDock(Results, tr("Resources"), "resourcesDock", new ResourcesPanel(m_workspace));
+    addDock(Results, tr("Timings"), "timingsDock", new TimingsPanel(m_workspace));
+    QDockWidget* printedDock = addDock(Results, tr("Printed"), "printedDock", printed);
+    addDock(Results, tr("Parameter bytes"), "parametersDock", new ParametersPanel(m_workspace));
+
     // The text comes forward when a kernel starts to print, and steps back when there is no more.
-    connect(printed, &PrintedPanel::lineCountChanged, this, [this](int before, int now) {
-        m_docks.printed->setWindowTitle(now == 0 ? tr("Printed") : tr("Printed (%1)").arg(now));
+    connect(printed, &PrintedPanel::lineCountChanged, this, [=](int before, int now) {
+        printedDock->setWindowTitle(now == 0 ? tr("Printed") : tr("Printed (%1)").arg(now));
         if (before == 0)
-            m_docks.printed->raise();
-        else if (now == 0 && !m_docks.printed->visibleRegion().isEmpty())
-            m_docks.outputs->raise();
+            printedDock->raise();
+        else if (now == 0 && !printedDock->visibleRegion().isEmpty())
+            outputsDock->raise();
     });
 }
 
-QDockWidget* MainWindow::addDock(const QString& title, const char* name, QWidget* panel) {
+QDockWidget* MainWindow::addDock(int group, const QString& title, const char* name, QWidget* panel) {
     auto* dock = new QDockWidget(title, this);
     dock->setObjectName(name);
     dock->setWidget(panel);
+    if (auto* code = qobject_cast<CodePanel*>(panel))
+        connect(dock, &QDockWidget::visibilityChanged, code, &CodePanel::setInSight);
+    m_docks.at(static_cast<std::size_t>(group)).push_back(dock);
     return dock;
 }
 
+void MainWindow::restoreLayout(const QByteArray& state) {
+    if (!restoreState(state, kLayoutVersion))
+        return;
+    // A panel that is newer than the stored layout joins its group.
+    for (const auto& group : m_docks) {
+        for (QDockWidget* dock : std::span(group).subspan(1)) {
+            if (!state.contains(QStringEncoder(QStringEncoder::Utf16BE)(dock->objectName()).operator QByteArray())) {
+                tabifyDockWidget(group.front(), dock);
+                group.front()->raise();
+            }
+        }
+    }
+}
+
 void MainWindow::resetLayout() {
-    const auto [ptx, log, launch, outputs, timings, printed, parameters] = m_docks;
+    const auto [launch, ptx, log, outputs] =
+        std::array{m_docks[Form][0], m_docks[Code][0], m_docks[Log][0], m_docks[Results][0]};
     setDockOptions(AnimatedDocks | AllowNestedDocks | AllowTabbedDocks);
-    for (QDockWidget* dock : {ptx, log, launch, outputs, timings, printed, parameters}) {
+    for (QDockWidget* dock : findChildren<QDockWidget*>()) {
         dock->setFloating(false);
         removeDockWidget(dock);
     }
@@ -105,14 +134,16 @@ void MainWindow::resetLayout() {
     setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
     addDockWidget(Qt::LeftDockWidgetArea, launch);
     addDockWidget(Qt::BottomDockWidgetArea, outputs);
-    tabifyDockWidget(outputs, timings);
-    tabifyDockWidget(timings, printed);
-    tabifyDockWidget(printed, parameters);
-    for (QDockWidget* dock : {ptx, log, launch, outputs, timings, printed, parameters})
-        dock->show();
-    outputs->raise();
+    for (const auto& group : m_docks) {
+        for (QDockWidget* dock : group) {
+            if (dock != group.front())
+                tabifyDockWidget(group.front(), dock);
+            dock->show();
+        }
+        group.front()->raise();
+    }
     resizeDocks({launch, ptx}, {width() * 26 / 100, width() * 32 / 100}, Qt::Horizontal);
-    resizeDocks({ptx, log, outputs}, {height() * 34 / 100, height() * 14 / 100, height() * 40 / 100}, Qt::Vertical);
+    resizeDocks({ptx, log, outputs}, {height() * 41 / 100, height() * 12 / 100, height() * 36 / 100}, Qt::Vertical);
 }
 
 void MainWindow::showTitle() {

@@ -4,6 +4,7 @@
 #include "app/gui/window/file_commands.h"
 
 #include <QMainWindow>
+#include <array>
 
 namespace kpad::gui {
 
@@ -23,7 +24,8 @@ protected:
 private:
     // main_window.cpp
     void addPanels();
-    QDockWidget* addDock(const QString& title, const char* name, QWidget* panel);
+    QDockWidget* addDock(int group, const QString& title, const char* name, QWidget* panel);
+    void restoreLayout(const QByteArray& state);
     void resetLayout();
     void showTitle();
 
@@ -39,15 +41,9 @@ private:
     FileCommands m_files;
     EditorTabs* m_tabs = nullptr;
     LaunchPanel* m_launch = nullptr;
-    struct {
-        QDockWidget* ptx;
-        QDockWidget* log;
-        QDockWidget* launch;
-        QDockWidget* outputs;
-        QDockWidget* timings;
-        QDockWidget* printed;
-        QDockWidget* parameters;
-    } m_docks{};
+    /// Each group shares a place, as tabs.
+    enum Group : std::uint8_t { Form, Code, Log, Results, GroupCount };
+    std::array<std::vector<QDockWidget*>, GroupCount> m_docks;
 };
 
 } // namespace kpad::gui

@@ -23,6 +23,13 @@ QAction* addItem(QMenu* menu, const QString& title, const QList<QKeySequence>& k
     return item;
 }
 
+void addSwitch(QMenu* menu, const QString& title, bool isOn, const std::function<void(bool)>& apply) {
+    QAction* item = addItem(menu, title, {}, [] {});
+    item->setCheckable(true);
+    item->setChecked(isOn);
+    QObject::connect(item, &QAction::toggled, menu, apply);
+}
+
 QKeySequence keys(const char* text) {
     return {QString(text)};
 }
@@ -77,8 +84,13 @@ void MainWindow::addEditMenu() {
     add(tr("&Paste"), "Ctrl+V", &SourceEditor::paste);
     menu->addSeparator();
     const auto findBar = [this] {
-        return m_docks.ptx->isAncestorOf(QApplication::focusWidget()) ? m_docks.ptx->findChild<FindBar*>()
-                                                                      : m_tabs->currentPage()->findBar();
+        const QWidget* focus = QApplication::focusWidget();
+        auto* nearest = focus && focus->parentWidget()
+                            ? focus->parentWidget()->findChild<FindBar*>(QString(), Qt::FindDirectChildrenOnly)
+                            : nullptr;
+        for (const QObject* owner = focus; owner && !nearest; owner = owner->parent())
+            nearest = qobject_cast<FindBar*>(const_cast<QObject*>(owner));
+        return nearest ? nearest : m_tabs->currentPage()->findBar();
     };
     add(tr("&Find…"), "Ctrl+F", [findBar](SourceEditor*) { findBar()->open(false); });
     add(tr("Find &Next"), "F3", [findBar](SourceEditor*) { findBar()->findNext(true); });
@@ -106,6 +118,16 @@ void MainWindow::addRunMenu() {
     run->setToolTip(tr("Save and run (F5)"));
     stop->setToolTip(tr("Stop (Shift+F5)"));
     addItem(menu, tr("Edit &Launch File as Text"), {}, [this] { m_workspace->openLaunchFileAsText(); });
+    menu->addSeparator();
+    for (const auto& [title, choice] :
+         {std::pair(tr("Show &Errors While Typing"), &RunPreferences::showsErrorsWhileTyping),
+          std::pair(tr("Run While &Typing"), &RunPreferences::runsWhileTyping)}) {
+        addSwitch(menu, title, m_workspace->preferences().*choice, [this, member = choice](bool isOn) {
+            RunPreferences preferences = m_workspace->preferences();
+            preferences.*member = isOn;
+            m_workspace->setPreferences(preferences);
+        });
+    }
     const auto enable = [this, run, stop] {
         const KernelDocument* kernel = m_workspace->kernel();
         run->setEnabled(kernel != nullptr);
@@ -138,6 +160,20 @@ void MainWindow::addViewMenu() {
         item->setChecked(index == m_workspace->settings().value("view/theme").toInt());
         themes->addAction(item);
     }
+    menu->addSeparator();
+    const auto addSetting = [this, menu](const QString& title, const char* key,
+                                         const std::function<void(bool)>& apply) {
+        apply(m_workspace->settings().value(key, true).toBool());
+        addSwitch(menu, title, m_workspace->settings().value(key, true).toBool(), [=, this](bool isOn) {
+            m_workspace->settings().setValue(key, isOn);
+            apply(isOn);
+        });
+    };
+    addSetting(tr("&Colour Linked Lines"), "view/colours",
+               [this](bool isOn) { m_workspace->inspector()->setShowsColours(isOn); });
+    addSetting(tr("Scroll To&gether"), "view/scrollTogether",
+               [this](bool isOn) { m_workspace->inspector()->setScrollsTogether(isOn); });
+    addSetting(tr("&Hints"), "view/hints", [this](bool) { m_tabs->showDiagnostics(); });
     menu->addSeparator();
     for (const QDockWidget* dock : findChildren<QDockWidget*>())
         menu->addAction(dock->toggleViewAction());

@@ -104,8 +104,10 @@ void RunBar::showArchitectures() {
 }
 
 void RunBar::storePreferences() {
-    m_workspace->setPreferences(
-        {m_workspace->preferences().device, m_runOnSave->isChecked(), static_cast<double>(m_timeout->value())});
+    RunPreferences preferences = m_workspace->preferences();
+    preferences.runOnSave = m_runOnSave->isChecked();
+    preferences.timeoutSeconds = m_timeout->value();
+    m_workspace->setPreferences(preferences);
 }
 
 void RunBar::changeEvent(QEvent* event) {

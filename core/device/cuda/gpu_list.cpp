@@ -17,10 +17,11 @@ DeviceInfo describeGpu(int ordinal) {
     const auto limit = [device](CUdevice_attribute attribute) {
         return static_cast<std::uint32_t>(attributeOf(device, attribute));
     };
+    const int architecture = 10 * attributeOf(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                             attributeOf(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     return {.id = fmt::format("{}{}", kIdPrefix, ordinal),
             .name = name.data(),
-            .architecture = 10 * attributeOf(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                            attributeOf(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+            .architecture = architecture,
             .driverMajor = version / 1000,
             .limits = {.owner = name.data(),
                        .threadsPerBlock = limit(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
@@ -31,7 +32,11 @@ DeviceInfo describeGpu(int ordinal) {
                        .registersPerBlock = limit(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK),
                        .sharedBytesPerBlock = limit(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
                        // Each buffer is held twice, on the GPU and on the host alike.
-                       .memoryBytes = std::min<std::uint64_t>(memory / 2, cpuDeviceInfo().limits.memoryBytes)}};
+                       .memoryBytes = std::min<std::uint64_t>(memory / 2, cpuDeviceInfo().limits.memoryBytes),
+                       .architecture = architecture,
+                       .threadsPerMultiprocessor = limit(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+                       .sharedBytesPerMultiprocessor = limit(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+                       .multiprocessors = limit(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)}};
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-#include "core/ptx/listing.h"
+
 #include "core/ptx/parser.h"
 #include "tests/support/catch.h"
 
@@ -60,12 +60,6 @@ TEST_CASE("an instruction inlined from a toolkit header belongs to the user's li
     const ptx::SourceLine place = userLine(module, module.functions[0].instructions[0].location, {"/cuda/include"});
     CHECK(place.file == "/home/café/k.cu");
     CHECK(place.line == 10);
-}
-
-TEST_CASE("the tidy listing drops debug lines and keeps the code", "[ptx]") {
-    const std::string listing = ptx::withoutDebugLines(kModule);
-    CHECK_THAT(listing, says("ld.global") && says("again:") && says(".reg .b32") && !says(".loc") && !says(".b8 1") &&
-                            !says("comment"));
 }
 
 TEST_CASE("broken PTX is refused with its line", "[ptx]") {

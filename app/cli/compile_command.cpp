@@ -1,0 +1,100 @@
+#include "app/cli/commands.h"
+
+#include "app/cli/requests.h"
+#include "app/cli/text_report.h"
+#include "core/compile/disassembler.h"
+#include "core/compile/kernel_names.h"
+#include "core/workbench/json_report.h"
+
+namespace kpad::cli {
+namespace {
+
+constexpr std::size_t kDiffContext = 3;
+
+inspect::Language languageOf(const std::string& form) {
+    return form == "sass" ? inspect::Language::Sass : inspect::Language::Ptx;
+}
+
+std::string emitted(const Program& program, const std::string& form) {
+    if (form != "cubin")
+        return form == "ptx" ? program.code.ptx : disassemble(program);
+    if (program.code.cubin.empty())
+        throw badInput(
+            "There is no cubin for a .ptx source or for a compute_ architecture. Compile a .cu for an sm_ one.");
+    return {reinterpret_cast<const char*>(program.code.cubin.data()), program.code.cubin.size()};
+}
+
+/// The flags about the source are for both files; each has its own launch file.
+std::shared_ptr<const Program> compileOther(const Arguments& arguments, const Result& first, Workbench& workbench) {
+    const Comparison& wanted = arguments.comparison;
+    Result other = first;
+    if (!wanted.file.empty())
+        other = workbench.process(requestFor(arguments, readProject(resolveProject(wanted.file)), Stage::Compile));
+    if (other.status != Status::Ok)
+        throw Error(other.status, other.message);
+    return wanted.architecture.empty() && wanted.options.empty()
+               ? other.program
+               : workbench.compileVariant(*other.job, wanted.architecture, wanted.options);
+}
+
+} // namespace
+
+Status compile(const Arguments& arguments) {
+    const std::string extension = fs::path(arguments.output).extension().string();
+    const bool isDiff = arguments.comparison.isWanted();
+    const bool emits = !arguments.emit.empty() || (!arguments.output.empty() && arguments.listing.empty() && !isDiff);
+    const std::string form = !arguments.emit.empty()                         ? arguments.emit
+                             : extension == ".cubin" || extension == ".sass" ? extension.substr(1)
+                                                                             : "ptx";
+    if (form == "cubin" && emits && arguments.output.empty())
+        throw badInput("A cubin is binary: name a file for it with -o.");
+
+    Workbench workbench(std::make_shared<Workers>());
+    const Request request = requestFor(arguments, readProject(resolveProject(arguments.file)), Stage::Compile);
+    Result result = workbench.process(request);
+    if (result.status != Status::Ok)
+        return report(result, arguments);
+    const auto own = std::make_shared<const inspect::Inspection>(result.program);
+    const auto other =
+        isDiff ? std::make_shared<const inspect::Inspection>(compileOther(arguments, result, workbench)) : nullptr;
+
+    const bool needsKernel = !arguments.kernel.empty() && (isDiff || !arguments.listing.empty());
+    const Kernel* kernel = needsKernel ? &findKernel(*result.program, arguments.kernel) : nullptr;
+    std::map<std::string, std::string> texts;
+    if (emits) {
+        texts[form] = emitted(*result.program, form);
+    } else if (isDiff) {
+        const auto diff = diffOf(*own, *other, kernel ? other->counterpart(*kernel) : nullptr,
+                                 languageOf(arguments.listing), kDiffContext);
+        const bool differs = diff.count(inspect::Listing::Change::None) != diff.rows.size();
+        texts["diff"] = (differs ? diff.text + "\n\n" : "") + summarizeDiff(diff) + ".\n";
+    } else if (!arguments.listing.empty()) {
+        texts["listing"] =
+            readableListing(own->assembly(languageOf(arguments.listing)), kernel ? kernel->symbol : "", true).text +
+            '\n';
+    }
+    if (!arguments.output.empty()) {
+        if (std::error_code absent; fs::equivalent(arguments.output, result.program->code.sourcePath, absent) ||
+                                    fs::equivalent(arguments.output, arguments.comparison.file, absent))
+            throw badInput("-o names the source itself.");
+        writeFileAtomically(arguments.output, std::exchange(texts, {}).begin()->second);
+    }
+
+    // A diff's figures are those of its second side, with their changes from the first.
+    const bool withSass = arguments.listing == "sass";
+    const auto plan = isDiff ? nullptr : tentativePlan(request, result);
+    const InspectionReport inspected = isDiff ? inspectProgram(*other, own.get(), nullptr, result.device, withSass)
+                                              : inspectProgram(*own, nullptr, plan.get(), result.device, withSass);
+    if (arguments.json) {
+        fmt::print("{}\n", jsonReport(result, texts, &inspected));
+        return Status::Ok;
+    }
+    printDiagnostics(result);
+    if (!texts.empty())
+        fmt::print("{}", texts.begin()->second);
+    if (texts.empty() || isDiff)
+        printInspection(isDiff ? other->program() : own->program(), inspected);
+    return Status::Ok;
+}
+
+} // namespace kpad::cli

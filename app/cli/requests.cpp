@@ -1,0 +1,54 @@
+#include "app/cli/requests.h"
+
+#include "app/cli/text_report.h"
+#include "core/support/text.h"
+#include "core/workbench/json_report.h"
+
+#include <cmath>
+
+namespace kpad::cli {
+
+Request requestFor(const Arguments& arguments, Project project, Stage goal) {
+    if (std::isnan(arguments.run.timeoutSeconds))
+        throw badInput("--timeout needs a number of seconds.");
+    CompileSetup& settings = project.setup.compile;
+    if (!arguments.architecture.empty())
+        settings.arch = arguments.architecture;
+    for (const std::string& folder : arguments.includeFolders)
+        settings.include.push_back(
+            fs::absolute(folder).lexically_proximate(project.paths.launchFile.parent_path()).string());
+    for (const std::string& text : arguments.defines) {
+        const NamedText define = parseAssignment(text, "1");
+        std::erase_if(settings.defines, [&](const NamedText& other) { return other.name == define.name; });
+        settings.defines.push_back(define);
+    }
+    std::ranges::move(splitWords(arguments.options), std::back_inserter(settings.options));
+    if (!arguments.kernel.empty()) {
+        if (project.setup.launches.size() > 1)
+            throw badInput("--kernel cannot say which of the launch file's {} launches it means.",
+                           project.setup.launches.size());
+        project.setup.launches.resize(1);
+        project.setup.launches.front().kernel = arguments.kernel;
+    }
+    const Completion completion = project.hasLaunchFile ? Completion::Refuse : Completion::Guess;
+    return {.project = std::move(project),
+            .goal = goal,
+            .completion = completion,
+            .overrides = arguments.overrides,
+            .device = arguments.device,
+            .options = arguments.run};
+}
+
+Status report(const Result& result, const Arguments& arguments, const std::map<std::string, std::string>& extra) {
+    if (arguments.json) {
+        fmt::print("{}\n", jsonReport(result, extra));
+    } else {
+        printDiagnostics(result);
+        printRun(result);
+        printFailure(result);
+    }
+    std::fflush(stdout);
+    return result.status;
+}
+
+} // namespace kpad::cli

@@ -1,0 +1,106 @@
+#pragma once
+
+#include "app/gui/document/kernel_document.h"
+#include "core/inspect/inspection.h"
+
+namespace kpad::gui {
+
+using SourceLines = std::vector<inspect::SourceLine>;
+
+/// What the code views are about. A copy keeps it alive, so a job can take one along.
+struct Subject {
+    std::shared_ptr<const inspect::Inspection> inspection; ///< Null for nothing.
+    const Kernel* kernel = nullptr;                        ///< In its program; null for all the kernels.
+
+    std::string symbol() const { return kernel ? kernel->symbol : ""; }
+    bool operator==(const Subject&) const = default;
+};
+
+/// What the source's margin and notes show.
+struct SourceMarks {
+    std::map<inspect::SourceLine, inspect::LineCount> counts;
+    std::vector<inspect::Hint> hints;
+};
+
+/// The compiled code of the kernel that is shown, the earlier code to compare it with, and the line that the views of
+/// the source and of that code point at together.
+class Inspector : public QObject {
+    Q_OBJECT
+public:
+    using InspectionPointer = std::shared_ptr<const inspect::Inspection>;
+    /// Takes an architecture and options as Workbench::compileVariant does. It waits, and is for a job to call.
+    using VariantCompiler = std::function<InspectionPointer(const std::string&, const std::string&)>;
+
+    /// Follows this document, or none, to its latest program.
+    void show(const KernelDocument* document);
+    void forget(const TextDocument* document);
+
+    const Subject& subject() const { return m_subject; }
+    /// Either may be null.
+    InspectionPointer previous() const { return m_state->previous; }
+    InspectionPointer pinned() const { return m_state->pinned; }
+    const CompileJob* job() const { return m_state->job.get(); }
+    VariantCompiler variantCompiler() const;
+    bool isStale() const { return m_isStale; }
+
+    /// Until the form picks another kernel. An empty symbol chooses them all.
+    void chooseKernel(const std::string& symbol);
+    void pin();
+
+    const SourceMarks& marks() const { return *m_marks; }
+    inspect::Language countedLanguage() const { return m_counted; }
+    void setCountedLanguage(inspect::Language language);
+
+    /// The file in front, by whose lines the code is coloured.
+    const std::string& frontFile() const { return m_frontFile; }
+    void setFrontFile(const fs::path& file);
+    bool showsColours() const { return m_showsColours; }
+    void setShowsColours(bool showsColours);
+    bool scrollsTogether() const { return m_scrollsTogether; }
+    void setScrollsTogether(bool scrollsTogether) { m_scrollsTogether = scrollsTogether; }
+
+    /// A line, and perhaps the calls that it was inlined at.
+    const SourceLines& pointed() const { return m_pointed; }
+    void point(const SourceLines& lines);
+    /// Brings every view but `from` to those lines. Views that scroll because of it do not lead in turn.
+    void lead(const SourceLines& lines, const QObject* from);
+
+signals:
+    /// The subject, or what it is compared with.
+    void subjectChanged();
+    void freshnessChanged();
+    void marksChanged();
+    /// The colours, or what is pointed at.
+    void lookChanged();
+    void led(const kpad::gui::SourceLines& lines, const QObject* from);
+    void sourceRequested(const kpad::inspect::SourceLine& line);
+
+private:
+    struct State {
+        InspectionPointer current;
+        InspectionPointer previous;
+        InspectionPointer pinned;
+        std::shared_ptr<const CompileJob> job;
+        std::shared_ptr<Workbench> workbench;
+        std::string launched; ///< The kernel that the form names.
+        std::optional<std::string> chosen;
+    };
+
+    void updateSubject();
+    void findMarks();
+
+    std::map<const TextDocument*, State> m_states{{nullptr, {}}};
+    State* m_state = &m_states[nullptr];
+    Subject m_subject;
+    bool m_isStale = false;
+    std::shared_ptr<const SourceMarks> m_marks = std::make_shared<SourceMarks>();
+    LatestJob m_marksJob;
+    inspect::Language m_counted = inspect::Language::Ptx;
+    std::string m_frontFile;
+    bool m_showsColours = true;
+    bool m_scrollsTogether = true;
+    SourceLines m_pointed;
+    bool m_isLeading = false;
+};
+
+} // namespace kpad::gui

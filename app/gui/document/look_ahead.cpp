@@ -1,0 +1,45 @@
+#include "app/gui/document/look_ahead.h"
+
+namespace kpad::gui {
+
+LookAhead::LookAhead(std::shared_ptr<Workbench> workbench, std::function<Request()> draft)
+    : m_workbench(std::move(workbench)), m_draft(std::move(draft)) {
+    m_pause.setSingleShot(true);
+    m_pause.setInterval(std::chrono::milliseconds(250));
+    m_patience.setSingleShot(true);
+    connect(&m_pause, &QTimer::timeout, this, &LookAhead::start);
+    connect(&m_patience, &QTimer::timeout, this, &LookAhead::stop);
+}
+
+LookAhead::~LookAhead() {
+    m_stop.request_stop();
+}
+
+void LookAhead::schedule() {
+    m_pause.start();
+}
+
+void LookAhead::stop() {
+    m_pause.stop();
+    std::exchange(m_stop, {}).request_stop();
+}
+
+void LookAhead::giveWay(double usualMs) {
+    m_pause.stop();
+    m_job.dropPending();
+    if (m_job.isBusy() && !m_patience.isActive())
+        m_patience.start(static_cast<int>(std::clamp(4 * usualMs, 5e3, 6e5)));
+}
+
+void LookAhead::start() {
+    const Request request = m_draft();
+    m_job.run([workbench = m_workbench, request,
+               stop = m_stop.get_token()] { return workbench->compileAhead(request, stop).program; },
+              [this, text = request.project.source](const std::shared_ptr<const Program>& program) {
+                  m_patience.stop();
+                  if (program)
+                      emit compiled(text, program);
+              });
+}
+
+} // namespace kpad::gui

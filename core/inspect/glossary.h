@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/inspect/assembly.h"
+
+namespace kpad::inspect {
+
+/// What the words of a language mean, from resources/glossary/.
+class Glossary {
+public:
+    explicit Glossary(std::string_view text);
+
+    /// Empty if the word is unknown. A modifier begins with a dot, and may mean something else after each opcode.
+    std::string meaningOf(std::string_view word, std::string_view opcode = {}) const;
+    /// The heading under which an opcode stands.
+    std::string_view kindOf(std::string_view opcode) const;
+
+private:
+    struct Entry {
+        std::string_view kind;
+        std::string_view meaning;
+    };
+
+    std::map<std::string, Entry, std::less<>> m_entries;
+};
+
+const Glossary& glossaryOf(Language language);
+
+/// A part of an instruction, and what it means.
+struct Gloss {
+    std::string word;
+    std::string meaning;
+};
+
+/// The opcode, each modifier, the guard, and the special registers and float constants among the operands.
+std::vector<Gloss> explain(const Statement& statement, Language language);
+
+} // namespace kpad::inspect

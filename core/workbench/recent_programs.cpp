@@ -1,0 +1,38 @@
+#include "core/workbench/recent_programs.h"
+
+namespace kpad {
+
+RecentPrograms::Found RecentPrograms::get(const CompileJob& job, const IncludedFiles& headers,
+                                          const std::stop_token& stop, bool precompiles) {
+    constexpr std::size_t kKept = 8;
+    const auto findEntry = [&] {
+        return std::ranges::find_if(m_entries, [&](const auto& entry) {
+            return headers.complete && entry->job == job && entry->headers == headers;
+        });
+    };
+    std::unique_lock lock(m_mutex);
+    // A save waits for the compile that began while the user paused.
+    if (!m_finished.wait(lock, stop, [&] { return findEntry() == m_entries.end() || (*findEntry())->program; }))
+        throw stopped();
+    if (const auto known = findEntry(); known != m_entries.end()) {
+        std::rotate(m_entries.begin(), known, known + 1);
+        return {m_entries.front()->program};
+    }
+    const auto entry = m_entries.emplace_front(std::make_shared<Entry>(Entry{job, headers}));
+    m_entries.resize(std::min(m_entries.size(), kKept));
+    lock.unlock();
+    try {
+        auto program = std::make_shared<const Program>(m_workers->compile(job.request, job.needs, stop, precompiles));
+        lock.lock();
+        entry->program = std::move(program);
+    } catch (...) {
+        lock.lock();
+        std::erase(m_entries, entry);
+        m_finished.notify_all();
+        throw;
+    }
+    m_finished.notify_all();
+    return {entry->program, true};
+}
+
+} // namespace kpad

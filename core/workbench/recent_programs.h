@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/compile/includes.h"
+#include "core/worker/workers.h"
+
+#include <deque>
+
+namespace kpad {
+
+/// All that a compile depends on, but for the headers.
+struct CompileJob {
+    CompileRequest request;
+    ToolkitNeeds needs;
+
+    bool operator==(const CompileJob&) const = default;
+};
+
+/// Compiles, unless one of the last few programs came from the same job and headers. Any thread may call this.
+class RecentPrograms {
+public:
+    struct Found {
+        std::shared_ptr<const Program> program;
+        bool isNew = false;
+    };
+
+    explicit RecentPrograms(std::shared_ptr<Workers> workers) : m_workers(std::move(workers)) {}
+
+    Found get(const CompileJob& job, const IncludedFiles& headers, const std::stop_token& stop,
+              bool precompiles = false);
+
+private:
+    struct Entry {
+        CompileJob job;
+        IncludedFiles headers;
+        std::shared_ptr<const Program> program; ///< Null while it is being compiled.
+    };
+
+    std::shared_ptr<Workers> m_workers;
+    std::mutex m_mutex;
+    std::condition_variable_any m_finished;
+    std::deque<std::shared_ptr<Entry>> m_entries; ///< The most recently used first.
+};
+
+} // namespace kpad
