@@ -9,12 +9,13 @@ target_compile_definitions(test_support PRIVATE KERNELPAD_SOURCE_DIR="${PROJECT_
 target_compile_options(test_support PUBLIC -O0)
 
 # Tests tagged [device] run on the CPU engine one by one, and once more together on a GPU, if there is one.
+# Those tagged [.][gpu] run only there.
 function(kernelpad_tests name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE test_support)
   add_dependencies(${name} kpad)
   catch_discover_tests(${name} PROPERTIES SKIP_REGULAR_EXPRESSION Skipped:)
-  add_test(NAME "${name} on a GPU" COMMAND ${name} "[device]")
+  add_test(NAME "${name} on a GPU" COMMAND ${name} "[device],[gpu]")
   set_tests_properties("${name} on a GPU" PROPERTIES ENVIRONMENT KERNELPAD_TEST_DEVICE=cuda:0 SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
@@ -39,4 +40,10 @@ if(KERNELPAD_WINDOW)
   kernelpad_tests(gui_tests ${gui_tests})
   target_link_libraries(gui_tests PRIVATE kpad_gui Qt6::Test)
   target_precompile_headers(gui_tests PRIVATE ${KERNELPAD_COMMON_HEADERS} support/catch.h <QtWidgets> <QTest>)
+
+  kernelpad_sources(window_speed bench/window)
+  add_executable(window_speed ${window_speed} gui/main.cpp gui/window_driver.cpp)
+  target_link_libraries(window_speed PRIVATE test_support kpad_gui Qt6::Test)
+  target_precompile_headers(window_speed REUSE_FROM gui_tests)
+  add_dependencies(window_speed kpad)
 endif()

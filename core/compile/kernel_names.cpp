@@ -116,6 +116,15 @@ std::vector<const Kernel*> kernelsCalled(const Program& program, std::string_vie
     return exact.empty() ? partial : exact;
 }
 
+const Kernel* mainKernel(const Program& program, const std::vector<std::string>& names) {
+    const Kernel* largest = nullptr;
+    for (const std::string& name : names)
+        if (const auto matches = kernelsCalled(program, name);
+            !matches.empty() && (!largest || matches[0]->registers > largest->registers))
+            largest = matches[0];
+    return largest || program.kernels.empty() ? largest : &program.kernels.front();
+}
+
 const KernelTemplate* findTemplate(const Program& program, const std::string& stem) {
     const auto found = std::ranges::find_if(program.templates, [&](const KernelTemplate& each) {
         return each.name == stem || each.name.ends_with("::" + stem);

@@ -35,7 +35,10 @@ std::vector<const Routine*> Assembly::routinesOf(const std::string& kernelSymbol
             if (isWanted(routine) && seen.insert(&routine).second)
                 found.push_back(&routine);
     };
-    addEach([&](const Routine& routine) { return kernelSymbol.empty() || routine.symbol == kernelSymbol; });
+    addEach([&](const Routine& routine) {
+        return kernelSymbol.empty() ? routine.isKernel : routine.symbol == kernelSymbol;
+    });
+    addEach([&](const Routine&) { return kernelSymbol.empty(); });
     for (std::size_t i = 0; !kernelSymbol.empty() && i < found.size(); ++i) {
         const Routine& caller = *found[i];
         addEach([&](const Routine& routine) {

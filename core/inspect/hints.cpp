@@ -24,10 +24,9 @@ public:
     void findSpills() {
         if (m_kernel.spillStoreBytes != 0)
             add("spill", m_routine.origin,
-                fmt::format(
-                    "{} registers a thread are too few: the code spills {} bytes to local memory, and loads {} back.\n"
-                    "Keep fewer values alive at once, or loosen any __launch_bounds__ or --maxrregcount.",
-                    m_kernel.registers, m_kernel.spillStoreBytes, m_kernel.spillLoadBytes));
+                fmt::format("{} registers are too few: {} bytes are spilled, and {} loaded back.\n"
+                            "Keep fewer values alive, or loosen any cap on the registers.",
+                            m_kernel.registers, m_kernel.spillStoreBytes, m_kernel.spillLoadBytes));
     }
 
     /// Only an index that is unknown at compile time shows an array: printf's arguments are in local memory too.
@@ -55,8 +54,8 @@ public:
         for (const auto& [statement, array] : indexed)
             if (usersArrays.contains(array))
                 add("local-array", statement->origin,
-                    "This array is in local memory, not in registers: its index is not known at compile time.\n"
-                    "Unroll the loop with constant bounds, or move the array to shared memory.");
+                    "An array here is in local memory: its index is not a constant.\n"
+                    "Unroll the loop with constant bounds, or use shared memory.");
     }
 
     void findDoubles() {
@@ -75,8 +74,8 @@ public:
             };
             if (std::ranges::any_of(statement.reads, isWidened))
                 add("double", statement.origin,
-                    "This line computes in double precision, in a kernel whose data are not doubles.\n"
-                    "If that is not meant, write constants as 0.5f and call the float functions.");
+                    "This is in double precision, though the kernel's data are not.\n"
+                    "If that is not meant, write 0.5f and call the float functions.");
         }
     }
 
@@ -92,8 +91,8 @@ public:
                 writer && writer->opcode() == "mov" && isDigit(wordsOf(writer->text).back().front());
             if (contains(statement.reads, divisor) && !isConstant)
                 add("division", statement.origin,
-                    "This divides integers by a variable in a loop, which a GPU does in many instructions.\n"
-                    "Make the divisor a compile-time constant, or keep a counter that wraps.");
+                    "Integer division by a variable takes many instructions each time round.\n"
+                    "Make the divisor a constant, or keep a counter that wraps.");
         }
     }
 

@@ -142,7 +142,7 @@ TEST_CASE("the architecture can be chosen from NVRTC's list", "[window]") {
     auto* box = window.driver.find<QComboBox>("architecture");
     box->setCurrentIndex(box->findText("sm_89"));
     emit box->activated(box->currentIndex());
-    CHECK(eventually([&] { return window.driver.find<QsciScintilla>("ptx")->text().contains(".target sm_89"); }));
+    CHECK(eventually([&] { return window.driver.textOf("ptxCaption").starts_with("sm_89"); }));
 }
 
 TEST_CASE("Stop ends a kernel that hangs, the last result stays, and the next run works", "[window][device]") {

@@ -34,6 +34,8 @@ public:
         return process(request(source, launchText, Stage::Compile));
     }
 
+    Workbench& workbench() { return m_workbench; }
+
 private:
     TemporaryFolder m_folder;
     Workbench m_workbench{std::make_shared<Workers>()};

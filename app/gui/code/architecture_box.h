@@ -13,6 +13,7 @@ inline void offerArchitectures(QComboBox* box, const QString& first, const Kerne
     if (box->count() > 0 && (names.empty() || std::cmp_equal(box->count(), names.size() + 1)))
         return;
     const QVariant chosen = box->currentData();
+    box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     box->clear();
     box->addItem(first, QString(""));
     for (const std::string& name : names)

@@ -2,6 +2,7 @@
 
 #include "app/gui/common/layouts.h"
 #include "app/gui/common/qt_text.h"
+#include <QEvent>
 
 namespace kpad::gui {
 
@@ -58,6 +59,12 @@ void CodePanel::setInSight(bool isInSight) {
     m_isInSight = isInSight;
     sightChanged(isInSight);
     if (m_isOutOfDate)
+        refresh();
+}
+
+void CodePanel::changeEvent(QEvent* event) {
+    QWidget::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange)
         refresh();
 }
 

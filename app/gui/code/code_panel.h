@@ -25,6 +25,7 @@ protected:
     virtual void clear() = 0;
     virtual void sightChanged(bool /*isInSight*/) {}
 
+    void changeEvent(QEvent* event) override;
     void refresh();
     void arrange(const std::vector<QWidget*>& body, const std::vector<QWidget*>& controls);
     /// What the footer says while nothing is pointed at.

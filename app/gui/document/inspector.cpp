@@ -18,8 +18,9 @@ void Inspector::show(const KernelDocument* document) {
         m_state->job = document->lastJob();
         m_state->workbench = document->workbench();
     }
-    const std::string launched =
-        document && !document->setup().launches.empty() ? document->setup().launches.front().kernel : "";
+    std::vector<std::string> launched;
+    for (const LaunchSetup& launch : document ? std::span(document->setup().launches) : std::span<const LaunchSetup>())
+        launched.push_back(launch.kernel);
     if (std::exchange(m_state->launched, launched) != launched)
         m_state->chosen.reset();
     updateSubject();
@@ -38,9 +39,8 @@ void Inspector::updateSubject() {
     Subject subject{m_state->current};
     if (subject.inspection && m_state->chosen != "") {
         const Program& program = subject.inspection->program();
-        for (const std::string& name : {m_state->chosen.value_or(m_state->launched), m_state->launched, std::string()})
-            if (const auto matches = kernelsCalled(program, name); !subject.kernel && !matches.empty())
-                subject.kernel = matches.front();
+        const auto chosen = std::ranges::find(program.kernels, m_state->chosen.value_or(""), &Kernel::symbol);
+        subject.kernel = chosen != program.kernels.end() ? &*chosen : mainKernel(program, m_state->launched);
     }
     if (std::exchange(m_subject, subject) == subject)
         return;

@@ -82,7 +82,7 @@ private:
         InspectionPointer pinned;
         std::shared_ptr<const CompileJob> job;
         std::shared_ptr<Workbench> workbench;
-        std::string launched; ///< The kernel that the form names.
+        std::vector<std::string> launched; ///< The kernels that the form names.
         std::optional<std::string> chosen;
     };
 

@@ -109,7 +109,7 @@ void CodeView::fitMargins() {
     };
     setMarginWidth(
         0, marginLineNumbers(0) ? widthOf(static_cast<int>(QString::number(std::max(lines(), 10)).size()) + 1) : 0);
-    setMarginWidth(1, m_noteWidth == 0 ? 0 : widthOf(m_noteWidth) + 6);
+    setMarginWidth(1, m_noteWidth == 0 ? 0 : widthOf(m_noteWidth + 1));
 }
 
 std::string CodeView::content() const {

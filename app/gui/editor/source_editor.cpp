@@ -74,7 +74,8 @@ void SourceEditor::applyLook() {
 
 void SourceEditor::applyEditingLook() {
     const Theme& colours = theme();
-    setCaretLineBackgroundColor(tint(colours.accent, 0.07));
+    setCaretLineBackgroundColor(colours.accent);
+    SendScintilla(SCI_SETCARETLINEBACKALPHA, 20); // The line's own colour must show through.
     setMatchedBraceBackgroundColor(tint(colours.accent, 0.3));
     setMatchedBraceForegroundColor(colours.text);
     setUnmatchedBraceBackgroundColor(colours.background);
@@ -148,7 +149,7 @@ void SourceEditor::showDiagnostics(const std::vector<Diagnostic>& diagnostics) {
     for (auto& [line, note] : notes) {
         note.first.removeDuplicates();
         const QString indent(indentation(line), ' ');
-        annotate(line, indent + note.first.mid(0, 4).join('\n' + indent), note.second);
+        annotate(line, indent + note.first.mid(0, 6).join('\n' + indent), note.second);
     }
 }
 
