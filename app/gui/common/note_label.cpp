@@ -4,6 +4,7 @@
 
 #include <QEvent>
 #include <QPainter>
+#include <utility>
 
 namespace kpad::gui {
 
@@ -12,7 +13,8 @@ NoteLabel::NoteLabel(Colour colour, QWidget* parent) : QLabel(parent), m_colour(
 }
 
 void NoteLabel::setNote(const QString& text, Colour colour) {
-    m_colour = colour;
+    if (std::exchange(m_colour, colour) == colour && text == this->text())
+        return;
     setText(text);
     setToolTip(wordWrap() ? QString() : plainToolTip(text));
     update();

@@ -12,6 +12,8 @@ ThemedPlot::ThemedPlot(const char* name, const QString& title) {
 }
 
 void ThemedPlot::redraw() {
+    if (!isVisible())
+        return;
     const Theme& colours = theme();
     setBackground(colours.background);
     for (QCPAxis* axis : {xAxis, yAxis}) {
@@ -41,6 +43,11 @@ void ThemedPlot::changeEvent(QEvent* event) {
     QCustomPlot::changeEvent(event);
     if (changesLook(event))
         redraw();
+}
+
+void ThemedPlot::showEvent(QShowEvent* event) {
+    QCustomPlot::showEvent(event);
+    redraw();
 }
 
 void ThemedPlot::fitValues() {

@@ -14,6 +14,7 @@ protected:
     /// By default, each plottable takes the accent colour.
     virtual void colourData();
     void changeEvent(QEvent* event) override;
+    void showEvent(QShowEvent* event) override;
     void fitValues();
 };
 

@@ -116,8 +116,13 @@ void KernelDocument::start(Stage goal) {
     const std::uint64_t number = ++m_latestRequest;
     connect(job, &QFutureWatcherBase::finished, job, &QObject::deleteLater);
     connect(job, &QFutureWatcherBase::resultReadyAt, this, [this, job, number, request](int index) {
-        if (const Update update = job->resultAt(index); number == m_latestRequest)
-            accept(*update.result, request, update.isFinal);
+        const Update update = job->resultAt(index);
+        const auto deliver = [this, number, request, update] {
+            if (number == m_latestRequest && m_activity != Activity::Idle)
+                accept(*update.result, request, update.isFinal);
+        };
+        // Most runs end within a frame, and the window then changes once and not twice.
+        update.isFinal ? deliver() : QTimer::singleShot(std::chrono::milliseconds(30), this, deliver);
     });
     connect(job, &QFutureWatcherBase::progressValueChanged, this, [this, number](int value) {
         if (number == m_latestRequest && m_activity == Activity::Running)

@@ -118,8 +118,8 @@ std::string CodeView::content() const {
 }
 
 void CodeView::setNoteWidth(int characters) {
-    m_noteWidth = characters;
-    fitMargins();
+    if (std::exchange(m_noteWidth, characters) != characters)
+        fitMargins();
 }
 
 void CodeView::setNote(int line, const std::string& note) {
@@ -133,19 +133,25 @@ void CodeView::markPointed(int line) {
 }
 
 void CodeView::redecorate() {
-    m_decorated = {};
+    // Markers that are set while painting cause a second paint, so where possible they are set just before.
+    if (std::exchange(m_decorated, {}) != std::pair(0, 0))
+        QMetaObject::invokeMethod(this, &CodeView::decorateVisibleLines, Qt::QueuedConnection);
     viewport()->update();
 }
 
+void CodeView::decorateVisibleLines() {
+    const auto [first, end] = visibleLines();
+    if (!m_decorator || !isVisible() || std::exchange(m_decorated, {first, end}) == std::pair(first, end))
+        return;
+    SendScintilla(SCI_MARKERDELETEALL, -1);
+    if (m_language == Language::Ptx || m_language == Language::Sass)
+        recolor(static_cast<int>(SendScintilla(SCI_POSITIONFROMLINE, first)),
+                static_cast<int>(SendScintilla(SCI_GETLINEENDPOSITION, end - 1)));
+    m_decorator(first, end);
+}
+
 void CodeView::paintEvent(QPaintEvent* event) {
-    if (const auto [first, end] = visibleLines();
-        m_decorator && std::exchange(m_decorated, {first, end}) != std::pair(first, end)) {
-        SendScintilla(SCI_MARKERDELETEALL, -1);
-        if (m_language == Language::Ptx || m_language == Language::Sass)
-            recolor(static_cast<int>(SendScintilla(SCI_POSITIONFROMLINE, first)),
-                    static_cast<int>(SendScintilla(SCI_GETLINEENDPOSITION, end - 1)));
-        m_decorator(first, end);
-    }
+    decorateVisibleLines();
     QsciScintilla::paintEvent(event);
 }
 

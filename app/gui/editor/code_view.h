@@ -46,6 +46,7 @@ protected:
 
 private:
     void fitMargins();
+    void decorateVisibleLines();
 
     Language m_language;
     std::function<void(int, int)> m_decorator;

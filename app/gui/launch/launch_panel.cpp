@@ -89,12 +89,12 @@ void LaunchPanel::refresh() {
     }
     std::ranges::for_each(old, discard);
 
-    QWidget* previous = nullptr;
-    for (const SectionBox* box : m_sections) {
-        for (QWidget* next : box->focusOrder())
-            if (QWidget* before = std::exchange(previous, next))
-                setTabOrder(before, next);
-    }
+    std::vector<QWidget*> order;
+    for (const SectionBox* box : m_sections)
+        std::ranges::copy(box->focusOrder(), std::back_inserter(order));
+    const bool isSameOrder = std::exchange(m_focusOrder, order) == order;
+    for (std::size_t i = 1; !isSameOrder && i < order.size(); ++i)
+        setTabOrder(order[i - 1], order[i]);
 }
 
 void LaunchPanel::chooseFile(FieldRow* row) {

@@ -27,6 +27,7 @@ private:
     QWidget* m_buttons = new QWidget;
     QVBoxLayout* m_sectionLayout;
     std::vector<SectionBox*> m_sections;
+    std::vector<QWidget*> m_focusOrder; ///< Only compared: some may have gone.
 };
 
 } // namespace kpad::gui

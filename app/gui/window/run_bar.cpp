@@ -93,12 +93,18 @@ void RunBar::showArchitectures() {
         std::ranges::transform(kernel->result().architectures, std::back_inserter(m_architectures), qt);
     }
     const bool knowsDefault = kernel && chosen.isEmpty() && kernel->result().program;
-    m_architecture->clear();
-    m_architecture->addItem(
-        knowsDefault ? tr("default (%1)").arg(qt(kernel->result().program->architecture)) : tr("default"), QString());
-    for (const QString& name :
-         m_architectures + (chosen.isEmpty() || m_architectures.contains(chosen) ? QStringList() : QStringList{chosen}))
-        m_architecture->addItem(name, name);
+    const QString first =
+        knowsDefault ? tr("default (%1)").arg(qt(kernel->result().program->architecture)) : tr("default");
+    const QStringList names =
+        m_architectures + (chosen.isEmpty() || m_architectures.contains(chosen) ? QStringList() : QStringList{chosen});
+    // Filling the box lays the whole window out again.
+    if (m_architecture->itemText(0) != first || m_architecture->count() != names.size() + 1 ||
+        (!names.isEmpty() && m_architecture->findData(names.last()) < 0)) {
+        m_architecture->clear();
+        m_architecture->addItem(first, QString());
+        for (const QString& name : names)
+            m_architecture->addItem(name, name);
+    }
     m_architecture->setCurrentIndex(std::max(m_architecture->findData(chosen), 0));
     m_architecture->setEnabled(kernel && !kernel->isLaunchFileUnreadable() && kernel->path().extension() != ".ptx");
 }

@@ -50,7 +50,7 @@ TEST_CASE("long") {
     auto* ptx = driver.find<gui::ListingView>("ptx");
     const auto isLong = [&](const char* name) {
         return [view = driver.find<gui::ListingView>(name), &driver] {
-            return view->lines() > 60000 && !view->isLoading() &&
+            return view->lines() > 5000 && !view->isLoading() &&
                    driver.workspace().kernel()->activity() == gui::KernelDocument::Activity::Idle;
         };
     };

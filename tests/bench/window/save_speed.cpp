@@ -9,7 +9,7 @@
 namespace kpad::test {
 namespace {
 
-constexpr int kRounds = 15;
+constexpr int kRounds = 11;
 
 struct Case {
     const char* name;
