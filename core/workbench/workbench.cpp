@@ -64,6 +64,14 @@ void bind(const Request& request, Result& result) {
     result.plan = std::make_shared<const Plan>(std::move(plan));
 }
 
+/// The engine has no use for the cubin, which is most of what there would be to send.
+DeviceCode codeFor(const Program& program, const DeviceInfo& device) {
+    DeviceCode code = program.code;
+    if (device.isCpu())
+        code.cubin.clear();
+    return code;
+}
+
 RunRecord recordOf(const Result& result, int number) {
     std::vector<std::string> launches;
     std::vector<std::string> vars;
@@ -230,8 +238,9 @@ void Workbench::run(const Request& request, const std::stop_token& stop, const O
             observer.onProgress(progress.share);
     };
     const auto supervisor = m_workers->supervisor();
-    result.run = supervisor->call(worker::Run{result.device.id, result.program->code, *result.plan, request.options},
-                                  {.stop = stop, .onProgress = forward});
+    result.run = supervisor->call(
+        worker::Run{result.device.id, codeFor(*result.program, result.device), *result.plan, request.options},
+        {.stop = stop, .onProgress = forward});
     result.wasRun = true;
     if (const auto& failure = result.run.failure) {
         if (failure->status == Status::Fault && !stop.stop_requested() &&

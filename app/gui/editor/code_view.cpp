@@ -3,6 +3,7 @@
 #include "app/gui/common/note_label.h"
 #include "app/gui/editor/lexers.h"
 
+#include <QAccessible>
 #include <QEvent>
 #include <QScrollBar>
 
@@ -10,6 +11,11 @@ namespace kpad::gui {
 namespace {
 
 constexpr unsigned long kNoteStyle = 199; // Above the styles of any lexer.
+
+/// For screen readers, QScintilla counts the characters before the caret at each edit and move, even if none listens.
+bool sparesAccessibility(std::size_t textBytes) {
+    return textBytes > (256 << 10) && !QAccessible::isActive();
+}
 
 } // namespace
 
@@ -48,6 +54,16 @@ CodeView::CodeView(Language language, QWidget* parent) : QsciScintilla(parent), 
 void CodeView::replaceContent(const std::string& content) {
     if (content == this->content())
         return;
+    if (sparesAccessibility(content.size()) &&
+        disconnect(this, SIGNAL(SCN_MODIFIED(int, int, const char*, int, int, int, int, int, int, int)), this,
+                   nullptr)) {
+        connect(this, &QsciScintillaBase::SCN_MODIFIED, this, [this](int /*position*/, int kind) {
+            if ((kind & (SC_MOD_INSERTTEXT | SC_MOD_DELETETEXT)) != 0) {
+                emit textChanged();
+                emit linesChanged();
+            }
+        });
+    }
     int line = 0;
     int index = 0;
     getCursorPosition(&line, &index);
@@ -151,6 +167,8 @@ void CodeView::decorateVisibleLines() {
 }
 
 void CodeView::paintEvent(QPaintEvent* event) {
+    if (sparesAccessibility(static_cast<std::size_t>(length())))
+        QAccessible::deleteAccessibleInterface(QAccessible::uniqueId(QAccessible::queryAccessibleInterface(this)));
     decorateVisibleLines();
     QsciScintilla::paintEvent(event);
 }
