@@ -3,7 +3,7 @@ include(Catch)
 
 kernelpad_sources(sources support)
 add_library(test_support STATIC ${sources})
-target_link_libraries(test_support PUBLIC kpad_workbench Catch2::Catch2)
+target_link_libraries(test_support PUBLIC kpad_export Catch2::Catch2)
 target_compile_definitions(test_support PRIVATE KERNELPAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Tests gain nothing from optimisation, and Catch's macros are slow to optimise.
 target_compile_options(test_support PUBLIC -O0)

@@ -1,3 +1,3 @@
 kernelpad_sources(sources .)
 add_executable(kpad ${sources})
-target_link_libraries(kpad PRIVATE kpad_workbench CLI11::CLI11)
+target_link_libraries(kpad PRIVATE kpad_export CLI11::CLI11)

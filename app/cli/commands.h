@@ -32,10 +32,20 @@ struct Arguments {
     std::string format = "npy";
     bool showsParameters = false;
     bool force = false;
+    bool trustsPython = false;
+
+    measure::Method method;
+    std::string baseline;
+    std::vector<std::string> sweepVars;
+    std::vector<std::string> conditions;
+    std::string exportForm = "cu";
 };
 
 Status compile(const Arguments& arguments);
 Status run(const Arguments& arguments);
+Status bench(const Arguments& arguments);
+Status sweep(const Arguments& arguments);
+Status exportProgram(const Arguments& arguments);
 Status init(const Arguments& arguments);
 Status watch(const Arguments& arguments);
 Status devices(const Arguments& arguments);

@@ -58,8 +58,8 @@ Status compile(const Arguments& arguments) {
     const auto other =
         isDiff ? std::make_shared<const inspect::Inspection>(compileOther(arguments, result, workbench)) : nullptr;
 
-    const bool needsKernel = !arguments.kernel.empty() && (isDiff || !arguments.listing.empty());
-    const Kernel* kernel = needsKernel ? &findKernel(*result.program, arguments.kernel) : nullptr;
+    const Kernel* kernel =
+        !arguments.kernel.empty() && !emits ? &findKernel(*result.program, arguments.kernel) : nullptr;
     std::map<std::string, std::string> texts;
     if (emits) {
         texts[form] = emitted(*result.program, form);
@@ -83,8 +83,12 @@ Status compile(const Arguments& arguments) {
     // A diff's figures are those of its second side, with their changes from the first.
     const bool withSass = arguments.listing == "sass";
     const auto plan = isDiff ? nullptr : tentativePlan(request, result);
-    const InspectionReport inspected = isDiff ? inspectProgram(*other, own.get(), nullptr, result.device, withSass)
-                                              : inspectProgram(*own, nullptr, plan.get(), result.device, withSass);
+    InspectionReport inspected = isDiff ? inspectProgram(*other, own.get(), nullptr, result.device, withSass)
+                                        : inspectProgram(*own, nullptr, plan.get(), result.device, withSass);
+    if (const Kernel* shown = kernel && isDiff ? other->counterpart(*kernel) : kernel) {
+        std::erase_if(inspected.kernels, [&](const KernelReport& entry) { return entry.kernel != shown; });
+        inspected.hints = (isDiff ? other : own)->hints(shown->symbol);
+    }
     if (arguments.json) {
         fmt::print("{}\n", jsonReport(result, texts, &inspected));
         return Status::Ok;

@@ -40,6 +40,7 @@ public:
         addRunFlags(addFileCommand("run", "Run once, show the buffers, and check [expect].", cli::run));
         addRunFlags(addFileCommand(
             "watch", "Run again whenever the source, a header, the launch file or its data is saved.", cli::watch));
+        addTuningCommands();
         addFileCommand("init", "Write a launch file with guessed settings.", cli::init)
             .add_flag("--force", m_arguments.force, "Replace an existing launch file");
         addCommand("devices", "List the devices and the compiler.", cli::devices);
@@ -55,7 +56,8 @@ public:
         try {
             m_app.parse(argc, argv);
             if (!m_command)
-                throw badInput("Name a command: compile, run, watch, init or devices. kpad --help describes them.");
+                throw badInput("Name a command: compile, run, watch, bench, sweep, export, init or devices. kpad "
+                               "--help describes them.");
             return m_command(m_arguments);
         } catch (const CLI::Success& shown) {
             std::ostringstream text;
@@ -103,6 +105,40 @@ private:
         app.add_option("--format", m_arguments.format, "The format of those files")
             ->check(CLI::IsMember({"npy", "npz", "safetensors", "csv", "tsv", "png", "jpg", "bin"}));
         app.add_flag("--params", m_arguments.showsParameters, "Show each launch's parameter bytes");
+        app.add_flag("--unwritten", m_arguments.run.findsUnwritten, "Count the elements that were never written");
+        addLaunchFlags(app);
+    }
+
+    void addTuningCommands() {
+        CLI::App& bench =
+            addFileCommand("bench", "Time a run by many samples, perhaps against a baseline.", cli::bench);
+        bench.add_option("--baseline", m_arguments.baseline, "Another file, another kernel of this one, or cublas")
+            ->type_name("WHAT");
+        CLI::App& sweep = addFileCommand("sweep", "Time and check every combination of some vars' values.", cli::sweep);
+        sweep.add_option("--over", m_arguments.sweepVars, "A var's values, in place of [sweep]'s")
+            ->type_name("VAR=A,B,C..D")
+            ->allow_extra_args(false);
+        sweep.add_option("--where", m_arguments.conditions, "Try only the points where this holds")
+            ->type_name("EXPR")
+            ->allow_extra_args(false);
+        sweep.add_option("-o", m_arguments.output, "Write the points to a .csv or a .json")->type_name("OUT");
+        sweep.add_flag("--restart", m_arguments.force, "Do not resume a sweep that was stopped");
+        for (CLI::App* command : {&bench, &sweep}) {
+            command->add_flag("--hot", m_arguments.method.isHot, "Do not flush L2 before each sample");
+            command->add_flag("--thorough", m_arguments.method.isThorough, "Sample for longer");
+            addLaunchFlags(*command);
+        }
+        CLI::App& exported =
+            addFileCommand("export", "Write a stand-alone program that repeats the run.", cli::exportProgram);
+        exported.add_option("--as", m_arguments.exportForm, "A .cu for nvcc, or a script for PyTorch or CuPy")
+            ->check(CLI::IsMember({"cu", "python"}));
+        exported.add_option("--out,-o", m_arguments.output, "The folder for its files")->type_name("DIR")->required();
+        exported.add_flag("--force", m_arguments.force, "Replace the files of an earlier export");
+        addLaunchFlags(exported);
+    }
+
+    void addLaunchFlags(CLI::App& app) {
+        app.add_flag("--trust", m_arguments.trustsPython, "Run the Python that the launch file names");
         app.add_option("--timeout", m_arguments.run.timeoutSeconds, "Stop the launches after this long; 0 never does")
             ->type_name("SECONDS")
             ->check(CLI::Range(0.0, 1e6).description(""))

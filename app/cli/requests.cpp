@@ -36,7 +36,8 @@ Request requestFor(const Arguments& arguments, Project project, Stage goal) {
             .completion = completion,
             .overrides = arguments.overrides,
             .device = arguments.device,
-            .options = arguments.run};
+            .options = arguments.run,
+            .trustsPython = arguments.trustsPython};
 }
 
 Status report(const Result& result, const Arguments& arguments, const std::map<std::string, std::string>& extra) {

@@ -1,6 +1,7 @@
 #include "app/cli/text_report.h"
 
 #include "core/support/text.h"
+#include "core/workbench/benchmark.h"
 #include "core/workbench/json_report.h"
 
 namespace kpad::cli {
@@ -19,6 +20,11 @@ void printBuffer(const Outcome& outcome, std::size_t index) {
                    form.count() > kReportedValues ? "  ..." : "", std::string(label.size(), ' '),
                    digest.summary.text(form.type));
     };
+    for (const Mismatch& each : verdict ? std::span(verdict->worst) : std::span<const Mismatch>())
+        fmt::print("  ✗ {}{} = {}, expected {}\n", buffer.name, formatShape(buffer.form.coordinates(each.index)),
+                   each.got, each.want);
+    if (outcome.unwrittenIn(index) != 0)
+        fmt::print("  {} never written\n", countOf(outcome.unwrittenIn(index), "element"));
     const auto& fields = buffer.records.fields;
     if (buffer.form.count() != 0 && fields.empty())
         printValues("", buffer.form, {});
@@ -118,6 +124,41 @@ void printRun(const Result& result) {
                formatDuration(timings.uploadMs), formatDuration(timings.downloadMs));
     for (std::size_t i = 0; i < result.outcome->buffers().size(); ++i)
         printBuffer(*result.outcome, i);
+}
+
+void printBenchmark(const Result& result) {
+    const Benchmark& benchmark = *result.benchmark;
+    for (std::size_t i = 0; i < benchmark.samples.launchMs.size(); ++i)
+        fmt::print("{}  {}\n", describeLaunch(result.plan->launchesOf(0)[i]),
+                   formatDuration(benchmark.samples.launchMs[i]));
+    fmt::print("on {}; upload {}, download {}{}\n\n", result.device.name, formatDuration(result.run.timings.uploadMs),
+               formatDuration(result.run.timings.downloadMs),
+               result.run.verdicts.empty()   ? ""
+               : result.status == Status::Ok ? "; ✓ matches"
+                                             : "; ✗ differs");
+    for (const auto& [title, text] : benchmark.facts())
+        fmt::print("{:15}{}\n", title, text);
+    const measure::Centre& time = benchmark.time;
+    const double top = std::min(time.most, time.median + 5 * time.spread);
+    std::array<std::size_t, 32> counts{};
+    for (const double sample : benchmark.samples.milliseconds)
+        ++counts.at(
+            std::min(static_cast<std::size_t>((sample - time.least) / std::max(top - time.least, 1e-6) * counts.size()),
+                     counts.size() - 1));
+    std::string bars;
+    for (const std::size_t count : counts)
+        bars +=
+            std::array{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}.at(ceilDiv(8 * count, std::ranges::max(counts)));
+    fmt::print("{:15}{} {} {} or more\n", "histogram", formatDuration(time.least), bars, formatDuration(top));
+}
+
+void printSweep(const Sweep& sweep) {
+    for (const SweepPoint* point : sweep.ranking())
+        fmt::print("{:>10}  {}  {}\n", point->milliseconds > 0 ? formatDuration(point->milliseconds) : "",
+                   sweep.describe(*point), point->verdict());
+    fmt::print("\n{} on {}{}{}.\n", countOf(sweep.points.size(), "point"), sweep.device.name,
+               sweep.device.isCpu() ? ", whose times are not a GPU's" : "",
+               sweep.resumed == 0 ? "" : fmt::format("; {} from a sweep that was stopped", sweep.resumed));
 }
 
 void printDevices(const DeviceList& list, const std::optional<worker::Toolchain>& toolchain,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/workbench/inspection_report.h"
+#include "core/workbench/sweep.h"
 #include "core/workbench/workbench.h"
 
 namespace kpad::cli {
@@ -10,6 +11,8 @@ void printDiagnostics(const Result& result);
 void printFailure(const Result& result);
 void printInspection(const Program& program, const InspectionReport& report);
 void printRun(const Result& result);
+void printBenchmark(const Result& result);
+void printSweep(const Sweep& sweep);
 void printDevices(const DeviceList& list, const std::optional<worker::Toolchain>& toolchain,
                   const std::string& whyNoCompiler);
 

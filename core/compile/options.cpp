@@ -114,7 +114,7 @@ Match identify(std::string_view word) {
     std::vector<std::string> names;
     for (const Option& option : kOptions)
         names.push_back(fmt::format("--{}", option.name));
-    throw badInput("The option '{}' is not allowed: a launch file may use only options that write no files.{}",
+    throw badInput("The option '{}' is not allowed: Kernelpad takes only those that it knows to write no files.{}",
                    excerpt(word), didYouMean(fmt::format("--{}", name), names));
 }
 

@@ -48,7 +48,10 @@ public:
         int depth = 0;
         for (const host::TokenSpan directive : leadingDirectives(tokens)) {
             const bool isInclude = directive[1] == "include";
-            if (directive[1] == "line" || (isInclude && !isToolkits(nameIn(directive, text), m_folders.front()))) {
+            // NVRTC would remember these lines' effects, and neither look for the header nor print the message again.
+            const bool mustBeRead = contains(directive, "__has_include") || directive[1].isOneOf({"line", "warning"}) ||
+                                    contains(directive, "message");
+            if (mustBeRead || (isInclude && !isToolkits(nameIn(directive, text), m_folders.front()))) {
                 if (isInclude && depth == 0)
                     forward = includesThatBegin(nameIn(directive, text), m_folders.front(), 0);
                 if (!forward.empty()) {

@@ -9,6 +9,7 @@ namespace kpad {
 std::string Verdict::text(const std::string& name, const ArrayForm& form) const {
     if (holds())
         return fmt::format("{} matches", name);
+    const auto& [worstIndex, got, want, excess] = worst.front();
     const std::string place = form.shape.size() > 1 ? " at " + formatShape(form.coordinates(worstIndex)) : "";
     return fmt::format("{} differs in {} of {} elements; the worst is {}[{}]{}: got {}, expected {}", name, mismatches,
                        form.count(), name, worstIndex, place, got, want);
@@ -52,11 +53,13 @@ void Comparison::add(std::uint64_t start, const ArrayView& want) {
         if (over == 0)
             continue;
         ++m_verdict.mismatches;
-        if (over > m_worstExcess) {
-            m_worstExcess = over;
-            m_verdict.worstIndex = start + i;
-            m_verdict.got = formatElement(m_got.type, got);
-            m_verdict.want = formatElement(want.type, want.at(i));
+        if (!m_marks.empty())
+            m_marks[start + i] |= kMismatch;
+        std::vector<Mismatch>& worst = m_verdict.worst;
+        if (worst.size() < Verdict::kWorstKept || over > worst.back().excess) {
+            worst.insert(std::ranges::upper_bound(worst, over, std::greater(), &Mismatch::excess),
+                         {start + i, formatElement(m_got.type, got), formatElement(want.type, want.at(i)), over});
+            worst.resize(std::min(worst.size(), Verdict::kWorstKept));
         }
     }
 }

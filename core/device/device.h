@@ -81,6 +81,23 @@ public:
     virtual void read(std::size_t buffer, std::span<std::byte> into) = 0;
     /// Leaves each buffer's contents in its output.
     virtual void download(std::span<const HostBuffer> buffers) = 0;
+
+    // For timing the launches again and again after a run.
+
+    struct Clock {
+        double mhz = 0;
+        double usualMhz = 0;
+    };
+
+    /// Gives a buffer its input again.
+    virtual void restore(std::size_t index, const HostBuffer& buffer) = 0;
+    virtual void flushCache() {}
+    /// Whether launches are held back until they are waited for, so that their times leave out the host's.
+    virtual void setGated(bool /*isGated*/) {}
+    /// Just before the last gated launches.
+    virtual Clock clock() const { return {}; }
+    /// The time that the kernels of `work` themselves took, if the device can say.
+    virtual std::optional<double> traceKernels(const std::function<void()>& /*work*/) { return std::nullopt; }
 };
 
 DeviceInfo cpuDeviceInfo();

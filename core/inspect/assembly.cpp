@@ -42,7 +42,8 @@ std::vector<const Routine*> Assembly::routinesOf(const std::string& kernelSymbol
     for (std::size_t i = 0; !kernelSymbol.empty() && i < found.size(); ++i) {
         const Routine& caller = *found[i];
         addEach([&](const Routine& routine) {
-            return caller.mentions.contains(routine.symbol) || (caller.callsThroughPointer && !routine.isKernel);
+            return caller.mentions.contains(routine.symbol) ||
+                   (caller.callsThroughPointer && !routine.isKernel && addressTaken.contains(routine.symbol));
         });
     }
     return found;

@@ -2,6 +2,8 @@
 
 #include "core/compile/program.h"
 #include "core/ptx/module.h"
+#include <fmt/format.h>
+#include <functional>
 
 namespace kpad::inspect {
 
@@ -61,6 +63,7 @@ struct Routine {
     std::vector<BasicBlock> blocks;
     std::set<std::string> mentions; ///< The symbols of the functions and variables that it names.
     bool callsThroughPointer = false;
+    std::vector<std::string> declarations; ///< In PTX: its launch bounds, and the memory and constants that it names.
 };
 
 /// A program's PTX or SASS, read into what views and hints need.
@@ -69,6 +72,7 @@ struct Assembly {
     std::string raw;
     std::vector<Routine> routines;
     std::set<Origin> origins;
+    std::set<std::string> addressTaken;                 ///< The functions that a call through a pointer may reach.
     std::map<std::string, std::uint64_t> constantBytes; ///< By symbol; in PTX only.
 
     Assembly() = default;

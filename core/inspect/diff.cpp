@@ -1,9 +1,8 @@
 #include "core/inspect/diff.h"
 
+#include "core/support/alignment.h"
 #include "core/support/text.h"
 
-#include <cstring>
-#include <dtl/dtl.hpp>
 #include <unordered_map>
 
 namespace kpad::inspect {
@@ -30,24 +29,25 @@ Key shapeOf(const Statement& statement, const Routine& routine) {
     if (statement.isLabel())
         return 0;
     std::string shape;
-    const char* copied = statement.text.data();
+    std::size_t copied = 0;
     for (const std::string_view word : wordsOf(statement.text)) {
         const auto isThatLabel = [&](std::size_t target) {
             return contains(wordsOf(routine.statements[target].text), word);
         };
+        const auto at = static_cast<std::size_t>(word.data() - statement.text.data());
         const bool isRegister = contains(statement.reads, word) || contains(statement.writes, word);
         if (word == "reuse") // A hint for the operand cache, which follows the choice of registers.
-            shape.append(copied, word.data() - 1);
+            shape.append(statement.text, copied, at - 1 - copied);
         else if (isRegister || word.starts_with("$str"))
-            shape.append(copied, word.data())
+            shape.append(statement.text, copied, at - copied)
                 .append(word.starts_with('%') ? "%" : word.substr(0, word.find_first_of("0123456789$", 1)));
         else if (std::ranges::any_of(statement.targets, isThatLabel))
-            shape.append(copied, word.data()).append("$");
+            shape.append(statement.text, copied, at - copied).append("$");
         else
             continue;
-        copied = word.data() + word.size();
+        copied = at + word.size();
     }
-    return stableHash(shape + copied);
+    return stableHash(shape + statement.text.substr(copied));
 }
 
 /// A PTX register is one variable, so its first write names it. A machine register holds one value after another, so
@@ -83,6 +83,8 @@ std::vector<Line> linesOf(const DiffSide& side) {
                              shapeOf(*row.statement, *row.routine)});
         } else if (row.routine && !row.statement) {
             lines.push_back({row, headingOf(*row.routine), stableHash(row.routine->title)});
+            for (const std::string& declaration : row.routine->declarations)
+                lines.push_back({{}, "  // " + declaration, stableHash(declaration)});
         }
     }
     for (auto first = lines.begin(); first != lines.end();) {
@@ -145,15 +147,9 @@ private:
     }
 
     void align(std::span<const Key> before, std::size_t line, std::span<const Key> after, std::size_t otherLine) {
-        dtl::Diff<Key> diff({before.begin(), before.end()}, {after.begin(), after.end()});
-        diff.compose();
-        for (const auto& [key, edit] : diff.getSes().getSequence()) {
-            if (edit.type == dtl::SES_COMMON) {
-                m_partners[line] = otherLine;
-                m_isTaken[otherLine] = true;
-            }
-            line += edit.type != dtl::SES_ADD ? 1 : 0;
-            otherLine += edit.type != dtl::SES_DELETE ? 1 : 0;
+        for (const auto& [old, partner] : commonSequence(before, after)) {
+            m_partners[line + old] = otherLine + partner;
+            m_isTaken[otherLine + partner] = true;
         }
     }
 
@@ -194,7 +190,7 @@ Listing diffListing(const DiffSide& before, const DiffSide& after, std::size_t c
     std::vector<bool> isShown(edits.size(), context == kWholeContext);
     for (std::size_t i = 0; context != kWholeContext && i < edits.size(); ++i) {
         const auto& [line, change] = edits[i];
-        isShown[i] = isShown[i] || !line->row.statement;
+        isShown[i] = isShown[i] || (line->row.routine && !line->row.statement);
         for (std::size_t j = i - std::min(i, context); change != Change::None && j <= i + context && j < edits.size();
              ++j)
             isShown[j] = true;

@@ -31,7 +31,7 @@ public:
 
     /// Only an index that is unknown at compile time shows an array: printf's arguments are in local memory too.
     void findLocalArrays() {
-        if (m_kernel.registers != 0 && m_kernel.localBytes == 0)
+        if (m_kernel.localBytes == 0)
             return;
         const auto pointers = findLocalPointers();
         // The slow path of sinf and its kin has an array of its own, which appears only on the lines that call them.
@@ -90,7 +90,7 @@ public:
             const bool isConstant =
                 writer && writer->opcode() == "mov" && isDigit(wordsOf(writer->text).back().front());
             if (contains(statement.reads, divisor) && !isConstant)
-                add("division", statement.origin,
+                add("division", originNear(statement),
                     "Integer division by a variable takes many instructions each time round.\n"
                     "Make the divisor a constant, or keep a counter that wraps.");
         }
@@ -101,6 +101,14 @@ private:
         std::string array; ///< Its offset in the frame.
         bool varies = false;
     };
+
+    /// The two ways that the compiler makes of a 64-bit division have no line, but the test that picks one has.
+    const Origin* originNear(const Statement& statement) const {
+        const Statement* placed = &statement;
+        while (!placed->origin && placed != m_routine.statements.data())
+            --placed;
+        return placed->origin;
+    }
 
     const Statement* onlyWriter(const std::string& name) const {
         const auto found = m_writers.find(name);
@@ -154,8 +162,12 @@ std::vector<Hint> findHints(const Program& program, const Assembly& ptx) {
         return hints; // Nothing in a -G build is meant to be fast.
     for (const Kernel& kernel : program.kernels) {
         const auto routines = ptx.routinesOf(kernel.symbol);
-        const auto movesDouble = [](const Statement& statement) {
-            return statement.has("f64") && (statement.has("global") || statement.has("shared")) && !statement.has("nc");
+        // The double sine has a table of its own.
+        const bool hasTable = routines.front()->mentions.contains("__cudart_sin_cos_coeffs");
+        const auto movesDouble = [hasTable](const Statement& statement) {
+            return statement.has("f64") &&
+                   (statement.has("global") || statement.has("shared") || statement.has("const")) &&
+                   !(hasTable && statement.has("nc"));
         };
         const bool worksOnDoubles = std::ranges::any_of(kernel.parameters, holdsDoubles) ||
                                     std::ranges::any_of(routines.front()->statements, movesDouble);

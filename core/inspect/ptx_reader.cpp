@@ -4,6 +4,7 @@
 #include "core/ptx/parser.h"
 #include "core/support/text.h"
 
+#include <fmt/ranges.h>
 #include <unordered_map>
 
 namespace kpad::inspect {
@@ -28,6 +29,30 @@ std::string shortName(const std::string& symbol) {
     const auto local = name.rfind(")::");
     name = symbol.starts_with("_ZZ") && local != std::string::npos ? name.substr(local + 3) : plainName(symbol);
     return name.size() > kLongest ? name.substr(0, name.find('<')) + kUnreadArguments : name;
+}
+
+std::string declarationOf(const ptx::Variable& variable) {
+    constexpr std::size_t kLongestShown = 32;
+    const std::string_view bytes(reinterpret_cast<const char*>(variable.initial.data()), variable.initial.size());
+    const bool isText = variable.name.starts_with("$str");
+    std::string value;
+    for (const char c : bytes.substr(0, isText ? bytes.find('\0') : kLongestShown))
+        value += isText && c >= ' ' ? std::string(1, c)
+                                    : fmt::format("{}{:02x}", isText ? "\\x" : "", static_cast<unsigned char>(c));
+    if (isText)
+        return fmt::format("string \"{}\"", value);
+    return fmt::format("{}: {} bytes{}{}{}", shortName(variable.name), variable.size(), value.empty() ? "" : " = ",
+                       value, bytes.size() > kLongestShown ? fmt::format("... (digest {:x})", stableHash(bytes)) : "");
+}
+
+void addDeclarations(const ptx::Module& module, const ptx::Function& function, Routine& routine) {
+    for (const auto& [directive, values] : function.tuning)
+        routine.declarations.push_back(fmt::format(".{} {}", directive, fmt::join(values, ", ")));
+    for (const auto* variables : {&module.variables, &function.variables})
+        for (const ptx::Variable& variable : *variables)
+            if (variable.space != ptx::Space::Param && variable.space != ptx::Space::Local &&
+                routine.mentions.contains(variable.name))
+                routine.declarations.push_back(declarationOf(variable));
 }
 
 class FunctionReader {
@@ -183,12 +208,21 @@ void readPtx(const Program& program, Assembly& assembly) {
             entry->second = assembly.intern(chain, program.code);
         return entry->second;
     };
-    for (const ptx::Function& function : module.functions)
+    for (const ptx::Function& function : module.functions) {
         if (function.isDefined)
-            assembly.routines.push_back(FunctionReader(function, program, originAt).read());
-    for (const ptx::Variable& variable : module.variables)
+            addDeclarations(module, function,
+                            assembly.routines.emplace_back(FunctionReader(function, program, originAt).read()));
+        for (const ptx::Instruction& instruction : function.instructions)
+            if (instruction.opcode == "mov" && instruction.operands.size() == 2 &&
+                !instruction.operands[1].name.starts_with('%'))
+                assembly.addressTaken.insert(instruction.operands[1].name);
+    }
+    for (const ptx::Variable& variable : module.variables) {
         if (variable.space == ptx::Space::Const)
             assembly.constantBytes[variable.name] = variable.size();
+        for (const ptx::Relocation& relocation : variable.relocations)
+            assembly.addressTaken.insert(relocation.target);
+    }
 }
 
 } // namespace kpad::inspect

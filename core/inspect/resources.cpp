@@ -13,6 +13,9 @@ constexpr std::array kKinds{"float",   "double",  "half",   "tensor", "integer",
 /// The glossary says what an opcode does, and in PTX the modifiers say to what.
 std::string_view kindOf(const Statement& statement, Language language) {
     const std::string_view kind = glossaryOf(language).kindOf(statement.opcode());
+    if (statement.mnemonic.starts_with("IMAD.MOV") ||
+        (statement.opcode() == "HFMA2" && statement.text.find("-RZ, RZ,") != std::string::npos))
+        return "move"; // They borrow an idle unit.
     if (kind == "arithmetic") {
         const auto hasAny = [&](std::initializer_list<const char*> types) {
             return std::ranges::any_of(types, [&](const char* type) { return statement.has(type); });

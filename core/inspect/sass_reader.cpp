@@ -53,6 +53,8 @@ private:
                 m_assembly.routines[m_owner].mentions.insert(symbol);
             else
                 m_owner = m_assembly.routines.size();
+            if (!symbol.starts_with('$'))
+                m_assembly.addressTaken.insert(symbol);
             m_assembly.routines.push_back({symbol, titleOf(ownSymbol(symbol), m_program), isKernel});
             m_origin = nullptr;
         } else if (name.starts_with(".L") && !m_assembly.routines.empty()) {

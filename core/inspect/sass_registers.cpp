@@ -23,6 +23,8 @@ std::size_t resultCount(const Statement& statement, const std::vector<std::strin
     if (opcode.ends_with("SETP") || opcode == "HSETP2" || opcode.ends_with("PLOP3") ||
         (isPredicate(operands[0]) && isAmong(opcode, "SHFL ATOM ATOMG LOP3 ULOP3 MATCH ELECT LDG")))
         return 2;
+    if (opcode.ends_with("IMNMX") && isPredicate(operands[0]))
+        return 3;
     if (opcode.starts_with("VOTE"))
         return operands.size() - 1;
     if (opcode.starts_with("TEX") || opcode.starts_with("TLD"))
@@ -89,8 +91,10 @@ unsigned widthOf(const Statement& statement, std::size_t position, bool isResult
         return statement.has("4") ? 4 : statement.has("2") ? 2 : 1;
     if (statement.has("128"))
         return 4;
-    const bool isAtomic = opcode.starts_with("ATOM") || opcode == "RED" || opcode == "REDG";
-    return statement.has("64") || (isAtomic && std::ranges::any_of(split(statement.mnemonic, '.'), is64)) ? 2 : 1;
+    return statement.has("64") ||
+                   (opcode != "SHF" && opcode != "USHF" && std::ranges::any_of(split(statement.mnemonic, '.'), is64))
+               ? 2
+               : 1;
 }
 
 void addRegisters(std::string_view name, unsigned width, std::vector<std::string>& registers) {

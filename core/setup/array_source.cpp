@@ -39,9 +39,16 @@ void fillBuffer(const PlannedBuffer& buffer, std::span<std::byte> into, const st
     }
 }
 
-Verdict checkExpectation(const PlannedExpectation& expectation, const ArrayForm& form, std::span<const std::byte> got) {
+void addArrays(Arrays& arrays, const PlannedBuffer& buffer, std::span<const std::byte> before,
+               std::span<const std::byte> after) {
+    arrays.insert_or_assign(buffer.name, ArrayView{buffer.form.type, before});
+    arrays.try_emplace(buffer.name + "_after", ArrayView{buffer.form.type, after});
+}
+
+Verdict checkExpectation(const PlannedExpectation& expectation, const ArrayForm& form, std::span<const std::byte> got,
+                         const Arrays& arrays, std::span<std::byte> marks) {
     const ArraySource& source = expectation.source;
-    Comparison comparison({form.type, got}, expectation.tolerance);
+    Comparison comparison({form.type, got}, expectation.tolerance, marks);
     if (!source.file.empty()) {
         ArrayForm wanted = form;
         wanted.type = readArrayForm(DataFile(source.file), source.wish).type;
@@ -51,7 +58,7 @@ Verdict checkExpectation(const PlannedExpectation& expectation, const ArrayForm&
         return comparison.verdict();
     }
 
-    const Expression expression(source.expression, source.variables, Expression::Scope::PerElement);
+    const Expression expression(source.expression, source.variables, Expression::Scope::PerElement, arrays);
     constexpr std::array kWidestOfKind{ElementType::I64, ElementType::U64, ElementType::F64};
     // 64-bit arithmetic wraps, so a hash with its top bit set is negative only in name.
     const bool isHash = form.type == ElementType::U64 && expression.kind() != Number::Kind::Real;

@@ -66,6 +66,7 @@ private:
     void bindBuffers() {
         std::map<std::string, Field> elements;
         std::set<std::string> outputs;
+        std::set<std::string> inputs;
         for (std::size_t i = 0; i < m_kernels.size(); ++i) {
             if (!m_kernels[i])
                 continue;
@@ -78,6 +79,8 @@ private:
                                    !habits.readPointers.contains(offset) && !pointer.typeName.starts_with("const ");
                                if (habits.writtenPointers.contains(offset) || untraced)
                                    outputs.insert(name);
+                               if (habits.readPointers.contains(offset) || !habits.writtenPointers.contains(offset))
+                                   inputs.insert(name);
                            });
         }
         for (const Value& symbol : m_setup.symbols.items) {
@@ -100,6 +103,7 @@ private:
             PlannedBuffer& buffer = m_plan.buffers.emplace_back(
                 m_bufferBinder.bindBuffer(setup, element != elements.end() ? &element->second : nullptr));
             buffer.isOutput = outputs.contains(setup.name);
+            buffer.isWriteOnly = buffer.isOutput && !inputs.contains(setup.name);
             if (m_report.problems.size() != earlierProblems)
                 m_unusable.insert(setup.name);
             else
@@ -227,7 +231,7 @@ private:
             m_report.attempt("expect." + setup.name, [&] {
                 const std::size_t index = bufferIndex(setup.name);
                 if (!m_unusable.contains(setup.name))
-                    m_plan.expectations.push_back(m_bufferBinder.bindExpectation(setup, m_plan.buffers[index], index));
+                    m_plan.expectations.push_back(m_bufferBinder.bindExpectation(setup, m_plan.buffers, index));
             });
         }
     }

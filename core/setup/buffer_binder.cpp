@@ -1,5 +1,6 @@
 #include "core/setup/buffer_binder.h"
 
+#include "core/setup/array_source.h"
 #include "core/support/text.h"
 
 #include <cmath>
@@ -94,9 +95,9 @@ void BufferBinder::bindFields(const Value& fills, const std::string& prefix, con
     }
 }
 
-ArraySource BufferBinder::fromExpression(const std::string& text, std::uint64_t seed) const {
+ArraySource BufferBinder::fromExpression(const std::string& text, std::uint64_t seed, const Arrays& arrays) const {
     ArraySource source{.expression = text, .seed = seed};
-    const Expression checked(text, m_variables, Expression::Scope::PerElement);
+    const Expression checked(text, m_variables, Expression::Scope::PerElement, arrays);
     for (const std::string& name : namesIn(text))
         if (const auto found = m_variables.find(name); found != m_variables.end())
             source.variables.insert(*found);
@@ -182,16 +183,28 @@ double BufferBinder::toleranceOf(const std::string& text, ElementType type) cons
     return tolerance;
 }
 
-PlannedExpectation BufferBinder::bindExpectation(const ExpectSetup& setup, const PlannedBuffer& buffer,
+PlannedExpectation BufferBinder::bindExpectation(const ExpectSetup& setup, const std::vector<PlannedBuffer>& buffers,
                                                  std::size_t index) {
+    const PlannedBuffer& buffer = buffers[index];
     const std::string field = "expect." + setup.name;
     PlannedExpectation expectation{index};
     m_report.attempt(field + (setup.file.empty() ? ".value" : ".file"), [&] {
-        if (setup.file.empty() == setup.value.empty())
-            throw badInput("An expectation takes either a file or a value.");
+        expectation.needsReference = setup.hasReference();
+        const std::array isGiven{!setup.file.empty(), !setup.value.empty(), !setup.python.empty(),
+                                 !setup.kernel.empty() || !setup.device.empty()};
+        if (std::ranges::count(isGiven, true) != 1)
+            throw badInput("An expectation takes one of file, value, kernel, device and python.");
+        if (!setup.python.empty() &&
+            !isIdentifier(setup.python.substr(std::min(setup.python.rfind(':'), setup.python.size() - 1) + 1)))
+            throw badInput("Name the file and its function, as in reference.py:blur.");
+        if (expectation.needsReference)
+            return;
+        Arrays arrays;
+        for (const PlannedBuffer& each : buffers)
+            addArrays(arrays, each, {}, {});
         expectation.source =
             setup.file.empty()
-                ? fromExpression(setup.value, buffer.source.seed)
+                ? fromExpression(setup.value, buffer.source.seed, arrays)
                 : fromFile(setup.file, {setup.name, buffer.form.type, buffer.form.shape, 1,
                                         buffer.records.areNeededFor(buffer.form) ? buffer.records : Records()});
         if (setup.file.empty())

@@ -21,12 +21,13 @@ public:
 
     /// `element` is what a parameter that takes the buffer points to, if any does.
     PlannedBuffer bindBuffer(const BufferSetup& setup, const Field* element);
-    PlannedExpectation bindExpectation(const ExpectSetup& setup, const PlannedBuffer& buffer, std::size_t index);
+    PlannedExpectation bindExpectation(const ExpectSetup& setup, const std::vector<PlannedBuffer>& buffers,
+                                       std::size_t index);
 
 private:
     ArraySource fromFile(const std::string& name, const ArrayWish& wish) const;
     void bindFields(const Value& fills, const std::string& prefix, const std::string& field, PlannedBuffer& buffer);
-    ArraySource fromExpression(const std::string& text, std::uint64_t seed) const;
+    ArraySource fromExpression(const std::string& text, std::uint64_t seed, const Arrays& arrays = {}) const;
     Shape shapeOf(const BufferSetup& setup) const;
     double toleranceOf(const std::string& text, ElementType type) const;
 

@@ -19,8 +19,8 @@ std::uint64_t scramble(std::uint64_t bits) {
 
 class Machine {
 public:
-    Machine(std::size_t slots, std::size_t batch, std::uint64_t seed, bool perElement)
-        : m_batch(batch), m_seed(seed), m_perElement(perElement), m_stack((slots + 2) * batch) {}
+    Machine(std::size_t slots, std::size_t batch, std::uint64_t seed, bool perElement, const Arrays& arrays)
+        : m_arrays(arrays), m_batch(batch), m_seed(seed), m_perElement(perElement), m_stack((slots + 2) * batch) {}
 
     std::span<const std::uint64_t> run(const std::vector<Step>& steps, std::uint64_t start, std::size_t count) {
         constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
@@ -29,6 +29,7 @@ public:
             switch (step.kind) {
             case Step::Kind::Constant: std::fill_n(values, count, step.value); break;
             case Step::Kind::Index: std::iota(values, values + count, start); break;
+            case Step::Kind::Load: load(step.value, values, start, count); break;
             case Step::Kind::Operate: step.apply(values, values + m_batch, values + 2 * m_batch, count); break;
             case Step::Kind::RefuseZero: refuseZero(values, start, count); break;
             case Step::Kind::BeginBranch: m_branches.push_back(&step); break;
@@ -45,15 +46,30 @@ public:
 private:
     std::uint64_t* slot(std::size_t index) { return m_stack.data() + index * m_batch; }
 
+    bool isEvaluated(std::size_t i) {
+        return std::ranges::all_of(m_branches,
+                                   [&](const Step* branch) { return slot(branch->slot)[i] == branch->value; });
+    }
+
+    void load(std::uint64_t number, std::uint64_t* values, std::uint64_t start, std::size_t count) {
+        const auto& [name, array] = *std::next(m_arrays.begin(), static_cast<std::ptrdiff_t>(number));
+        for (std::size_t i = 0, length = array.count(); i < count; ++i) {
+            if (values[i] >= length && isEvaluated(i))
+                throw badInput("At i = {} it reads {}[{}], which is not there.", start + i, name,
+                               static_cast<std::int64_t>(values[i]));
+            values[i] = values[i] < length ? loadElement(array.type, array.at(values[i])).bits : 0;
+        }
+    }
+
     void refuseZero(const std::uint64_t* divisors, std::uint64_t start, std::size_t count) {
         for (auto i = static_cast<std::size_t>(std::find(divisors, divisors + count, 0) - divisors); i < count; ++i) {
-            const auto isTaken = [&](const Step* branch) { return slot(branch->slot)[i] == branch->value; };
-            if (divisors[i] == 0 && std::ranges::all_of(m_branches, isTaken))
+            if (divisors[i] == 0 && isEvaluated(i))
                 throw badInput("The expression divides by zero{}.",
                                m_perElement ? fmt::format(" at i = {}", start + i) : "");
         }
     }
 
+    const Arrays& m_arrays;
     std::size_t m_batch;
     std::uint64_t m_seed;
     bool m_perElement;
@@ -65,7 +81,7 @@ private:
 
 void Expression::evaluate(std::uint64_t count, std::uint64_t seed, const Consumer& consume) const {
     const std::size_t batch = std::min<std::uint64_t>(count, 512);
-    Machine machine(m_slots, batch, seed, m_scope == Scope::PerElement);
+    Machine machine(m_slots, batch, seed, m_scope == Scope::PerElement, m_arrays);
     for (std::uint64_t start = 0; start < count; start += batch)
         consume(start, machine.run(m_steps, start, std::min<std::uint64_t>(batch, count - start)));
 }

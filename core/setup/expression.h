@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/array.h"
 #include "core/setup/expression_steps.h"
 
 #include <functional>
@@ -12,6 +13,9 @@ namespace kpad {
 
 using Variables = std::map<std::string, Number, std::less<>>;
 
+/// What an expression may index. While it is only being checked, the views may be empty.
+using Arrays = std::map<std::string, ArrayView, std::less<>>;
+
 constexpr int kMaxExpressionDepth = 1000;
 
 /// An expression with C's operators, compiled so that it can be evaluated for many elements at a time.
@@ -23,7 +27,7 @@ public:
     };
 
     /// Throws an error that says what is wrong with the text.
-    Expression(std::string_view text, const Variables& variables, Scope scope);
+    Expression(std::string_view text, const Variables& variables, Scope scope, Arrays arrays = {});
 
     Number::Kind kind() const { return m_kind; }
     /// Whether a number in it has a suffix such as f or u, which marks the text as C++.
@@ -41,6 +45,7 @@ private:
     std::size_t m_slots = 0;
     Number::Kind m_kind = Number::Kind::Signed;
     Scope m_scope;
+    Arrays m_arrays;
     bool m_usesSuffix = false;
 };
 

@@ -192,7 +192,7 @@ private:
             push(Step::Kind::Constant, number(take()));
         } else if (isIdentifier(m_token)) {
             const std::string_view name = take();
-            accept("(") ? call(name) : variable(name);
+            accept("(") ? call(name) : accept("[") ? element(name) : variable(name);
         } else {
             throw unexpected("a number or a name");
         }
@@ -230,12 +230,30 @@ private:
                 return;
             }
         }
+        if (m_result.m_arrays.contains(name))
+            throw badInput("{0} is a buffer. Write {0}[i] for its element.", name);
         if (expression::findOperation(name))
             throw badInput("There is no var '{0}'. To call the function, or to convert, write {0}(x).", name);
         std::vector<std::string> names;
         for (const auto& entry : m_variables)
             names.push_back(entry.first);
         throw badInput("There is no var '{}'.{}", excerpt(name), didYouMean(name, names));
+    }
+
+    void element(std::string_view name) {
+        const Arrays& arrays = m_result.m_arrays;
+        const auto array = arrays.find(name);
+        if (array == arrays.end())
+            throw arrays.empty() ? badInput("Only an expectation can read a buffer, as {}[...] does.", excerpt(name))
+                                 : badInput("There is no buffer '{}'.", excerpt(name));
+        nested(&ExpressionParser::conditional);
+        expect("]");
+        if (m_kinds.back() == Kind::Real)
+            throw badInput("In '{}', the index of {} must be an integer. Convert with int().", excerpt(m_text), name);
+        emit({Step::Kind::Load, top(), static_cast<std::uint64_t>(std::distance(arrays.begin(), array))});
+        m_kinds.back() = isFloating(array->second.type)           ? Kind::Real
+                         : array->second.type == ElementType::U64 ? Kind::Unsigned
+                                                                  : Kind::Signed;
     }
 
     void call(std::string_view name) {
@@ -264,7 +282,8 @@ private:
     std::uint64_t m_randomStreams = 0;
 };
 
-Expression::Expression(std::string_view text, const Variables& variables, Scope scope) : m_scope(scope) {
+Expression::Expression(std::string_view text, const Variables& variables, Scope scope, Arrays arrays)
+    : m_scope(scope), m_arrays(std::move(arrays)) {
     ExpressionParser(text, variables, *this).parse();
 }
 

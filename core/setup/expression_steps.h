@@ -17,6 +17,7 @@ struct Step {
         Constant, ///< Sets the slot to `value`.
         Index,
         Random, ///< Sets the slot to random bits from stream `value`.
+        Load,   ///< Replaces the slot's indices with the elements of array number `value`.
         Operate,
         RefuseZero,  ///< The slot is a divisor of integers.
         BeginBranch, ///< Until EndBranch, only elements whose slot equals `value` count as evaluated.

@@ -25,7 +25,8 @@ struct PlannedBuffer {
     std::string name;
     ArrayForm form;
     ArraySource source;
-    bool isOutput = false; ///< Some launch appears to write it.
+    bool isOutput = false;    ///< Some launch appears to write it.
+    bool isWriteOnly = false; ///< And none appears to read it.
     Records records;
     std::map<std::size_t, ArraySource> fieldSources; ///< By the field's index; they go over what `source` gives.
     std::string symbol; ///< If set, it is no buffer of the user's, but shows this module variable.
@@ -70,10 +71,30 @@ struct PlannedLaunch {
     PackedBytes parameters;
 };
 
+/// The parameters of a launch that stands for c = alpha * a * b + beta * c in cuBLAS.
+struct GemmCall {
+    static constexpr std::string_view kSymbol = "cuBLAS GEMM";
+
+    struct Matrix {
+        std::uint64_t address = 0;
+        int rows = 0;
+        int columns = 0;
+        ElementType type = ElementType::F32;
+        bool byColumns = false;
+
+        int stride() const { return byColumns ? rows : columns; }
+    };
+
+    std::array<Matrix, 3> matrices;
+    double alpha = 1;
+    double beta = 0;
+};
+
 struct PlannedExpectation {
     std::size_t buffer = 0;
     ArraySource source;
     Tolerance tolerance;
+    bool needsReference = false; ///< `source` is empty until that has been run.
 };
 
 /// A set-up with everything evaluated and checked.

@@ -54,6 +54,25 @@ void visitKeys(Visitor& visitor, ExpectSetup& expectation) {
     visitor.expression("value", expectation.value);
     visitor.expression("rtol", expectation.rtol);
     visitor.expression("atol", expectation.atol);
+    visitor.text("device", expectation.device);
+    visitor.text("python", expectation.python);
+    visitor.text("kernel", expectation.kernel);
+    visitor.expressions("grid", expectation.grid, true);
+    visitor.expressions("block", expectation.block, true);
+    visitor.tree("args", expectation.args, true);
+}
+
+template <class Visitor>
+void visitKeys(Visitor& visitor, BenchSetup& bench) {
+    visitor.expression("bytes", bench.bytes);
+    visitor.expression("flops", bench.flops);
+    visitor.tree("gemm", bench.gemm, false);
+}
+
+template <class Visitor>
+void visitKeys(Visitor& visitor, SweepSetup& sweep) {
+    visitor.tree("vars", sweep.vars, false);
+    visitor.texts("where", sweep.where);
 }
 
 template <class Visitor>
@@ -66,6 +85,8 @@ void visitKeys(Visitor& visitor, Setup& setup) {
     visitor.parts("launch", setup.launches);
     visitor.part("loop", setup.loop);
     visitor.namedParts("expect", setup.expectations);
+    visitor.part("bench", setup.bench);
+    visitor.part("sweep", setup.sweep);
 }
 
 class Reader {
@@ -241,6 +262,10 @@ private:
 };
 
 } // namespace
+
+std::string ExpectSetup::text() const {
+    return !kernel.empty() ? "kernel " + kernel : !device.empty() ? "device " + device : python + file + value;
+}
 
 NamedText parseAssignment(std::string_view text, std::string_view fallback) {
     const auto equals = text.find('=');

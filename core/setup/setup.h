@@ -59,6 +59,27 @@ struct ExpectSetup {
     std::string value;
     std::string rtol;
     std::string atol;
+    std::string device;
+    std::string python; ///< "reference.py:function"
+    std::string kernel; ///< Takes the place of all the launches, with the last one's settings unless it has its own.
+    std::vector<std::string> grid;
+    std::vector<std::string> block;
+    Value args;
+
+    bool hasReference() const { return !device.empty() || !python.empty() || !kernel.empty(); }
+    /// As the form shows it: "out.npy", "2 * i", "kernel naive", "device cpu" or "reference.py:function".
+    std::string text() const;
+};
+
+struct BenchSetup {
+    std::string bytes;
+    std::string flops;
+    Value gemm;
+};
+
+struct SweepSetup {
+    Value vars;
+    std::vector<std::string> where;
 };
 
 struct Setup {
@@ -72,6 +93,8 @@ struct Setup {
     std::vector<LaunchSetup> launches;
     LoopSetup loop;
     std::vector<ExpectSetup> expectations;
+    BenchSetup bench;
+    SweepSetup sweep;
 };
 
 /// Reads the tree of a launch file. Throws an error that names the field if one has the wrong form.

@@ -34,6 +34,7 @@ public:
             addBuffer(buffer);
         addSymbols();
         addLoop();
+        addBench();
         addCompile();
         for (const Problem& problem : m_report.problems)
             attach(problem);
@@ -257,9 +258,10 @@ private:
              .label = "expect",
              .editor = Editor::TextOrFile,
              .meaning = Meaning::Data,
-             .text = expectation ? expectation->file : "",
+             .text = expectation ? expectation->text() : "",
              .placeholder = "anything",
-             .help = "What it should hold after the run: an expression of i, or a data file."});
+             .help = "What it should hold after the run: an expression such as a[i] + 1, a data file, \"kernel NAME\", "
+                     "\"device other\" or reference.py:function."});
         for (const char* tolerance : {"rtol", "atol"})
             if (expectation)
                 add({.key = expectKey + "." + tolerance,
@@ -310,6 +312,20 @@ private:
              .text = join(pairs, ", "),
              .placeholder = "src dst",
              .help = "Pairs of buffers that trade places between steps, with commas between the pairs."});
+    }
+
+    void addBench() {
+        m_form.push_back({.key = "bench",
+                          .title = "Work, for a benchmark",
+                          .startsFolded = m_setup.bench.bytes.empty() && m_setup.bench.flops.empty()});
+        add({.key = "bench.bytes",
+             .label = "bytes",
+             .placeholder = "inferred",
+             .help = "How many bytes a whole run reads and writes."});
+        add({.key = "bench.flops",
+             .label = "flops",
+             .placeholder = "inferred",
+             .help = "How many floating-point operations a whole run does."});
     }
 
     void addCompile() {

@@ -82,8 +82,17 @@ void setData(Setup& setup, const FormField& field, const std::string& text, cons
     } else {
         ExpectSetup* existing = findNamed(setup.expectations, name);
         ExpectSetup& expectation = existing ? *existing : setup.expectations.emplace_back(ExpectSetup{name});
-        expectation.file = isFile ? text : "";
-        expectation.value = isFile ? "" : text;
+        const auto after = [&](std::string_view word) {
+            return text.starts_with(word) ? std::string(trim(text.substr(word.size()))) : "";
+        };
+        const auto isName = [](const std::string& rest) {
+            return !rest.empty() && isIdentifierCharacter(rest.front());
+        };
+        expectation.kernel = isName(after("kernel ")) ? after("kernel ") : "";
+        expectation.device = isName(after("device ")) ? after("device ") : "";
+        expectation.python = text.ends_with(".py") || text.find(".py:") != std::string::npos ? text : "";
+        expectation.file = isFile && !expectation.hasReference() ? text : "";
+        expectation.value = isFile || expectation.hasReference() ? "" : text;
     }
 }
 

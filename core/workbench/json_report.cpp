@@ -1,4 +1,5 @@
 #include "core/workbench/json_report.h"
+#include "core/workbench/benchmark.h"
 
 #include <nlohmann/json.hpp>
 
@@ -57,6 +58,8 @@ Json bufferJson(const Outcome& outcome, std::size_t index) {
               {"mean", digest.summary.mean},
               {"nan_count", digest.summary.nanCount},
               {"infinity_count", digest.summary.infinityCount}};
+    if (outcome.unwrittenIn(index) != 0)
+        json["unwritten"] = outcome.unwrittenIn(index);
     if (!buffer.symbol.empty())
         json["symbol"] = buffer.symbol;
     for (std::size_t i = 0; i < std::min(buffer.records.fields.size(), kReportedFields); ++i) {
@@ -71,9 +74,13 @@ Json bufferJson(const Outcome& outcome, std::size_t index) {
     }
     if (const Verdict* verdict = outcome.verdictOf(index)) {
         json["expect"] = {{"holds", verdict->holds()}, {"mismatches", verdict->mismatches}};
-        if (!verdict->holds())
-            json["expect"]["worst"] = {
-                {"index", verdict->worstIndex}, {"got", valueJson(verdict->got)}, {"want", valueJson(verdict->want)}};
+        const auto mismatchJson = [](const Mismatch& each) {
+            return Json{{"index", each.index}, {"got", valueJson(each.got)}, {"want", valueJson(each.want)}};
+        };
+        if (!verdict->holds()) {
+            json["expect"]["worst"] = mismatchJson(verdict->worst.front());
+            json["expect"]["worst_few"] = arrayOf(verdict->worst, mismatchJson);
+        }
     }
     return json;
 }
@@ -102,6 +109,37 @@ void addInspection(const InspectionReport& report, Json& json) {
         return Json{
             {"kind", hint.kind}, {"file", hint.place.file}, {"line", hint.place.line}, {"message", hint.message}};
     });
+}
+
+Json samplesJson(const measure::Samples& samples, const measure::Centre& time) {
+    return {{"median_ms", time.median},       {"interval_ms", {time.low, time.high}},
+            {"spread_ms", time.spread},       {"count", samples.milliseconds.size()},
+            {"stopped", samples.whyStopped},  {"warm_ups", samples.warmUps},
+            {"clock_mhz", samples.clockMhz},  {"kernel_ms", samples.kernelMs ? Json(*samples.kernelMs) : Json()},
+            {"throttled", samples.throttled}, {"samples_ms", samples.milliseconds}};
+}
+
+Json benchmarkJson(const Benchmark& benchmark) {
+    Json json = samplesJson(benchmark.samples, benchmark.time);
+    json["is_gpu_time"] = !benchmark.isOnCpu;
+    json["hot"] = benchmark.method.isHot;
+    const auto rate = [](double count, double perSecond, double ceiling, bool isInferred) {
+        return count > 0
+                   ? Json{{"count", count}, {"per_second", perSecond}, {"ceiling", ceiling}, {"inferred", isInferred}}
+                   : Json();
+    };
+    json["bytes"] = rate(benchmark.work.bytes, benchmark.bytesPerSecond(), benchmark.ceilings.bytesPerSecond,
+                         benchmark.work.bytesAreInferred);
+    json["flops"] = rate(benchmark.work.flops, benchmark.flopsPerSecond(), benchmark.ceilings.flopsPerSecond,
+                         benchmark.work.flopsAreInferred);
+    if (const auto& rival = benchmark.rival) {
+        json["baseline"] = samplesJson(rival->samples, rival->time);
+        json["verdict"] = rival->contest.verdictName();
+        json["ratio"] = rival->contest.ratio.median;
+        json["ratio_interval"] = {rival->contest.ratio.low, rival->contest.ratio.high};
+        json["outputs_agree"] = rival->outputs.agrees ? Json(*rival->outputs.agrees) : Json();
+    }
+    return json;
 }
 
 void addOutcome(const Result& result, Json& json) {
@@ -153,6 +191,8 @@ std::string jsonReport(const Result& result, const std::map<std::string, std::st
     }
     if (result.outcome)
         addOutcome(result, json);
+    if (result.benchmark)
+        json["bench"] = benchmarkJson(*result.benchmark);
     if (inspection)
         addInspection(*inspection, json);
     for (const auto& [key, text] : extra)

@@ -3,6 +3,7 @@
 #include "core/data/array_file.h"
 #include "core/setup/launch_file.h"
 #include "core/support/error.h"
+#include "core/workbench/references.h"
 
 #include <algorithm>
 
@@ -41,8 +42,10 @@ void moveSetup(Setup& setup, const fs::path& from, const fs::path& to) {
     };
     for (BufferSetup& buffer : setup.buffers)
         move(buffer.file);
-    for (ExpectSetup& expectation : setup.expectations)
+    for (ExpectSetup& expectation : setup.expectations) {
         move(expectation.file);
+        move(expectation.python);
+    }
     std::ranges::for_each(setup.compile.include, move);
 }
 
@@ -55,6 +58,9 @@ std::vector<fs::path> dataFilesOf(const Setup& setup, const fs::path& folder) {
     };
     add(setup.buffers);
     add(setup.expectations);
+    for (const ExpectSetup& expectation : setup.expectations)
+        if (!expectation.python.empty())
+            files.push_back(pythonFileOf(expectation.python, folder));
     return files;
 }
 

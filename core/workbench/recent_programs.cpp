@@ -2,9 +2,9 @@
 
 namespace kpad {
 
-RecentPrograms::Found RecentPrograms::get(const CompileJob& job, const IncludedFiles& headers,
+RecentPrograms::Found RecentPrograms::get(Workers& compiler, const CompileJob& job, const IncludedFiles& headers,
                                           const std::stop_token& stop, bool precompiles) {
-    constexpr std::size_t kKept = 8;
+
     const auto findEntry = [&] {
         return std::ranges::find_if(m_entries, [&](const auto& entry) {
             return headers.complete && entry->job == job && entry->headers == headers;
@@ -22,7 +22,7 @@ RecentPrograms::Found RecentPrograms::get(const CompileJob& job, const IncludedF
     m_entries.resize(std::min(m_entries.size(), kKept));
     lock.unlock();
     try {
-        auto program = std::make_shared<const Program>(m_workers->compile(job.request, job.needs, stop, precompiles));
+        auto program = std::make_shared<const Program>(compiler.compile(job.request, job.needs, stop, precompiles));
         lock.lock();
         entry->program = std::move(program);
     } catch (...) {

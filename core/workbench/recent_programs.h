@@ -23,9 +23,9 @@ public:
         bool isNew = false;
     };
 
-    explicit RecentPrograms(std::shared_ptr<Workers> workers) : m_workers(std::move(workers)) {}
+    static constexpr std::size_t kKept = 16;
 
-    Found get(const CompileJob& job, const IncludedFiles& headers, const std::stop_token& stop,
+    Found get(Workers& compiler, const CompileJob& job, const IncludedFiles& headers, const std::stop_token& stop,
               bool precompiles = false);
 
 private:
@@ -35,7 +35,6 @@ private:
         std::shared_ptr<const Program> program; ///< Null while it is being compiled.
     };
 
-    std::shared_ptr<Workers> m_workers;
     std::mutex m_mutex;
     std::condition_variable_any m_finished;
     std::deque<std::shared_ptr<Entry>> m_entries; ///< The most recently used first.

@@ -7,13 +7,13 @@
 #include "core/setup/binder.h"
 #include "core/setup/compile_settings.h"
 #include "core/setup/follow_signature.h"
+#include "core/setup/launch_file.h"
 #include "core/setup/variables.h"
 #include "core/support/text.h"
+#include "core/support/text_file.h"
 
 namespace kpad {
 namespace {
-
-constexpr std::size_t kMaxHistory = 200;
 
 void throwProblems(const FieldReport& report) {
     if (!report.problems.empty())
@@ -72,20 +72,23 @@ DeviceCode codeFor(const Program& program, const DeviceInfo& device) {
     return code;
 }
 
-RunRecord recordOf(const Result& result, int number) {
-    std::vector<std::string> launches;
-    std::vector<std::string> vars;
-    std::ranges::transform(result.plan->launchesOf(0), std::back_inserter(launches), describeLaunch);
-    std::ranges::transform(result.setup.vars, std::back_inserter(vars), [&](const NamedText& var) {
-        return fmt::format("{} = {}", var.name, result.fields.values.at("vars." + var.name));
-    });
-    return {number,
-            std::chrono::system_clock::now(),
-            result.device.name,
-            join(launches, ", "),
-            join(vars, ", "),
-            result.run.timings.kernelMs(),
-            result.run.verdicts.empty() ? std::nullopt : std::optional(result.status == Status::Ok)};
+worker::Link::Options linkOptions(const std::stop_token& stop, const Observer& observer) {
+    return {.stop = stop, .onProgress = [&observer](const worker::Progress& progress) {
+                if (observer.onProgress)
+                    observer.onProgress(progress.share);
+            }};
+}
+
+Version versionOf(const Result& result) {
+    constexpr std::uint64_t kMostHeaderBytes = 1 << 20;
+    Version version{result.job->request.source, updatedLaunchText("", result.setup)};
+    std::uint64_t total = 0;
+    for (const auto& [path, stamp] : findIncludedFiles(result.job->request).stamps) {
+        total += isFile(path) ? fs::file_size(path) : 0;
+        if (isFile(path) && total <= kMostHeaderBytes)
+            version.headers[path] = readTextFile(path).text;
+    }
+    return version;
 }
 
 } // namespace
@@ -95,6 +98,12 @@ std::vector<Diagnostic> Result::diagnostics() const {
     if (fault)
         all.push_back(*fault);
     return all;
+}
+
+const Result& Result::orThrow() const {
+    if (status != Status::Ok)
+        throw Error(status, message);
+    return *this;
 }
 
 std::string Result::headline() const {
@@ -129,15 +138,13 @@ std::shared_ptr<const Plan> tentativePlan(const Request& request, Result compile
 
 Result Workbench::process(const Request& request, const std::stop_token& stop, const Observer& observer) {
     const std::scoped_lock lock(m_mutex);
-    Result processed = attempt(request, stop, [&](Result& result) {
+    return attempt(request, stop, [&](Result& result) {
         compile(request, stop, result);
         if (request.goal >= Stage::Bind)
             bind(request, result);
         if (request.goal >= Stage::Run)
             run(request, stop, observer, result);
     });
-    processed.history = m_history;
-    return processed;
 }
 
 Result Workbench::compileAhead(const Request& request, const std::stop_token& stop) {
@@ -146,6 +153,47 @@ Result Workbench::compileAhead(const Request& request, const std::stop_token& st
         if (!result.compiledAnew || result.program->isFromCache)
             m_workers->warmUp(result.job->request, result.job->needs, stop);
     });
+}
+
+void Workbench::compileWith(Workers& compiler, const Request& request, const std::stop_token& stop) {
+    attempt(request, stop, [&](Result& result) { compile(request, stop, result, false, &compiler); });
+}
+
+std::shared_ptr<const Outcome> Workbench::runPlan(const Result& bound, const Plan& plan,
+                                                  const worker::RunOptions& options, const std::stop_token& stop) {
+    const auto supervisor = m_workers->supervisor();
+    const auto report = supervisor->call(
+        worker::Run{bound.device.id, codeFor(*bound.program, bound.device), plan, options}, {.stop = stop});
+    if (report.failure)
+        throw Error(report.failure->status, report.failure->message);
+    return std::make_shared<const Outcome>(supervisor, std::make_shared<const Plan>(plan), report);
+}
+
+std::vector<measure::Samples> Workbench::sample(const std::vector<const Result*>& sides, const measure::Method& method,
+                                                const worker::RunOptions& options, const std::stop_token& stop,
+                                                const Observer& observer) {
+    worker::Measure request{.method = method};
+    for (const Result* side : sides)
+        request.sides.push_back({side->device.id, codeFor(*side->program, side->device), *side->plan, options});
+    return m_workers->supervisor()->call(request, linkOptions(stop, observer));
+}
+
+void Workbench::record(const Result& result, double milliseconds, std::size_t samples) try {
+    std::vector<std::string> launches;
+    std::vector<std::string> resources;
+    std::vector<std::string> vars;
+    for (const PlannedLaunch& launch : result.plan->launchesOf(0)) {
+        launches.push_back(describeLaunch(launch));
+        resources.push_back(findKernel(*result.program, launch.symbol).resourceText());
+    }
+    for (const NamedText& var : result.setup.vars)
+        vars.push_back(fmt::format("{} = {}", var.name, result.fields.values.at("vars." + var.name)));
+    m_history.add({0, std::chrono::system_clock::now(), result.device.name, join(launches, ", "), join(vars, ", "),
+                   join(resources, "; "), milliseconds, samples,
+                   result.run.verdicts.empty() ? std::nullopt : std::optional(result.outcome->failures().empty())},
+                  versionOf(result));
+} catch (const std::exception&) {
+    return; // A header that has just gone must not cost the run its result.
 }
 
 std::shared_ptr<const Program> Workbench::compileVariant(CompileJob job, const std::string& architecture,
@@ -158,7 +206,7 @@ std::shared_ptr<const Program> Workbench::compileVariant(CompileJob job, const s
         job.needs = {0, Architecture::parse(architecture).number};
     }
     mergeOptions(request.options, allowedOptions(splitWords(options), fs::path(request.path).parent_path()));
-    auto program = m_programs.get(job, findIncludedFiles(request), stop).program;
+    auto program = m_programs.get(*m_workers, job, findIncludedFiles(request), stop).program;
     if (!program->compiled)
         throw Error(Status::CompileError, program->failure());
     return program;
@@ -184,7 +232,8 @@ Result Workbench::attempt(const Request& request, const std::stop_token& stop,
     return result;
 }
 
-void Workbench::compile(const Request& request, const std::stop_token& stop, Result& result, bool isAhead) {
+void Workbench::compile(const Request& request, const std::stop_token& stop, Result& result, bool isAhead,
+                        Workers* compiler) {
     const Project& project = request.project;
     // A mistake in a var that no define uses must not keep the source from compiling; binding reports it.
     FieldReport vars;
@@ -215,7 +264,8 @@ void Workbench::compile(const Request& request, const std::stop_token& stop, Res
     for (const auto& header : headers.stamps)
         result.dependencies.push_back(header.first);
     result.job = std::make_shared<const CompileJob>(CompileJob{std::move(job), needs});
-    const RecentPrograms::Found found = m_programs.get(*result.job, headers, stop, isAhead);
+    const RecentPrograms::Found found =
+        m_programs.get(compiler ? *compiler : *m_workers, *result.job, headers, stop, isAhead);
     result.program = found.program;
     result.compiledAnew = found.isNew;
     if (result.program->compiled)
@@ -233,14 +283,24 @@ void Workbench::run(const Request& request, const std::stop_token& stop, const O
         throw stopped();
     if (observer.onReadyToRun)
         observer.onReadyToRun(result);
-    const auto forward = [&](const worker::Progress& progress) {
-        if (observer.onProgress)
-            observer.onProgress(progress.share);
-    };
+    // A reference that cannot be had is reported after the run, whose outputs are still worth seeing.
+    std::optional<Error> referenceFailure;
+    Plan plan = *result.plan;
+    for (PlannedExpectation& expectation : plan.expectations) {
+        try {
+            if (expectation.needsReference)
+                m_references.resolve(expectation, *this, request, result, stop);
+            expectation.needsReference = false;
+        } catch (const Error& error) {
+            referenceFailure = error;
+        }
+    }
+    std::erase_if(plan.expectations, std::mem_fn(&PlannedExpectation::needsReference));
+    result.plan = std::make_shared<const Plan>(std::move(plan));
     const auto supervisor = m_workers->supervisor();
     result.run = supervisor->call(
         worker::Run{result.device.id, codeFor(*result.program, result.device), *result.plan, request.options},
-        {.stop = stop, .onProgress = forward});
+        linkOptions(stop, observer));
     result.wasRun = true;
     if (const auto& failure = result.run.failure) {
         if (failure->status == Status::Fault && !stop.stop_requested() &&
@@ -257,9 +317,10 @@ void Workbench::run(const Request& request, const std::stop_token& stop, const O
     result.outcome = std::make_shared<const Outcome>(supervisor, result.plan, result.run);
     result.message = join(result.outcome->failures(), "\n");
     result.status = result.message.empty() ? Status::Ok : Status::Failed;
-    m_history.push_back(recordOf(result, m_history.empty() ? 1 : m_history.back().number + 1));
-    if (m_history.size() > kMaxHistory)
-        m_history.erase(m_history.begin());
+    if (request.isRecorded)
+        record(result, result.run.timings.kernelMs(), 1);
+    if (referenceFailure)
+        throw Error(*referenceFailure);
 }
 
 } // namespace kpad

@@ -3,8 +3,10 @@
 #include "core/compile/includes.h"
 #include "core/setup/field_report.h"
 #include "core/setup/guess.h"
+#include "core/workbench/history.h"
 #include "core/workbench/project.h"
 #include "core/workbench/recent_programs.h"
+#include "core/workbench/references.h"
 #include "core/worker/outcome.h"
 #include "core/worker/workers.h"
 
@@ -28,17 +30,12 @@ struct Request {
     std::vector<std::string> overrides;      ///< "VAR=EXPRESSION"
     std::string device = "auto";
     worker::RunOptions options;
+    bool isRecorded = false; ///< In the history.
+    bool trustsPython = false;
+    std::vector<fs::path> trustedFiles; ///< Without that, the Python files that may be run.
 };
 
-struct RunRecord {
-    int number = 0;
-    std::chrono::system_clock::time_point when;
-    std::string device;
-    std::string launches; ///< "blur <<<40×30, 16×16>>>"
-    std::string vars;
-    double kernelMs = 0;
-    std::optional<bool> matches; ///< Nothing if nothing was expected.
-};
+struct Benchmark;
 
 /// How far a request got. Each part is set once its step is reached.
 struct Result {
@@ -62,8 +59,10 @@ struct Result {
     bool wasRun = false;
     worker::RunReport run;
     std::shared_ptr<const Outcome> outcome;
-    std::vector<RunRecord> history; ///< This workbench's finished runs, oldest first.
+    std::shared_ptr<const Benchmark> benchmark;
 
+    /// Throws its failure, unless the status is Ok.
+    const Result& orThrow() const;
     /// The compiler's, and then the fault.
     std::vector<Diagnostic> diagnostics() const;
     /// One line: "compiled in 31 ms · ran in 12.4 µs on NVIDIA H100 · ✓ matches".
@@ -80,7 +79,7 @@ struct Observer {
 /// compiler reads has changed. Requests from several threads take turns.
 class Workbench {
 public:
-    explicit Workbench(std::shared_ptr<Workers> workers) : m_workers(std::move(workers)), m_programs(m_workers) {}
+    explicit Workbench(std::shared_ptr<Workers> workers) : m_workers(std::move(workers)) {}
 
     /// Never throws: whatever goes wrong is in the result.
     Result process(const Request& request, const std::stop_token& stop = {}, const Observer& observer = {});
@@ -89,6 +88,20 @@ public:
     /// ready. This does not wait for a run, and does not throw.
     Result compileAhead(const Request& request, const std::stop_token& stop);
 
+    /// The same, by another compiler, so that several can work at once.
+    void compileWith(Workers& compiler, const Request& request, const std::stop_token& stop);
+
+    /// Runs a plan of the caller's with a bound result's code and device. Throws if the run fails.
+    std::shared_ptr<const Outcome> runPlan(const Result& bound, const Plan& plan, const worker::RunOptions& options,
+                                           const std::stop_token& stop);
+    /// Times one bound result, or two in turns. Throws if a run fails.
+    std::vector<measure::Samples> sample(const std::vector<const Result*>& sides, const measure::Method& method,
+                                         const worker::RunOptions& options, const std::stop_token& stop,
+                                         const Observer& observer = {});
+
+    History& history() { return m_history; }
+    void record(const Result& result, double milliseconds, std::size_t samples);
+
     /// The same source for another architecture, or with more options, which replace any of the same name.
     /// Either may be empty. Throws if it does not compile.
     std::shared_ptr<const Program> compileVariant(CompileJob job, const std::string& architecture,
@@ -96,13 +109,15 @@ public:
 
 private:
     Result attempt(const Request& request, const std::stop_token& stop, const std::function<void(Result&)>& steps);
-    void compile(const Request& request, const std::stop_token& stop, Result& result, bool isAhead = false);
+    void compile(const Request& request, const std::stop_token& stop, Result& result, bool isAhead = false,
+                 Workers* compiler = nullptr);
     void run(const Request& request, const std::stop_token& stop, const Observer& observer, Result& result);
 
     std::shared_ptr<Workers> m_workers;
     RecentPrograms m_programs;
-    std::mutex m_mutex;
-    std::vector<RunRecord> m_history;
+    std::recursive_mutex m_mutex; ///< A reference is a request within a request.
+    References m_references;
+    History m_history;
 };
 
 /// The launches that a request which was only compiled would make; null if its set-up has a mistake.

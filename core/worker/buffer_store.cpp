@@ -42,6 +42,13 @@ StoredBuffers BufferStore::prepare(const Plan& plan, std::size_t frameCount, con
     return stored;
 }
 
+std::shared_ptr<const StoredInput> BufferStore::copyOf(const StoredInput& input) {
+    auto copy = std::make_shared<const StoredInput>(
+        StoredInput{m_nextInput++, input.recipe, SharedMemory(input.memory.bytes().size())});
+    std::ranges::copy(input.memory.bytes(), copy->memory.bytes().begin());
+    return copy;
+}
+
 std::uint64_t BufferStore::keep(StoredBuffers buffers) {
     const std::scoped_lock lock(m_mutex);
     m_outcomes[m_nextOutcome] = std::make_shared<const StoredBuffers>(std::move(buffers));
@@ -59,6 +66,10 @@ BufferStore::View BufferStore::view(const BufferAt& source) const {
     if (found == m_outcomes.end() || source.buffer >= found->second->size())
         throw unavailable("That run's buffers are gone. Run again.");
     const StoredBuffer& buffer = (*found->second)[source.buffer];
+    if (source.moment == BufferAt::kMarks)
+        return {{ElementType::U8, buffer.form.shape},
+                {ElementType::U8, buffer.marks ? buffer.marks->bytes() : std::span<std::byte>()},
+                found->second};
     std::span<const std::byte> bytes =
         source.moment == BufferAt::kBefore ? buffer.input->memory.bytes() : buffer.output->bytes();
     // A buffer that the loop leaves alone has no frames, and looks the same at every step.

@@ -19,6 +19,7 @@ struct StoredBuffer {
     std::shared_ptr<const StoredInput> input;
     std::shared_ptr<const SharedMemory> output;
     std::shared_ptr<const SharedMemory> frames;
+    std::shared_ptr<const SharedMemory> marks; ///< A byte for each element; null if none is marked.
 };
 
 using StoredBuffers = std::vector<StoredBuffer>;
@@ -37,6 +38,9 @@ public:
     /// Memory for a run, with the inputs filled. An input that the previous run had too is not made again.
     /// One thread at a time may call this.
     StoredBuffers prepare(const Plan& plan, std::size_t frameCount, const std::stop_token& stop);
+
+    /// A copy of a buffer's input, for the caller to change.
+    std::shared_ptr<const StoredInput> copyOf(const StoredInput& input);
 
     std::uint64_t keep(StoredBuffers buffers);
     void release(std::uint64_t outcome);

@@ -3,6 +3,7 @@
 #include "core/compile/toolkit.h"
 #include "core/data/statistics.h"
 #include "core/device/executor.h"
+#include "core/measure/sampling.h"
 
 // What Kernelpad's processes say to one another. A request names its Reply.
 
@@ -89,6 +90,7 @@ struct RunOptions {
     double timeoutSeconds = kDefaultTimeoutSeconds; ///< For all the launches together; 0 means none.
     unsigned hostThreads = 0;
     bool keepFrames = false;
+    bool findsUnwritten = false; ///< Even where no expectation fails.
 };
 
 struct RunReport {
@@ -99,6 +101,7 @@ struct RunReport {
     Timings timings;
     std::vector<Verdict> verdicts; ///< One for each expectation.
     std::vector<std::uint64_t> frameSteps;
+    std::vector<std::uint64_t> unwritten; ///< For each buffer, how many elements are known never to have been written.
 };
 
 struct Run {
@@ -118,8 +121,25 @@ struct Execute {
     std::vector<std::uint64_t> inputIds;
 };
 
+/// Times one run, or two in turns.
+struct Measure {
+    static constexpr std::string_view kName = "measure";
+    using Reply = std::vector<measure::Samples>;
+    std::vector<Run> sides;
+    measure::Method method;
+};
+
+/// The same, from the supervisor to its runner. Each side's descriptors follow, as for Execute.
+struct Sample {
+    static constexpr std::string_view kName = "sample";
+    using Reply = Measure::Reply;
+    std::vector<Execute> sides;
+    measure::Method method;
+};
+
 /// One buffer of an outcome at one moment.
 struct BufferAt {
+    static constexpr std::int64_t kMarks = -3; ///< No moment: the bytes that hold kMismatch and kUnwritten.
     static constexpr std::int64_t kBefore = -2;
     static constexpr std::int64_t kAfter = -1;
 
@@ -136,6 +156,14 @@ struct ReadSlice {
     using Reply = Bytes;
     BufferAt source;
     Slice slice;
+};
+
+struct CompareBuffers {
+    static constexpr std::string_view kName = "compare";
+    using Reply = Verdict;
+    BufferAt got;
+    BufferAt want;
+    Tolerance tolerance;
 };
 
 struct Summarize {

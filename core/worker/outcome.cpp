@@ -1,4 +1,5 @@
 #include "core/worker/outcome.h"
+#include "core/support/text.h"
 
 namespace kpad {
 
@@ -20,8 +21,43 @@ std::vector<std::string> Outcome::failures() const {
     std::vector<std::string> sentences;
     for (std::size_t i = 0; i < buffers().size(); ++i)
         if (const Verdict* verdict = verdictOf(i); verdict && !verdict->holds())
-            sentences.push_back(verdict->text(buffers()[i].name, buffers()[i].form));
+            sentences.push_back(verdict->text(buffers()[i].name, buffers()[i].form) +
+                                (m_unwritten[i] == 0 ? "" : fmt::format("; {} never written", m_unwritten[i])));
     return sentences;
+}
+
+bool Outcome::hasMarks(std::size_t buffer) const {
+    return m_unwritten[buffer] != 0 || (verdictOf(buffer) && !verdictOf(buffer)->holds());
+}
+
+OutputComparison Outcome::compareWith(const Outcome& other) const {
+    std::vector<std::string> sentences;
+    bool agrees = true;
+    for (const PlannedBuffer& buffer : buffers()) {
+        const PlannedBuffer* same = findNamed(other.buffers(), buffer.name);
+        if (same && !buffer.isWriteOnly && buffer.symbol.empty() &&
+            (same->form != buffer.form || same->source != buffer.source || same->fieldSources != buffer.fieldSources))
+            return {std::nullopt, fmt::format("not compared, as the two start from a different {}", buffer.name)};
+    }
+    for (std::size_t i = 0; i < buffers().size(); ++i) {
+        const PlannedBuffer& buffer = buffers()[i];
+        const PlannedBuffer* same = findNamed(other.buffers(), buffer.name);
+        // Where something is expected, the other buffers may be scratch space.
+        if (!same || same->form != buffer.form ||
+            !(m_plan->expectations.empty() ? isAnimated(*m_plan, i) : verdictOf(i) != nullptr))
+            continue;
+        const auto expectation = std::ranges::find(m_plan->expectations, i, &PlannedExpectation::buffer);
+        const double usual = traitsOf(buffer.form.type).tolerance;
+        const Verdict verdict = m_supervisor->call(worker::CompareBuffers{
+            {m_id, i},
+            {other.m_id, static_cast<std::size_t>(same - other.buffers().data())},
+            expectation != m_plan->expectations.end() ? expectation->tolerance : Tolerance{usual, usual}});
+        agrees = agrees && verdict.holds();
+        sentences.push_back(verdict.text(buffer.name, buffer.form));
+    }
+    if (sentences.empty())
+        return {std::nullopt, "not compared, as the two have no output of the same name and shape"};
+    return {agrees, join(sentences, "; ")};
 }
 
 std::size_t Outcome::mostTelling() const {

@@ -4,12 +4,18 @@
 
 namespace kpad {
 
+struct OutputComparison {
+    std::optional<bool> agrees; ///< Nothing if the runs had other inputs, or no output in common.
+    std::string text;
+};
+
 /// The buffers of a finished run. They stay in the supervisor until this goes, and only what is asked for is sent.
 /// Each question waits for its answer, and throws if the supervisor has gone.
 class Outcome {
 public:
     /// The index of a frame, or one of these.
     using Moment = std::int64_t;
+    static constexpr Moment kMarks = worker::BufferAt::kMarks;
     static constexpr Moment kBefore = worker::BufferAt::kBefore;
     static constexpr Moment kAfter = worker::BufferAt::kAfter;
 
@@ -23,7 +29,7 @@ public:
 
     Outcome(std::shared_ptr<worker::Link> supervisor, std::shared_ptr<const Plan> plan, const worker::RunReport& report)
         : m_supervisor(std::move(supervisor)), m_plan(std::move(plan)), m_id(report.outcome),
-          m_verdicts(report.verdicts), m_frameSteps(report.frameSteps) {}
+          m_verdicts(report.verdicts), m_frameSteps(report.frameSteps), m_unwritten(report.unwritten) {}
     Outcome(const Outcome&) = delete;
     Outcome& operator=(const Outcome&) = delete;
     ~Outcome();
@@ -34,6 +40,11 @@ public:
     const Verdict* verdictOf(std::size_t buffer) const;
     /// A sentence for each expectation that does not hold.
     std::vector<std::string> failures() const;
+    std::uint64_t unwrittenIn(std::size_t buffer) const { return m_unwritten[buffer]; }
+    /// Whether there is anything at kMarks.
+    bool hasMarks(std::size_t buffer) const;
+    /// The outputs of the same name and form, within the tolerances that are expected of them or suit their types.
+    OutputComparison compareWith(const Outcome& other) const;
     const std::vector<std::uint64_t>& frameSteps() const { return m_frameSteps; }
     /// The buffer that a user most likely wants to see first.
     std::size_t mostTelling() const;
@@ -52,6 +63,7 @@ private:
     std::uint64_t m_id;
     std::vector<Verdict> m_verdicts;
     std::vector<std::uint64_t> m_frameSteps;
+    std::vector<std::uint64_t> m_unwritten;
     mutable std::mutex m_summariesMutex;
     mutable std::map<std::pair<std::size_t, Part>, Summary> m_summaries; ///< Several views want each, and it is slow.
 };

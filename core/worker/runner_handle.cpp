@@ -41,14 +41,14 @@ DeviceList RunnerHandle::listDevices() {
     }
 }
 
-Execution RunnerHandle::execute(const Execute& request, const std::vector<const Descriptor*>& memory,
-                                const std::stop_token& stop, const std::function<void(const Progress&)>& onProgress,
-                                std::string& printed) {
+std::string RunnerHandle::call(const Packet& request, const std::vector<const Descriptor*>& memory, double timeout,
+                               const std::stop_token& stop, const std::function<void(const Progress&)>& onProgress,
+                               std::string& printed) {
     ChildProcess& child = ensureRunning();
-    const double timeout = request.run.options.timeoutSeconds;
+
     try {
         child.takePrinted();
-        send(child.channel(), Packet::of(0, request));
+        send(child.channel(), request);
         for (const Descriptor* descriptor : memory)
             child.channel().sendDescriptor(*descriptor);
 
@@ -56,9 +56,9 @@ Execution RunnerHandle::execute(const Execute& request, const std::vector<const 
         for (bool isLaunching = false; !stop.stop_requested();) {
             const auto packet = poll();
             if (packet && !packet->is<Progress>()) {
-                auto execution = decode<Execution>(replyBody(*packet));
+                std::string reply(replyBody(*packet));
                 printed = child.takePrinted();
-                return execution;
+                return reply;
             }
             if (packet) {
                 const auto progress = decode<Progress>(packet->body);

@@ -13,9 +13,11 @@ class RunnerHandle {
 public:
     DeviceList listDevices();
 
-    /// What the kernels printed is left in `printed` whether or not this throws.
-    Execution execute(const Execute& request, const std::vector<const Descriptor*>& memory, const std::stop_token& stop,
-                      const std::function<void(const Progress&)>& onProgress, std::string& printed);
+    /// Gives the body of the reply. What the kernels printed is left in `printed` whether or not this throws.
+    std::string call(const Packet& request, const std::vector<const Descriptor*>& memory, double timeout,
+                     const std::stop_token& stop, const std::function<void(const Progress&)>& onProgress,
+                     std::string& printed);
+    void retire() { m_child.reset(); }
 
 private:
     ChildProcess& ensureRunning();

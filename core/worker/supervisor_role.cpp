@@ -1,7 +1,7 @@
 #include "core/data/array_file.h"
-#include "core/setup/array_source.h"
 #include "core/worker/buffer_store.h"
 #include "core/worker/roles.h"
+#include "core/worker/run_service.h"
 #include "core/worker/runner_handle.h"
 
 #include <thread>
@@ -44,12 +44,28 @@ private:
             writeArray(request.path, request.name, view.form, view.elements.bytes, view.records);
             return Nothing{};
         };
+        const auto compare = [this](const CompareBuffers& request) {
+            Comparison comparison(m_store.view(request.got).elements, request.tolerance);
+            comparison.add(0, m_store.view(request.want).elements);
+            return comparison.verdict();
+        };
         const auto elements = [this](const auto& request, const auto& use) {
             return use(m_store.view(request.source).elements);
         };
+        const auto forward = [&](const Progress& progress) { send(m_channel, Packet::of(packet.id, progress)); };
         const bool known =
             answer<ListDevices>(m_channel, packet, devices) || answer<SaveArray>(m_channel, packet, save) ||
-            answer<Run>(m_channel, packet, [&](Run request) { return run(std::move(request), packet.id, stop); }) ||
+            answer<CompareBuffers>(m_channel, packet, compare) ||
+            answer<Run>(m_channel, packet,
+                        [&](const Run& request) {
+                            const std::scoped_lock lock(m_runnerMutex);
+                            return RunService(m_store, m_runner, stop, forward).run(request);
+                        }) ||
+            answer<Measure>(m_channel, packet,
+                            [&](const Measure& request) {
+                                const std::scoped_lock lock(m_runnerMutex);
+                                return RunService(m_store, m_runner, stop, forward).measure(request);
+                            }) ||
             answer<ReadSlice>(
                 m_channel, packet,
                 [&](const ReadSlice& r) { return elements(r, [&](const ArrayView& a) { return a.copy(r.slice); }); }) ||
@@ -63,47 +79,6 @@ private:
             });
         if (!known)
             answerOthers(m_channel, packet);
-    }
-
-    RunReport run(Run request, std::uint64_t id, const std::stop_token& stop) {
-        const std::scoped_lock lock(m_runnerMutex);
-        Execute job{std::move(request)};
-        const Plan& plan = job.run.plan;
-        RunReport report;
-        try {
-            if (job.run.options.keepFrames)
-                report.frameSteps = frameSteps(plan);
-            const Stopwatch filling;
-            StoredBuffers buffers = m_store.prepare(plan, report.frameSteps.size(), stop);
-            report.fillMs = filling.milliseconds();
-
-            std::vector<const Descriptor*> memory;
-            for (const StoredBuffer& buffer : buffers) {
-                job.inputIds.push_back(buffer.input->id);
-                memory.insert(memory.end(), {&buffer.input->memory.descriptor(), &buffer.output->descriptor(),
-                                             &buffer.frames->descriptor()});
-            }
-            const auto forward = [&](const Progress& progress) { send(m_channel, Packet::of(id, progress)); };
-            const Execution execution = m_runner.execute(job, memory, stop, forward, report.printed);
-            report.timings = execution.timings;
-            const StoredBuffers unswapped = buffers;
-            for (std::size_t i = 0; i < buffers.size(); ++i)
-                buffers[i].output = unswapped.at(execution.storageOf.at(i)).output;
-
-            for (const PlannedExpectation& expectation : plan.expectations)
-                report.verdicts.push_back(check(expectation, plan, buffers));
-            report.outcome = m_store.keep(std::move(buffers));
-        } catch (const std::exception& error) {
-            report.failure = Failure::from(error);
-        }
-        return report;
-    }
-
-    static Verdict check(const PlannedExpectation& expectation, const Plan& plan, const StoredBuffers& buffers) try {
-        const StoredBuffer& buffer = buffers.at(expectation.buffer);
-        return checkExpectation(expectation, buffer.form, buffer.output->bytes());
-    } catch (const Error& error) {
-        throw badInput("expect.{}: {}", plan.buffers[expectation.buffer].name, error.what());
     }
 
     Channel& m_channel;

@@ -120,4 +120,30 @@ TEST_CASE("kpad devices always lists the CPU engine", "[cli]") {
     CHECK(shell(Sandbox(), "kpad devices --json").json()["devices"].back()["id"] == "cpu");
 }
 
+TEST_CASE("kpad compile gives listings, resources and diffs", "[cli]") {
+    const ScaleProject project;
+    project.write("other.cu", replaced(kScaleKernel, "*= factor;", "*= factor; printf(\"new\");"));
+    CHECK_THAT(shell(project, "kpad compile scale.cu --listing ptx").output,
+               says("// scale.cu:3: if (i < count)") && says("[factor]"));
+    CHECK(shell(project, "kpad compile scale.cu --json").json()["resources"][0]["occupancy"]["threads"] == 64);
+    CHECK_THAT(shell(project, "kpad compile scale.cu --diff other.cu").output,
+               says("+   // string \"new\"") && says("+   call"));
+    CHECK_THAT(shell(project, "kpad compile scale.cu --diff-options=-ftz=true").output, says("+   mul.ftz.f32"));
+    CHECK_THAT(shell(project, "kpad compile scale.cu --diff-arch sm_86").output, says("No differences"));
+}
+
+TEST_CASE("kpad bench, sweep and export answer in JSON", "[cli]") {
+    const ScaleProject project;
+    const Json bench = shell(project, "kpad bench scale.cu --device cpu --json").json();
+    CHECK(bench["launches"][0]["time_ms"] == bench["bench"]["median_ms"]);
+    CHECK(bench["bench"]["is_gpu_time"] == false);
+    const Finished sweep = shell(project, "kpad sweep scale.cu --device cpu --over n=4,6 -o points.csv --json");
+    CHECK(sweep.json()["best"]["vars"]["n"] == 4);
+    CHECK_THAT(project.read("points.csv"), says("\n6,failed,"));
+    CHECK(shell(project, "kpad sweep scale.cu --json").exitCode == 2);
+    CHECK(shell(project, "kpad export scale.cu --device cpu --as python --out here --json").json()["file"] ==
+          "here/scale_run.py");
+    CHECK(shell(project, "cd here && python3 -m py_compile scale_run.py").exitCode == 0);
+}
+
 } // namespace kpad::test

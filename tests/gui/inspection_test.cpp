@@ -181,7 +181,7 @@ TEST_CASE("the diff compares with the previous compile, a pinned one and other s
     CHECK(isPointedAt(window.driver.editor(), "row + 3"));
     window.driver.screenshot("diff");
 
-    window.driver.click("pin");
+    window.driver.click("Pin");
     CHECK(eventually([&] { return window.driver.textOf("diffCaption") == "No differences"; }));
     window.save("row + 3", "row + 5");
     window.save("row + 5", "row + 7");
@@ -232,7 +232,7 @@ TEST_CASE("a pause in typing compiles, and shows or runs only what the user has 
     typeAndPause("= oops");
     CHECK(window.driver.editor()->annotation(2).isEmpty());
     typeAndPause("= 7");
-    CHECK(kernel->result().history.size() == 1);
+    CHECK(kernel->history().size() == 1);
     window.driver.trigger("Save");
     window.driver.settle();
     CHECK_FALSE(kernel->result().compiledAnew);

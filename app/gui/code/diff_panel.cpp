@@ -1,6 +1,7 @@
 #include "app/gui/code/diff_panel.h"
 
 #include "app/gui/code/architecture_box.h"
+#include "app/gui/common/controls.h"
 #include "app/gui/common/layouts.h"
 #include "app/gui/common/qt_text.h"
 #include "app/gui/document/workspace.h"
@@ -23,15 +24,12 @@ DiffPanel::DiffPanel(Workspace* workspace)
         layout->addWidget(new FindBar(m_views.at(i)));
         m_pages.at(i)->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     }
-    auto* next = new QToolButton;
-    next->setText(tr("Next"));
-    next->setObjectName("nextChange");
-    next->setToolTip(tr("Go to the next change"));
+    QWidget* next = makeButton(tr("Next change"), {}, [this] { goToNextChange(); });
     m_whole->setObjectName("diffWhole");
     arrange({makeHeader(), m_variant, m_pages[0], m_pages[1]}, {m_whole, next});
     m_pages[1]->hide();
     m_variant->hide();
-    connect(next, &QToolButton::clicked, this, &DiffPanel::goToNextChange);
+
     connect(m_whole, &QCheckBox::toggled, this, &DiffPanel::refresh);
 }
 
@@ -45,28 +43,16 @@ QWidget* DiffPanel::makeHeader() {
     m_options->setObjectName("diffOptions");
     m_options->setAccessibleName(tr("More options"));
     m_options->setPlaceholderText("--use_fast_math -DTILE=32");
-    auto* pin = new QToolButton;
-    pin->setText(tr("Pin"));
-    pin->setObjectName("pin");
-    pin->setToolTip(tr("Keep this compile, and compare later ones with it"));
-
-    auto* header = new QWidget;
-    const auto fill = [](QWidget* row, QWidget* wide, const std::vector<QWidget*>& others) {
-        auto* layout = tightLayout<QHBoxLayout>(row, 4);
-        layout->setContentsMargins(4, 2, 2, 2);
-        layout->addWidget(wide, 1);
-        for (QWidget* other : others)
-            layout->addWidget(other);
-    };
-    fill(header, m_against, {pin, m_language});
-    fill(m_variant, m_options, {m_architecture});
-    connect(m_against, &QComboBox::currentIndexChanged, this, &DiffPanel::refresh);
-    connect(m_architecture, &QComboBox::activated, this, &DiffPanel::refresh);
-    connect(m_options, &QLineEdit::editingFinished, this, &DiffPanel::refresh);
-    connect(pin, &QToolButton::clicked, this, [this] {
+    QWidget* pin = makeButton(tr("Pin"), tr("Keep this compile, and compare later ones with it"), [this] {
         inspector()->pin();
         m_against->setCurrentIndex(Pinned);
     });
+    auto* header = new QWidget;
+    header->setLayout(makeRow({m_against, pin, m_language}, m_against));
+    m_variant->setLayout(makeRow({m_options, m_architecture}, m_options));
+    connect(m_against, &QComboBox::currentIndexChanged, this, &DiffPanel::refresh);
+    connect(m_architecture, &QComboBox::activated, this, &DiffPanel::refresh);
+    connect(m_options, &QLineEdit::editingFinished, this, &DiffPanel::refresh);
     return header;
 }
 

@@ -105,7 +105,7 @@ void ListingView::decorate(int first, int end) {
                  home && m_inspector->showsColours() && !m_listing->isDiff)
             markerAdd(line, bandOf(home->line));
         if (row.origin() && row.origin()->passesThrough(m_inspector->pointed()))
-            markPointed(line);
+            row.change == Listing::Change::None ? markPointed(line) : static_cast<void>(markerAdd(line, PointedBar));
         if (!m_register.empty() && row.statement && row.routine == m_registerOwner)
             markRegister(line);
     }

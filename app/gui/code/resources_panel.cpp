@@ -1,5 +1,6 @@
 #include "app/gui/code/resources_panel.h"
 
+#include "app/gui/common/controls.h"
 #include "app/gui/common/qt_text.h"
 
 #include <QHeaderView>
@@ -7,16 +8,6 @@
 
 namespace kpad::gui {
 namespace {
-
-void prepare(QTreeWidget* table, const char* name, const QStringList& headings) {
-    table->setObjectName(name);
-    table->setAccessibleName(headings.first());
-    table->setHeaderLabels(headings);
-    table->setRootIsDecorated(false);
-    table->setAlternatingRowColors(true);
-    table->setFrameShape(QFrame::NoFrame);
-    table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
-}
 
 void showFigure(QTreeWidgetItem* row, int column, const inspect::Figure& figure) {
     row->setText(column, qt(figure.valueText() + (figure.change == 0 ? "" : " (" + figure.changeText() + ")")));
@@ -27,9 +18,10 @@ void showFigure(QTreeWidgetItem* row, int column, const inspect::Figure& figure)
 } // namespace
 
 ResourcesPanel::ResourcesPanel(Workspace* workspace)
-    : CodePanel(workspace->inspector(), "resources"), m_occupancy(new OccupancyView(workspace)) {
-    prepare(m_uses, "uses", {tr("Resource"), tr("Used")});
-    prepare(m_mix, "mix", {tr("Instructions"), "PTX", "SASS"});
+    : CodePanel(workspace->inspector(), "resources"),
+      m_uses(makeTable("uses", tr("Resources"), {tr("Resource"), tr("Used")})),
+      m_mix(makeTable("mix", tr("Instruction mix"), {tr("Instructions"), "PTX", "SASS"})),
+      m_occupancy(new OccupancyView(workspace)) {
     auto* parts = new QSplitter;
     for (QWidget* part : std::initializer_list<QWidget*>{m_uses, m_mix, m_occupancy})
         parts->addWidget(part);

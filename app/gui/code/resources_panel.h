@@ -18,8 +18,8 @@ private:
     void clear() override { showFigures({}); }
     void showFigures(const inspect::KernelFigures& figures);
 
-    QTreeWidget* m_uses = new QTreeWidget;
-    QTreeWidget* m_mix = new QTreeWidget;
+    QTreeWidget* m_uses;
+    QTreeWidget* m_mix;
     OccupancyView* m_occupancy;
     LatestJob m_sassJob;
     std::shared_ptr<const Plan> m_plan;

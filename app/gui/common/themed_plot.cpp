@@ -27,6 +27,10 @@ void ThemedPlot::redraw() {
         axis->grid()->setPen(QPen(colours.line, 0, Qt::DotLine));
         axis->grid()->setZeroLinePen(colours.line);
     }
+    legend->setBrush(colours.panel);
+    legend->setBorderPen(Qt::NoPen);
+    legend->setTextColor(colours.text);
+    legend->setFont(QApplication::font());
     colourData();
     replot(rpQueuedReplot);
 }

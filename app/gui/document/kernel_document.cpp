@@ -2,8 +2,11 @@
 
 #include "app/gui/common/qt_text.h"
 #include "core/setup/launch_file.h"
+#include "core/support/text.h"
 
 #include <QPromise>
+#include <QScopedValueRollback>
+#include <QStandardPaths>
 
 namespace kpad::gui {
 namespace {
@@ -15,6 +18,11 @@ struct Update {
 };
 
 constexpr int kProgressSteps = 1000;
+
+fs::path historyFolder(const fs::path& launchFile) {
+    return fs::path(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation).toStdString()) / "history" /
+           fmt::format("{:016x}", stableHash(launchFile.string()));
+}
 
 } // namespace
 
@@ -66,12 +74,12 @@ void KernelDocument::refresh() {
         start(m_preferences->runOnSave ? Stage::Run : Stage::Bind);
 }
 
-void KernelDocument::run() {
+void KernelDocument::run(const std::optional<Measurement>& measurement) {
     // With a conflict, saving is the user's decision.
     if (!isUntitled() && isModified() && !hasConflict())
         writeTo(path());
     m_committedText = text();
-    start(Stage::Run);
+    start(Stage::Run, measurement);
 }
 
 void KernelDocument::stop() {
@@ -87,7 +95,11 @@ Request KernelDocument::requestFor(const std::string& source, Stage goal) const 
             .previous = m_programOfSetup,
             .guessed = m_isConfigured ? m_guessed : GuessedFields(),
             .device = m_preferences->device,
-            .options = {.timeoutSeconds = m_preferences->timeoutSeconds, .keepFrames = true}};
+            .options = {.timeoutSeconds = m_preferences->timeoutSeconds,
+                        .keepFrames = true,
+                        .findsUnwritten = m_preferences->findsUnwritten},
+            .isRecorded = !m_isPreview,
+            .trustedFiles = m_preferences->trustedFiles};
 }
 
 const Program* KernelDocument::draftProgram() const {
@@ -108,7 +120,7 @@ void KernelDocument::acceptDraft(const std::string& source, const std::shared_pt
     }
 }
 
-void KernelDocument::start(Stage goal) {
+void KernelDocument::start(Stage goal, const std::optional<Measurement>& measurement) {
     std::exchange(m_stop, {}).request_stop();
     m_lookAhead.giveWay(m_lastProgram ? m_lastProgram->compileMs : 0);
     const Request request = requestFor(m_committedText, goal);
@@ -128,14 +140,19 @@ void KernelDocument::start(Stage goal) {
         if (number == m_latestRequest && m_activity == Activity::Running)
             setActivity(Activity::Running, static_cast<double>(value) / kProgressSteps);
     });
-    job->setFuture(
-        QtConcurrent::run([workbench = m_workbench, request, stop = m_stop.get_token()](QPromise<Update>& promise) {
-            promise.setProgressRange(0, kProgressSteps);
-            const Observer observer{
-                [&](const Result& partial) { promise.addResult(Update{std::make_shared<Result>(partial)}); },
-                [&](double share) { promise.setProgressValue(static_cast<int>(share * kProgressSteps)); }};
-            promise.addResult(Update{std::make_shared<Result>(workbench->process(request, stop, observer)), true});
-        }));
+    job->setFuture(QtConcurrent::run([workbench = m_workbench, request, measurement,
+                                      folder = isUntitled() ? fs::path() : historyFolder(m_launchFile),
+                                      stop = m_stop.get_token()](QPromise<Update>& promise) {
+        promise.setProgressRange(0, kProgressSteps);
+        const Observer observer{
+            [&](const Result& partial) { promise.addResult(Update{std::make_shared<Result>(partial)}); },
+            [&](double share) { promise.setProgressValue(static_cast<int>(share * kProgressSteps)); }};
+        workbench->history().open(folder);
+        Result result =
+            measurement ? benchmark(*workbench, {request, measurement->method, measurement->baseline}, stop, observer)
+                        : workbench->process(request, stop, observer);
+        promise.addResult(Update{std::make_shared<Result>(std::move(result)), true});
+    }));
     setActivity(Activity::Compiling);
 }
 
@@ -154,6 +171,9 @@ void KernelDocument::accept(const Result& result, const Request& request, bool i
     }
     if (result.outcome)
         m_lastRun = result;
+    if (result.benchmark)
+        m_lastBenchmark = result;
+    m_history = m_workbench->history().records();
     watchFiles();
     setActivity(isFinal ? Activity::Idle : Activity::Running);
     emit resultChanged();
@@ -238,11 +258,11 @@ bool KernelDocument::saveSetup() {
     return !m_isSetupUnsaved;
 }
 
-void KernelDocument::changeSetup(const std::string& field, const std::function<void()>& change) {
+void KernelDocument::changeSetup(const std::string& field, const std::function<void(Setup&)>& change) {
     m_refusedEdit.reset();
     m_nextPreview.reset();
     try {
-        change();
+        change(m_setup);
         saveSetup();
         m_savesNextCompletion = true;
         refresh();
@@ -253,8 +273,9 @@ void KernelDocument::changeSetup(const std::string& field, const std::function<v
 }
 
 void KernelDocument::editField(const FormField& field, const QString& text) {
-    changeSetup(field.key,
-                [&] { kpad::editField(m_setup, m_guessed, field, text.toStdString(), m_launchFile.parent_path()); });
+    changeSetup(field.key, [&](Setup& setup) {
+        kpad::editField(setup, m_guessed, field, text.toStdString(), m_launchFile.parent_path());
+    });
 }
 
 void KernelDocument::previewField(const FormField& field, const QString& text) {
@@ -266,6 +287,7 @@ void KernelDocument::previewField(const FormField& field, const QString& text) {
         kpad::editField(m_setup, m_guessed, field, text.toStdString(), m_launchFile.parent_path());
         m_isConfigured = true;
         m_savesNextCompletion = false;
+        const QScopedValueRollback previewing(m_isPreview, true);
         refresh();
     } catch (const Error& error) {
         m_refusedEdit = Problem{field.key, error.what()};
@@ -277,19 +299,19 @@ void KernelDocument::loadBuffer(const std::string& buffer, const fs::path& file)
 }
 
 void KernelDocument::setArchitecture(const std::string& architecture) {
-    changeSetup("compile.arch", [&] { m_setup.compile.arch = architecture; });
+    changeSetup("compile.arch", [&](Setup& setup) { setup.compile.arch = architecture; });
 }
 
 void KernelDocument::addLaunch() {
-    changeSetup("launch", [&] { kpad::addLaunch(m_setup, m_lastProgram.get()); });
+    changeSetup("launch", [&](Setup& setup) { kpad::addLaunch(setup, m_lastProgram.get()); });
 }
 
 void KernelDocument::removeSection(const std::string& key) {
-    changeSetup(key, [&] { kpad::removeSection(m_setup, m_guessed, key); });
+    changeSetup(key, [&](Setup& setup) { kpad::removeSection(setup, m_guessed, key); });
 }
 
 void KernelDocument::guessAgain() {
-    changeSetup("launch", [&] { clearForGuessing(m_setup, m_lastProgram.get()); });
+    changeSetup("launch", [&](Setup& setup) { clearForGuessing(setup, m_lastProgram.get()); });
 }
 
 std::string KernelDocument::unsavedSetup() const {

@@ -3,6 +3,7 @@
 #include "app/gui/common/latest_job.h"
 #include "app/gui/document/look_ahead.h"
 #include "app/gui/document/text_document.h"
+#include "core/workbench/benchmark.h"
 #include "core/workbench/form.h"
 #include "core/workbench/workbench.h"
 
@@ -15,6 +16,14 @@ struct RunPreferences {
     double timeoutSeconds = worker::kDefaultTimeoutSeconds;
     bool showsErrorsWhileTyping = false;
     bool runsWhileTyping = false;
+    bool findsUnwritten = false;
+    std::vector<fs::path> trustedFiles; ///< Python that may be run.
+};
+
+/// A run that is to be a benchmark.
+struct Measurement {
+    measure::Method method;
+    Baseline baseline;
 };
 
 /// A source with its set-up and its results. It drives a Workbench off the UI thread.
@@ -59,8 +68,24 @@ public:
     /// Compiles and binds again, and runs if "run on save" is on.
     void refresh();
     /// Saves the text if it has a file, and runs it in any case.
-    void run();
+    void run(const std::optional<Measurement>& measurement = {});
     void stop();
+    /// For the text as last saved or run.
+    Request request() const { return requestFor(m_committedText, Stage::Run); }
+
+    const Result& lastBenchmark() const { return m_lastBenchmark; }
+    /// What a benchmark could be compared with: nothing, the pinned run, cuBLAS, and the other kernels.
+    std::vector<Baseline> baselines() const;
+    const std::vector<RunRecord>& history() const { return m_history; }
+    /// 0 pins none.
+    void pin(int run);
+    /// Brings back a run's text, which the editor can undo, and its settings; and runs them.
+    void restore(int run);
+    /// The Python files that the set-up names and that the user has not trusted.
+    std::vector<fs::path> untrustedFiles() const;
+
+    /// Saves the change, or shows what it throws beside `field`.
+    void changeSetup(const std::string& field, const std::function<void(Setup&)>& change);
 
     void editField(const FormField& field, const QString& text);
     /// For a value that is being dragged: it is not saved, and it waits for the run before it and then replaces it.
@@ -89,9 +114,9 @@ signals:
 
 private:
     void loadLaunchFile();
-    void changeSetup(const std::string& field, const std::function<void()>& change);
+
     Request requestFor(const std::string& source, Stage goal) const;
-    void start(Stage goal);
+    void start(Stage goal, const std::optional<Measurement>& measurement = {});
     void acceptDraft(const std::string& source, const std::shared_ptr<const Program>& program);
     void accept(const Result& result, const Request& request, bool isFinal);
     void adoptSetup(const Result& result);
@@ -119,6 +144,8 @@ private:
     std::shared_ptr<const CompileJob> m_lastJob;
     std::shared_ptr<const Program> m_programOfSetup;
     Result m_lastRun;
+    Result m_lastBenchmark;
+    std::vector<RunRecord> m_history;
 
     bool m_isShown = false;
     bool m_needsRefresh = true;
@@ -132,6 +159,7 @@ private:
     std::string m_draftText;
     std::shared_ptr<const Program> m_draftProgram;
     std::optional<std::pair<FormField, QString>> m_nextPreview;
+    bool m_isPreview = false;
 };
 
 } // namespace kpad::gui

@@ -38,7 +38,11 @@ Workspace::Workspace() {
     m_preferences = {m_settings.value("run/device", "auto").toString().toStdString(),
                      m_settings.value("run/onSave", true).toBool(),
                      m_settings.value("run/timeout", worker::kDefaultTimeoutSeconds).toDouble(),
-                     m_settings.value("run/errorsWhileTyping").toBool(), m_settings.value("run/whileTyping").toBool()};
+                     m_settings.value("run/errorsWhileTyping").toBool(),
+                     m_settings.value("run/whileTyping").toBool(),
+                     m_settings.value("run/unwritten").toBool()};
+    for (const QString& file : m_settings.value("run/trusted").toStringList())
+        m_preferences.trustedFiles.emplace_back(file.toStdString());
 
     m_recoveryTimer.setSingleShot(true);
     m_recoveryTimer.setInterval(300ms);
@@ -46,7 +50,8 @@ Workspace::Workspace() {
     // Polling sees a file that was replaced, one that does not exist yet, and one on a network drive.
     connect(&m_watchTimer, &QTimer::timeout, this, &Workspace::checkFiles);
     m_watchTimer.start(150ms);
-    connect(&m_deviceJob, &LatestJob::failed, this, &Workspace::problemOccurred);
+    for (const LatestJob* job : {&m_deviceJob, &m_exportJob})
+        connect(job, &LatestJob::failed, this, &Workspace::problemOccurred);
 
     connect(this, &Workspace::kernelChanged, &m_inspector, [this] { m_inspector.show(m_kernel); });
     connect(this, &Workspace::documentClosing, &m_inspector, &Inspector::forget);
@@ -253,14 +258,29 @@ void Workspace::openLaunchFileAsText() {
         openAsText(m_kernel->launchFile());
 }
 
-void Workspace::run() {
+void Workspace::trustReferences() {
+    RunPreferences preferences = m_preferences;
+    std::ranges::copy(m_kernel->untrustedFiles(), std::back_inserter(preferences.trustedFiles));
+    setPreferences(preferences);
+    m_kernel->refresh();
+}
+
+void Workspace::exportRun(ExportForm form, const fs::path& folder) {
+    m_exportJob.run(
+        [run = m_kernel->lastRun(), form, folder] { return kpad::exportRun(run, form, folder, true).front(); },
+        [this](const fs::path& file) {
+            emit problemOccurred(tr("Wrote %1. Its first lines say how to run it.").arg(qtPath(file)));
+        });
+}
+
+void Workspace::run(const std::optional<Measurement>& measurement) {
     if (!m_kernel)
         return;
     for (TextDocument* document : m_documents)
         if (!qobject_cast<KernelDocument*>(document) && document->isModified() && !document->hasConflict())
             document->save();
     checkFiles();
-    m_kernel->run();
+    m_kernel->run(measurement);
 }
 
 QStringList Workspace::recentFiles() const {
@@ -283,6 +303,10 @@ void Workspace::setPreferences(const RunPreferences& preferences) {
     m_settings.setValue("run/timeout", preferences.timeoutSeconds);
     m_settings.setValue("run/errorsWhileTyping", preferences.showsErrorsWhileTyping);
     m_settings.setValue("run/whileTyping", preferences.runsWhileTyping);
+    m_settings.setValue("run/unwritten", preferences.findsUnwritten);
+    QStringList trusted;
+    std::ranges::transform(preferences.trustedFiles, std::back_inserter(trusted), qtPath);
+    m_settings.setValue("run/trusted", trusted);
     for (TextDocument* document : m_documents)
         if (auto* kernel = qobject_cast<KernelDocument*>(document); kernel && deviceChanged)
             kernel->refresh();

@@ -4,6 +4,7 @@
 #include "app/gui/document/inspector.h"
 #include "app/gui/document/kernel_document.h"
 #include "app/gui/document/recovery.h"
+#include "core/export/export.h"
 
 #include <QPointer>
 #include <QSettings>
@@ -41,7 +42,11 @@ public:
     void reveal(const Diagnostic& diagnostic);
     void openLaunchFileAsText();
     /// Saves the headers that have edits, and runs the kernel.
-    void run();
+    void run(const std::optional<Measurement>& measurement = {});
+    /// Lets the kernel's Python references run, now and later.
+    void trustReferences();
+    /// Of the kernel's last run.
+    void exportRun(ExportForm form, const fs::path& folder);
 
     QStringList recentFiles() const;
     Inspector* inspector() { return &m_inspector; }
@@ -77,6 +82,7 @@ private:
     std::shared_ptr<Workers> m_workers = std::make_shared<Workers>();
     DeviceList m_devices;
     LatestJob m_deviceJob;
+    LatestJob m_exportJob;
     std::vector<TextDocument*> m_documents;
     TextDocument* m_current = nullptr;
     KernelDocument* m_kernel = nullptr;

@@ -16,9 +16,9 @@ constexpr int kWarningStyle = 201;
 constexpr int kNoteStyle = 202;
 
 CodeView::Language languageOf(const fs::path& path) {
-    return path.extension() == ".ptx"    ? CodeView::Language::Ptx
-           : path.extension() == ".toml" ? CodeView::Language::Plain
-                                         : CodeView::Language::Cuda;
+    return path.extension() == ".ptx"                                 ? CodeView::Language::Ptx
+           : path.extension() == ".toml" || path.extension() == ".py" ? CodeView::Language::Plain
+                                                                      : CodeView::Language::Cuda;
 }
 
 int indentOf(const QString& line) {

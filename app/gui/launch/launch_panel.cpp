@@ -1,6 +1,7 @@
 #include "app/gui/launch/launch_panel.h"
 
 #include "app/gui/common/array_files.h"
+#include "app/gui/common/controls.h"
 #include "app/gui/common/qt_text.h"
 
 #include <QMessageBox>
@@ -12,6 +13,9 @@ LaunchPanel::LaunchPanel(Workspace* workspace, QWidget* parent)
     : QWidget(parent), m_workspace(workspace), m_sectionLayout(tightLayout<QVBoxLayout>(m_form, 2)) {
     m_banner->setObjectName("launchProblem");
     m_banner->addButton(tr("Open it"), [workspace] { workspace->openLaunchFileAsText(); });
+    m_trust->setObjectName("trust");
+    m_trust->addButton(tr("Read it"), [this] { m_workspace->openAsText(m_kernel->untrustedFiles().front()); });
+    m_trust->addButton(tr("Trust"), [workspace] { workspace->trustReferences(); })->setObjectName("Trust");
     m_sectionLayout->setContentsMargins(2, 2, 6, 2);
     m_sectionLayout->addStretch(1);
     auto* scroll = new QScrollArea;
@@ -23,12 +27,7 @@ LaunchPanel::LaunchPanel(Workspace* workspace, QWidget* parent)
     auto* buttons = tightLayout<QHBoxLayout>(m_buttons, 4);
     buttons->setContentsMargins(4, 4, 4, 2);
     const auto addButton = [&](const QString& title, const QString& help, const std::function<void()>& action) {
-        auto* button = new QToolButton;
-        button->setText(title);
-        button->setObjectName(title);
-        button->setToolTip(help);
-        connect(button, &QToolButton::clicked, this, action);
-        buttons->addWidget(button);
+        buttons->addWidget(makeButton(title, help, action));
     };
     addButton(tr("Add launch"), tr("Launches run in order, over the same buffers"), [this] { m_kernel->addLaunch(); });
     addButton(tr("Guess again"), tr("Replace the vars, buffers and launches with guesses"),
@@ -39,6 +38,7 @@ LaunchPanel::LaunchPanel(Workspace* workspace, QWidget* parent)
 
     auto* layout = tightLayout<QVBoxLayout>(this);
     layout->addWidget(m_banner);
+    layout->addWidget(m_trust);
     layout->addWidget(scroll, 1);
     layout->addWidget(m_buttons);
     connect(workspace, &Workspace::kernelChanged, this, &LaunchPanel::refresh);
@@ -76,6 +76,11 @@ void LaunchPanel::refresh() {
         m_kernel = m_workspace->kernel();
     }
     m_banner->setMessage(m_kernel ? m_kernel->launchFileProblem() : QString());
+    QStringList untrusted;
+    std::ranges::transform(m_kernel ? m_kernel->untrustedFiles() : std::vector<fs::path>(),
+                           std::back_inserter(untrusted), [](const fs::path& file) { return qtPath(file.filename()); });
+    m_trust->setMessage(
+        untrusted.isEmpty() ? QString() : tr("Run %1? Python can do anything that you can.").arg(untrusted.join(", ")));
     const bool isUsable = m_kernel && !m_kernel->isLaunchFileUnreadable();
     m_form->setEnabled(isUsable);
     m_buttons->setEnabled(isUsable);

@@ -23,6 +23,7 @@ private:
     Workspace* m_workspace;
     QPointer<KernelDocument> m_kernel;
     Banner* m_banner = new Banner;
+    Banner* m_trust = new Banner;
     QWidget* m_form = new QWidget;
     QWidget* m_buttons = new QWidget;
     QVBoxLayout* m_sectionLayout;

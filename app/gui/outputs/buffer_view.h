@@ -38,6 +38,7 @@ struct Patch {
     Plane plane;
     PlaneWindow window;
     Bytes elements;
+    Bytes marks; ///< One for each element, or none.
 
     /// Waits for the supervisor.
     static Patch fetch(const BufferChoice& choice, const Plane& plane, const PlaneWindow& window) {
@@ -53,8 +54,18 @@ struct Patch {
         for (const Slice& slice : plane.slicesOf(window)) {
             const Bytes part = choice.outcome->slice(choice.buffer, slice, choice.part());
             patch.elements.insert(patch.elements.end(), part.begin(), part.end());
+            if (choice.moment == Outcome::kAfter && !choice.field && choice.outcome->hasMarks(choice.buffer))
+                std::ranges::copy(choice.outcome->slice(choice.buffer, slice, Outcome::kMarks),
+                                  std::back_inserter(patch.marks));
         }
         return patch;
+    }
+
+    /// Of an element that `at` gave, or of null.
+    std::byte markOf(const std::byte* element) const {
+        return element && !marks.empty()
+                   ? marks[static_cast<std::size_t>(element - elements.data()) / sizeOf(choice.form().type)]
+                   : std::byte{};
     }
 
     /// The first channel of the nearest element at or before that place; null if the patch lacks it.

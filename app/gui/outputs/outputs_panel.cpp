@@ -120,12 +120,13 @@ QLayout* OutputsPanel::makeFooter() {
     m_verdict->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     m_verdict->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_showWorst->setText(tr("Show"));
-    name(m_showWorst, "showWorst", tr("Show the worst mismatch"));
+    name(m_showWorst, "showWorst", tr("Show the worst mismatches in turn"));
     connect(m_showWorst, &QToolButton::clicked, this, [this] {
         m_input->setChecked(false);
         m_player->setSteps(m_choice.outcome->frameSteps(), false);
         m_fields->setCurrentIndex(0);
-        const std::uint64_t worst = m_choice.outcome->verdictOf(m_choice.buffer)->worstIndex;
+        const auto& worstFew = m_choice.outcome->verdictOf(m_choice.buffer)->worst;
+        const std::uint64_t worst = worstFew[m_worstShown++ % worstFew.size()].index;
         const Records& records = m_choice.records();
         const std::uint64_t byte = worst * sizeOf(m_choice.outcome->buffers()[m_choice.buffer].form.type);
         goTo(records.fields.empty() ? worst : byte / records.size * records.fields.size());
@@ -151,6 +152,7 @@ void OutputsPanel::refresh() {
 
 void OutputsPanel::showOutcome(bool isSameKernel) {
     const Outcome* outcome = m_choice.outcome.get();
+    m_worstShown = 0;
     const QVariant shown = isSameKernel ? m_buffers->currentData() : QVariant();
     if (!isSameKernel) {
         m_chosenModes.clear();
@@ -246,11 +248,22 @@ void OutputsPanel::showChoice() {
 void OutputsPanel::showVerdict() {
     const Verdict* verdict = m_choice.outcome ? m_choice.outcome->verdictOf(m_choice.buffer) : nullptr;
     const bool fails = verdict && !verdict->holds();
-    m_verdict->setNote(verdict
-                           ? (fails ? "✗ " : "✓ ") +
-                                 qt(verdict->text(m_choice.name(), m_choice.outcome->buffers()[m_choice.buffer].form))
-                           : QString(),
-                       fails ? &Theme::error : &Theme::good);
+    QStringList parts;
+    QStringList worst;
+    if (const std::uint64_t unwritten = m_choice.outcome ? m_choice.outcome->unwrittenIn(m_choice.buffer) : 0;
+        unwritten != 0)
+        parts << tr("%1 never written (%2)").arg(unwritten).arg(mode() == Image ? tr("green") : tr("hatched"));
+    if (verdict) {
+        const ArrayForm& form = m_choice.outcome->buffers()[m_choice.buffer].form;
+        parts << (fails ? (mode() == Image ? tr("✗ (cyan) ") : "✗ ") : "✓ ") + qt(verdict->text(m_choice.name(), form));
+        for (const Mismatch& each : verdict->worst)
+            worst << qt(fmt::format("{}{} = {}, expected {}", m_choice.name(),
+                                    formatShape(form.coordinates(each.index)), each.got, each.want));
+    }
+    m_verdict->setNote(parts.join(" · "), fails                              ? &Theme::error
+                                          : parts.size() > (verdict ? 1 : 0) ? &Theme::warning
+                                                                             : &Theme::good);
+    m_showWorst->setToolTip(plainToolTip(worst.join('\n')));
     m_showWorst->setVisible(fails);
 }
 

@@ -45,6 +45,7 @@ private:
     QPointer<KernelDocument> m_kernel;
     BufferChoice m_choice;
     std::map<std::string, Mode> m_chosenModes; ///< By buffer.
+    std::size_t m_worstShown = 0;
     LatestJob m_summaryJob;
     LatestJob m_saveJob;
 

@@ -8,6 +8,9 @@ namespace {
 /// On no scale, so that a NaN stands out.
 constexpr QRgb kNaNColour = 0xff00ffd0;
 
+constexpr QRgb kMismatchColour = 0xff00e5ff;
+constexpr QRgb kUnwrittenColour = 0xff3c9c46;
+
 int toByte(double share) {
     return static_cast<int>(std::lround(255 * std::clamp(share, 0.0, 1.0)));
 }
@@ -45,6 +48,7 @@ QRgb scaleColour(Colouring colouring, double share) {
 Picture Picture::render(const BufferChoice& choice, const Plane& plane, const PlaneWindow& window,
                         Colouring colouring) {
     const bool isColour = plane.channels == 3;
+    const bool showsMarks = colouring == Colouring::Automatic;
     const auto [low, high] = scaleOf(choice, isColour);
     Picture picture{
         Patch::fetch(choice, plane, window),
@@ -63,7 +67,12 @@ Picture Picture::render(const BufferChoice& choice, const Plane& plane, const Pl
     auto* pixel = reinterpret_cast<QRgb*>(picture.image.bits());
     for (std::size_t i = 0; i < values.size(); i += plane.channels) {
         const auto channels = std::span(values).subspan(i, plane.channels);
-        if (std::ranges::any_of(channels, [](double value) { return std::isnan(value); }))
+        std::byte mark{};
+        for (std::size_t channel = 0; channel < plane.channels && !picture.patch.marks.empty(); ++channel)
+            mark |= picture.patch.marks[i + channel];
+        if (showsMarks && mark != std::byte{})
+            *pixel++ = (mark & kUnwritten) != std::byte{} ? kUnwrittenColour : kMismatchColour;
+        else if (std::ranges::any_of(channels, [](double value) { return std::isnan(value); }))
             *pixel++ = kNaNColour;
         else
             *pixel++ = isColour ? qRgb(level(channels[0]), level(channels[1]), level(channels[2]))

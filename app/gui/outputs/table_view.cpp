@@ -159,6 +159,13 @@ void TableView::paintEvent(QPaintEvent* /*event*/) {
             const bool isSelected = visible.row + row == m_selected.row && visible.column + column == m_selected.column;
             if (isSelected || (visible.row + row) % 2 == 1)
                 painter.fillRect(cell, isSelected ? colours.selection : tint(colours.line, 0.25));
+            const std::byte mark = m_patch.markOf(m_patch.at(visible.row + row, visible.column + column));
+            if ((mark & kUnwritten) != std::byte{})
+                painter.fillRect(cell, QBrush(tint(colours.faint, 0.5), Qt::BDiagPattern));
+            if ((mark & kMismatch) != std::byte{}) {
+                painter.setPen(colours.error);
+                painter.drawRect(cell.adjusted(1, 1, -2, -2));
+            }
             const QString text = cellText(visible.row + row, visible.column + column);
             painter.setPen(text.endsWith("nan") || text.endsWith("inf") ? colours.error
                            : text == "0"                                ? colours.faint

@@ -1,5 +1,6 @@
 #include "app/gui/timings/timings_panel.h"
 
+#include "app/gui/common/controls.h"
 #include "app/gui/common/layouts.h"
 #include "app/gui/common/qt_text.h"
 #include "core/support/text.h"
@@ -12,17 +13,6 @@ namespace {
 
 constexpr int kTimeColumn = 1;
 
-void prepare(QTreeWidget* list, const char* name, const QString& title, const QStringList& columns) {
-    list->setObjectName(name);
-    list->setAccessibleName(title);
-    list->setHeaderLabels(columns);
-    list->setRootIsDecorated(false);
-    list->setAlternatingRowColors(true);
-    list->setFrameShape(QFrame::NoFrame);
-    list->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    list->headerItem()->setTextAlignment(kTimeColumn, Qt::AlignRight | Qt::AlignVCenter);
-}
-
 void addRow(QTreeWidget* list, const QStringList& cells, bool isBold) {
     auto* item = new QTreeWidgetItem(list, cells);
     QFont font;
@@ -33,33 +23,68 @@ void addRow(QTreeWidget* list, const QStringList& cells, bool isBold) {
 
 } // namespace
 
-TimingsPanel::TimingsPanel(Workspace* workspace, QWidget* parent) : QWidget(parent) {
-    prepare(m_steps, "steps", tr("Times of the latest run"), {tr("Latest run"), tr("Time")});
-    prepare(
-        m_history, "history", tr("Earlier runs"),
-        {tr("Run"), tr("Kernels"), tr("× latest"), tr("Result"), tr("At"), tr("Device"), tr("Vars"), tr("Launches")});
-    m_caption->setContentsMargins(6, 2, 6, 2);
+TimingsPanel::TimingsPanel(Workspace* workspace, QWidget* parent)
+    : QWidget(parent), m_workspace(workspace),
+      m_steps(makeTable("steps", tr("Times of the latest run"), {tr("Latest run"), tr("Time")})),
+      m_history(makeTable("history", tr("Earlier runs"),
+                          {tr("Run"), tr("Kernels"), tr("× latest"), tr("Result"), tr("At"), tr("Vars"),
+                           tr("Resources"), tr("Device"), tr("Launches")})) {
+    m_caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    QWidget* restore = makeButton(tr("Bring back"), tr("Take up the selected run's source and settings again"),
+                                  [this] { m_workspace->kernel()->restore(selectedRun()); });
+    QWidget* pin = makeButton(tr("Pin as baseline"),
+                              tr("Compare benchmarks with the selected run; press again to unpin it"), [this] {
+                                  const auto& runs = m_workspace->kernel()->history();
+                                  const bool isPinned = std::ranges::any_of(runs, [&](const RunRecord& run) {
+                                      return run.isPinned && run.number == selectedRun();
+                                  });
+                                  m_workspace->kernel()->pin(isPinned ? 0 : selectedRun());
+                              });
+    const auto enable = [=, this] {
+        restore->setEnabled(selectedRun() != 0);
+        pin->setEnabled(selectedRun() != 0);
+    };
+    connect(m_history, &QTreeWidget::itemSelectionChanged, this, enable);
+    connect(
+        m_history, &QTreeWidget::itemActivated, this, [this] { m_workspace->kernel()->restore(selectedRun()); },
+        Qt::QueuedConnection);
+    enable();
     auto* lists = new QHBoxLayout;
     lists->setSpacing(8);
     lists->addWidget(m_steps, 1);
     lists->addWidget(m_history, 2);
     auto* layout = tightLayout<QVBoxLayout>(this);
     layout->addLayout(lists, 1);
-    layout->addWidget(m_caption);
-    connect(workspace, &Workspace::kernelChanged, this, [this, workspace] {
-        const Result nothing;
-        const Result& run = workspace->kernel() ? workspace->kernel()->lastRun() : nothing;
-        showSteps(run);
-        showHistory(run.history);
-    });
+    layout->addLayout(makeRow({m_caption, restore, pin}, m_caption));
+    connect(workspace, &Workspace::kernelChanged, this, &TimingsPanel::refresh);
+}
+
+void TimingsPanel::setInSight(bool isInSight) {
+    m_isInSight = isInSight;
+    refresh();
+}
+
+int TimingsPanel::selectedRun() const {
+    return m_workspace->kernel() && !m_history->selectedItems().isEmpty()
+               ? m_history->selectedItems().first()->data(0, Qt::UserRole).toInt()
+               : 0;
+}
+
+void TimingsPanel::refresh() {
+    if (!m_isInSight)
+        return;
+    const KernelDocument* kernel = m_workspace->kernel();
+    showSteps(kernel ? kernel->lastRun() : Result());
+    showHistory(kernel ? kernel->history() : std::vector<RunRecord>());
 }
 
 void TimingsPanel::showSteps(const Result& run) {
     m_steps->clear();
-    m_caption->setNote(!run.outcome ? QString()
-                       : run.device.isCpu()
-                           ? tr("These are the CPU engine's times, and say little about a GPU's.")
-                           : tr("One run, timed by events around each launch, which add a few microseconds."));
+    m_caption->setNote(!run.outcome         ? QString()
+                       : run.device.isCpu() ? tr("These are the CPU engine's times, and say little about a GPU's.")
+                       : run.benchmark
+                           ? QString()
+                           : tr("One run, which overstates by a few microseconds. Benchmark (F6) does not."));
     if (!run.outcome)
         return;
     const auto add = [this](const QString& title, double milliseconds, bool isBold = false) {
@@ -77,19 +102,25 @@ void TimingsPanel::showSteps(const Result& run) {
 }
 
 void TimingsPanel::showHistory(const std::vector<RunRecord>& history) {
+    const int selected = selectedRun();
     m_history->clear();
     for (auto record = history.rbegin(); record != history.rend(); ++record) {
         const RunRecord& latest = history.back();
         const bool isComparable = record != history.rbegin() && record->device == latest.device && latest.kernelMs > 0;
         addRow(m_history,
-               {QString::number(record->number), qt(formatDuration(record->kernelMs)),
+               {QString::number(record->number) + (record->isPinned ? tr(" pinned") : QString()),
+                (record->samples > 1 ? tr("median ") : QString()) + qt(formatDuration(record->kernelMs)),
                 isComparable ? QString::number(record->kernelMs / latest.kernelMs, 'f', 2) : QString(),
                 record->matches == true    ? tr("✓ matches")
                 : record->matches == false ? tr("✗ differs")
                                            : QString(),
-                QDateTime::fromSecsSinceEpoch(std::chrono::system_clock::to_time_t(record->when)).toString("HH:mm:ss"),
-                qt(record->device), qt(record->vars), qt(record->launches)},
+                QDateTime::fromSecsSinceEpoch(std::chrono::system_clock::to_time_t(record->when))
+                    .toString("MMM d HH:mm:ss"),
+                qt(record->vars), qt(record->resources), qt(record->device), qt(record->launches)},
                record == history.rbegin());
+        QTreeWidgetItem* row = m_history->topLevelItem(m_history->topLevelItemCount() - 1);
+        row->setData(0, Qt::UserRole, record->number);
+        row->setSelected(record->number == selected);
     }
 }
 

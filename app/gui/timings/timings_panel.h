@@ -3,22 +3,32 @@
 #include "app/gui/common/note_label.h"
 #include "app/gui/document/workspace.h"
 
+#include <QPointer>
 #include <QTreeWidget>
 
 namespace kpad::gui {
 
-/// Where the latest run's time went, beside the kernel times of the runs before it.
+/// Where the latest run's time went, beside the runs before it, which can be pinned and brought back.
 class TimingsPanel : public QWidget {
+    Q_OBJECT
 public:
     explicit TimingsPanel(Workspace* workspace, QWidget* parent = nullptr);
 
+    /// It is filled only while it is.
+    void setInSight(bool isInSight);
+
 private:
+    void refresh();
     void showSteps(const Result& run);
     void showHistory(const std::vector<RunRecord>& history);
+    /// 0 if none is selected.
+    int selectedRun() const;
 
-    QTreeWidget* m_steps = new QTreeWidget;
-    QTreeWidget* m_history = new QTreeWidget;
+    Workspace* m_workspace;
+    QTreeWidget* m_steps;
+    QTreeWidget* m_history;
     NoteLabel* m_caption = new NoteLabel;
+    bool m_isInSight = false;
 };
 
 } // namespace kpad::gui

@@ -16,6 +16,19 @@ void FileCommands::open() {
         m_workspace->open(file.toStdString());
 }
 
+void FileCommands::exportRun(ExportForm form) {
+    const KernelDocument* kernel = m_workspace->kernel();
+    if (!kernel || !kernel->result().outcome) {
+        emit m_workspace->problemOccurred(
+            tr("Run the kernel first: an export repeats a run, and checks itself against it."));
+        return;
+    }
+    const QString folder = QFileDialog::getExistingDirectory(
+        m_window, tr("Export into a Folder, Replacing an Earlier Export"), qtPath(kernel->path().parent_path()));
+    if (!folder.isEmpty())
+        m_workspace->exportRun(form, folder.toStdString());
+}
+
 bool FileCommands::save(TextDocument* document) {
     return document->isUntitled() ? saveAs(document) : document->save();
 }

@@ -14,6 +14,7 @@ public:
     FileCommands(Workspace* workspace, QWidget* window) : m_workspace(workspace), m_window(window) {}
 
     void open();
+    void exportRun(ExportForm form);
     // These return false if the user cancelled, or if the work could not be saved.
     bool save(TextDocument* document);
     bool saveAs(TextDocument* document);

@@ -13,6 +13,8 @@
 #include "app/gui/code/graph_panel.h"
 #include "app/gui/code/listing_panel.h"
 #include "app/gui/code/resources_panel.h"
+#include "app/gui/sweep/sweep_panel.h"
+#include "app/gui/timings/bench_panel.h"
 #include "app/gui/timings/timings_panel.h"
 #include "app/gui/window/status_line.h"
 
@@ -82,7 +84,12 @@ void MainWindow::addPanels() {
     addDock(Log, tr("Log"), "logDock", new LogPanel(m_workspace));
     QDockWidget* outputsDock = addDock(Results, tr("Outputs"), "outputsDock", new OutputsPanel(m_workspace));
     addDock(Results, tr("Resources"), "resourcesDock", new ResourcesPanel(m_workspace));
-    addDock(Results, tr("Timings"), "timingsDock", new TimingsPanel(m_workspace));
+    auto* timings = new TimingsPanel(m_workspace);
+    connect(addDock(Results, tr("History"), "timingsDock", timings), &QDockWidget::visibilityChanged, timings,
+            &TimingsPanel::setInSight);
+    m_bench = new BenchPanel(m_workspace);
+    addDock(Results, tr("Benchmark"), "benchDock", m_bench);
+    addDock(Results, tr("Sweep"), "sweepDock", new SweepPanel(m_workspace, [this] { return m_bench->method(); }));
     QDockWidget* printedDock = addDock(Results, tr("Printed"), "printedDock", printed);
     addDock(Results, tr("Parameter bytes"), "parametersDock", new ParametersPanel(m_workspace));
 

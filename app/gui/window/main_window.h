@@ -8,6 +8,7 @@
 
 namespace kpad::gui {
 
+class BenchPanel;
 class EditorTabs;
 class LaunchPanel;
 
@@ -41,6 +42,7 @@ private:
     FileCommands m_files;
     EditorTabs* m_tabs = nullptr;
     LaunchPanel* m_launch = nullptr;
+    BenchPanel* m_bench = nullptr;
     /// Each group shares a place, as tabs.
     enum Group : std::uint8_t { Form, Code, Log, Results, GroupCount };
     std::array<std::vector<QDockWidget*>, GroupCount> m_docks;

@@ -1,6 +1,7 @@
 #include "app/gui/common/qt_text.h"
 #include "app/gui/editor/editor_tabs.h"
 #include "app/gui/launch/launch_panel.h"
+#include "app/gui/timings/bench_panel.h"
 #include "app/gui/window/main_window.h"
 #include "app/gui/window/run_bar.h"
 
@@ -63,6 +64,9 @@ void MainWindow::addFileMenu() {
     addForDocument(tr("Save &As…"), "Ctrl+Shift+S", &FileCommands::saveAs);
     addForDocument(tr("&Close"), "Ctrl+W", &FileCommands::close);
     menu->addSeparator();
+    addItem(menu, tr("Export as a &CUDA Program…"), {}, [this] { m_files.exportRun(ExportForm::Cuda); });
+    addItem(menu, tr("Export as a &Python Script…"), {}, [this] { m_files.exportRun(ExportForm::Python); });
+    menu->addSeparator();
     addItem(menu, tr("&Quit"), {keys("Ctrl+Q")}, [this] { close(); });
 }
 
@@ -115,27 +119,36 @@ void MainWindow::addRunMenu() {
         m_workspace->run();
     });
     QAction* stop = addItem(menu, tr("&Stop"), {keys("Shift+F5")}, [this] { m_workspace->kernel()->stop(); });
+    QAction* measure = addItem(menu, tr("&Benchmark"), {keys("F6")}, [this] {
+        m_launch->commitTyping();
+        m_bench->parentWidget()->show();
+        m_bench->parentWidget()->raise();
+        m_bench->start();
+    });
+    measure->setToolTip(tr("Save, run, and time by many samples (F6)"));
     run->setToolTip(tr("Save and run (F5)"));
     stop->setToolTip(tr("Stop (Shift+F5)"));
     addItem(menu, tr("Edit &Launch File as Text"), {}, [this] { m_workspace->openLaunchFileAsText(); });
     menu->addSeparator();
     for (const auto& [title, choice] :
          {std::pair(tr("Show &Errors While Typing"), &RunPreferences::showsErrorsWhileTyping),
-          std::pair(tr("Run While &Typing"), &RunPreferences::runsWhileTyping)}) {
+          std::pair(tr("Run While &Typing"), &RunPreferences::runsWhileTyping),
+          std::pair(tr("Always Look for &Unwritten Elements"), &RunPreferences::findsUnwritten)}) {
         addSwitch(menu, title, m_workspace->preferences().*choice, [this, member = choice](bool isOn) {
             RunPreferences preferences = m_workspace->preferences();
             preferences.*member = isOn;
             m_workspace->setPreferences(preferences);
         });
     }
-    const auto enable = [this, run, stop] {
+    const auto enable = [this, run, stop, measure] {
         const KernelDocument* kernel = m_workspace->kernel();
         run->setEnabled(kernel != nullptr);
+        measure->setEnabled(kernel != nullptr);
         stop->setEnabled(kernel && kernel->activity() != KernelDocument::Activity::Idle);
     };
     connect(m_workspace, &Workspace::activityChanged, this, enable);
     enable();
-    addToolBar(new RunBar(m_workspace, run, stop));
+    addToolBar(new RunBar(m_workspace, run, stop, measure));
 
     QMenu* exampleMenu = menuBar()->addMenu(tr("E&xamples"));
     for (const Example& example : examples())

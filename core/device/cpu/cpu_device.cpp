@@ -76,6 +76,10 @@ public:
     }
     void download(std::span<const HostBuffer> /*buffers*/) override {}
 
+    void restore(std::size_t index, const HostBuffer& buffer) override {
+        std::ranges::copy(buffer.input, m_buffers[index].begin());
+    }
+
 private:
     template <class Work>
     void locatingErrors(const Work& work) const {

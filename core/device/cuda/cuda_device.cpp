@@ -1,5 +1,8 @@
 #include "core/device/cuda/cuda_device.h"
 
+#include "core/device/cuda/gate.h"
+#include "core/device/cuda/guarded_memory.h"
+#include "core/device/cuda/libraries.h"
 #include "core/device/cuda/module.h"
 #include "core/device/cuda/samplers.h"
 #include "core/device/cuda/staging.h"
@@ -27,8 +30,9 @@ public:
         m_module.reset();
         m_module = loadModule(code);
         for (const std::string& symbol : kernels)
-            check(driver().cuModuleGetFunction(&m_functions[symbol], m_module.get(), symbol.c_str()),
-                  "find the kernel " + symbol);
+            if (symbol != GemmCall::kSymbol)
+                check(driver().cuModuleGetFunction(&m_functions[symbol], m_module.get(), symbol.c_str()),
+                      "find the kernel " + symbol);
     }
 
     std::vector<DeviceAddress> upload(std::span<const HostBuffer> buffers) override {
@@ -41,10 +45,8 @@ public:
             const Copies& copies = entry->second;
             if (isNew)
                 m_staging.toDevice(copies.pristine.address(), buffer.input);
-            if (!buffer.input.empty())
-                check(driver().cuMemcpyDtoDAsync(copies.working.address(), copies.pristine.address(),
-                                                 buffer.input.size(), m_stream.get()),
-                      "restore " + buffer.name);
+            copies.working.fillZones(m_stream.get());
+            restore(m_addresses.size(), buffer);
             m_addresses.push_back(copies.working.address());
         }
         check(driver().cuStreamSynchronize(m_stream.get()), "upload the buffers");
@@ -52,6 +54,7 @@ public:
     }
 
     void writeVariable(const std::string& symbol, std::span<const std::byte> bytes) override {
+        openGate();
         CUdeviceptr address = 0;
         std::size_t size = 0;
         check(driver().cuModuleGetGlobal(&address, &size, m_module.get(), symbol.c_str()),
@@ -68,12 +71,17 @@ public:
     }
 
     std::uint64_t openSampler(std::size_t buffer, const Sampler& sampler) override {
+        openGate();
         return m_samplers.open(m_addresses[buffer], sampler);
     }
 
     void launch(const PlannedLaunch& launch, Bytes parameters) override {
-        CUfunction function = m_functions.at(launch.symbol);
-        prepare(function, launch);
+        const bool isBlas = launch.symbol == GemmCall::kSymbol;
+        if (isBlas && !m_blas)
+            m_blas = std::make_unique<Blas>(m_stream.get());
+        CUfunction function = isBlas ? nullptr : m_functions.at(launch.symbol);
+        if (!isBlas)
+            prepare(function, launch);
         std::vector<void*> pointers;
         pointers.reserve(launch.parameterOffsets.size());
         for (const std::uint64_t offset : launch.parameterOffsets)
@@ -85,17 +93,24 @@ public:
         const std::string action = "run " + m_inFlight;
         const auto& [grid, block, sharedBytes, cooperative] = launch.shape;
         const auto shared = static_cast<unsigned>(sharedBytes);
+        if (m_isGated)
+            m_gate->close();
         check(driver().cuEventRecord(m_events[2 * m_pending].get(), m_stream.get()), action);
-        check(cooperative ? driver().cuLaunchCooperativeKernel(function, grid[0], grid[1], grid[2], block[0], block[1],
-                                                               block[2], shared, m_stream.get(), pointers.data())
-                          : driver().cuLaunchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
-                                                    shared, m_stream.get(), pointers.data(), nullptr),
-              action);
+        if (isBlas)
+            m_blas->multiply(loadAs<GemmCall>(parameters.data()));
+        else
+            check(cooperative
+                      ? driver().cuLaunchCooperativeKernel(function, grid[0], grid[1], grid[2], block[0], block[1],
+                                                           block[2], shared, m_stream.get(), pointers.data())
+                      : driver().cuLaunchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+                                                shared, m_stream.get(), pointers.data(), nullptr),
+                  action);
         check(driver().cuEventRecord(m_events[2 * m_pending++ + 1].get(), m_stream.get()), action);
         m_samplers.close();
     }
 
     std::vector<double> finish() override {
+        openGate();
         check(driver().cuStreamSynchronize(m_stream.get()), "run " + m_inFlight);
         std::vector<double> times;
         for (std::size_t i = 0; i < m_pending; ++i) {
@@ -109,22 +124,56 @@ public:
     }
 
     void read(std::size_t buffer, std::span<std::byte> into) override {
+        openGate();
         check(driver().cuStreamSynchronize(m_stream.get()), "run " + m_inFlight);
         m_staging.toHost(into, m_addresses[buffer]);
     }
 
     void download(std::span<const HostBuffer> buffers) override {
-        for (std::size_t i = 0; i < buffers.size(); ++i)
+        for (std::size_t i = 0; i < buffers.size(); ++i) {
+            m_copies.at(buffers[i].inputId).working.checkZones(m_staging, buffers[i]);
             m_staging.toHost(buffers[i].output, m_addresses[i]);
+        }
     }
+
+    void restore(std::size_t /*index*/, const HostBuffer& buffer) override {
+        const Copies& copies = m_copies.at(buffer.inputId);
+        if (!buffer.input.empty())
+            check(driver().cuMemcpyDtoDAsync(copies.working.address(), copies.pristine.address(), buffer.input.size(),
+                                             m_stream.get()),
+                  "restore " + buffer.name);
+    }
+
+    void flushCache() override {
+        const auto bytes = static_cast<std::size_t>(attributeOf(m_context.device(), CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE));
+        if (!m_cacheFiller)
+            m_cacheFiller = std::make_unique<DeviceMemory>(bytes, "flushing L2");
+        check(driver().cuMemsetD8Async(m_cacheFiller->address(), 0, bytes, m_stream.get()), "flush L2");
+    }
+
+    void setGated(bool isGated) override {
+        if (isGated && !m_gate) {
+            m_gate = std::make_unique<Gate>(m_stream.get());
+            m_usualMhz = attributeOf(m_context.device(), CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1e3;
+        }
+        m_isGated = isGated;
+    }
+
+    Clock clock() const override { return {m_gate ? m_gate->clockMhz() : 0, m_usualMhz}; }
+
+    std::optional<double> traceKernels(const std::function<void()>& work) override { return cuda::traceKernels(work); }
 
 private:
     struct Copies {
-        explicit Copies(const HostBuffer& buffer)
-            : pristine(buffer.input.size(), buffer.name), working(buffer.input.size(), buffer.name) {}
+        explicit Copies(const HostBuffer& buffer) : pristine(buffer.input.size(), buffer.name), working(buffer) {}
         DeviceMemory pristine;
-        DeviceMemory working;
+        GuardedMemory working;
     };
+
+    void openGate() {
+        if (m_gate)
+            m_gate->open();
+    }
 
     /// Checks what only the driver knows: code that it compiled itself may use other resources than the cubin did.
     void prepare(CUfunction function, const PlannedLaunch& launch) const {
@@ -166,6 +215,11 @@ private:
     std::vector<Owned<CUevent>> m_events; ///< A start and an end for each pending launch.
     std::size_t m_pending = 0;
     std::string m_inFlight;
+    std::unique_ptr<Blas> m_blas;
+    std::unique_ptr<DeviceMemory> m_cacheFiller;
+    std::unique_ptr<Gate> m_gate;
+    bool m_isGated = false;
+    double m_usualMhz = 0;
 };
 
 } // namespace

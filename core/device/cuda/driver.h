@@ -20,7 +20,7 @@ namespace kpad::cuda {
     X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize) X(cuLaunchKernel) X(cuLaunchCooperativeKernel) \
     X(cuArray3DCreate) X(cuArrayDestroy) X(cuMemcpy3DAsync) X(cuTexObjectCreate) X(cuTexObjectDestroy) \
     X(cuSurfObjectCreate) X(cuSurfObjectDestroy) X(cuLinkCreate) X(cuLinkAddData) X(cuLinkAddFile) X(cuLinkComplete) \
-    X(cuLinkDestroy)
+    X(cuLinkDestroy) X(cuMemsetD8Async)
 // clang-format on
 
 /// The Driver API, loaded at run time.

@@ -89,7 +89,7 @@ TEST_CASE("a wanted value is rounded to the buffer's type, but never to an infin
     const std::vector<double> want{0.1, 1e39};
     Comparison comparison(viewOf(ElementType::F32, got), {});
     comparison.add(0, viewOf(ElementType::F64, want));
-    CHECK((comparison.verdict().mismatches == 1 && comparison.verdict().worstIndex == 1));
+    CHECK((comparison.verdict().mismatches == 1 && comparison.verdict().worst.at(0).index == 1));
 }
 
 TEST_CASE("integers compare exactly, however large", "[data]") {

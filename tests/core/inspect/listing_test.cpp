@@ -105,6 +105,7 @@ TEST_CASE("a wide SASS operand counts for each of its registers", "[inspect]") {
         {"IADD3 R4, P1, R4, 0x40, RZ", {"R4", "P1"}, {"R4"}},
         {"ISETP.GE.AND P0, PT, R3, UR4, P1", {"P0"}, {"R3", "UR4", "P1"}},
         {"SHFL.BFLY PT, R7, R4, 0x1, 0x1f", {"R7"}, {"R4"}},
+        {"IMNMX.S64 PT, PT, R4, R2, R4, PT, !PT", {"R4", "R5"}, {"R2", "R3", "R4", "R5"}},
         {"F2F.F64.F32 R2, R0", {"R2", "R3"}, {"R0"}},
         {"HMMA.1688.F32 R4, R8, R10, RZ", {"R4", "R5", "R6", "R7"}, {"R8", "R9", "R10"}},
     }));
@@ -154,7 +155,7 @@ TEST_CASE("the glossary has every opcode and modifier that the engine runs", "[i
                     missing.push_back(fmt::format("{}.{}", required[0], word));
         }
     }
-    CHECK(missing == Names());
+    CHECK(join(missing, " ").empty());
 }
 
 } // namespace kpad::test

@@ -38,6 +38,7 @@ TEST_CASE("a hint stands only where the code proves it", "[inspect][hints]") {
         {"for (int i = 0; i < n; ++i)\nx[i] = i / d;", "division:3"},
         {"for (int i = 0; i < n; ++i)\nx[i] = i % 7 + x[i] / d;", ""},
         {"x[0] = n / d;", ""},
+        {"for (size_t i = 0; i < n; ++i)\nx[i] = x[i / size_t(x[99])];", "division:3"},
         {kHungry, ""},
     }));
     CAPTURE(body);

@@ -39,6 +39,7 @@ TEST_CASE("what is precompiled ends with the last of the toolkit's headers", "[c
         {"#define EARLY\n#include <cuda_fp16.h>\n#define TILE 16\nint x;", "#define EARLY\n#include <cuda_fp16.h>\n"},
         {"#include \"ours.cuh\"\n#include <cuda_fp16.h>\n", "#include <mma.h>\n"},
         {"#if A\n#include \"ours.cuh\"\n#endif\n#include <cuda_fp16.h>\n", ""},
+        {"#if __has_include(\"x.h\")\n#endif\n#include <cuda_fp16.h>\n", ""},
         {"int x;\n#include <cuda_fp16.h>\n", ""},
     }));
     CHECK(findHeaderPrefix({.path = sandbox.path("k.cu"), .source = source}, {}, chooseToolkit(findToolkits(), {}))

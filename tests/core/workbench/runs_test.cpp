@@ -64,7 +64,7 @@ TEST_CASE("every run starts from the configured inputs and the module's initial 
     for (std::size_t run = 1; run <= 3; ++run) {
         const Result result = sandbox.run(source, launch);
         CHECK(valuesOf(result, "v") == std::vector<double>{1 + 22 + 24});
-        CHECK(result.history.size() == run);
+
         CHECK(result.run.timings.launchMs.size() == 2);
         CHECK(result.run.timings.kernelMs() > 0);
     }

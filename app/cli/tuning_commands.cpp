@@ -1,0 +1,73 @@
+#include "app/cli/commands.h"
+#include "app/cli/requests.h"
+#include "app/cli/text_report.h"
+#include "core/export/export.h"
+#include "core/support/text.h"
+#include "core/workbench/benchmark.h"
+#include "core/workbench/sweep.h"
+
+namespace kpad::cli {
+namespace {
+
+Request requestFrom(const Arguments& arguments, const std::string& file) {
+    return requestFor(arguments, readProject(resolveProject(file)), Stage::Run);
+}
+
+Baseline baselineOf(const Arguments& arguments) {
+    const std::string& name = arguments.baseline;
+    if (name.empty() || lowerCase(name) == "cublas")
+        return {name.empty() ? Baseline::Kind::None : Baseline::Kind::Cublas, "cuBLAS"};
+    if (!name.ends_with(".cu") && !name.ends_with(".ptx") && !name.ends_with(".toml"))
+        return {Baseline::Kind::Kernel, name};
+    Arguments others = arguments;
+    others.kernel.clear();
+    return {Baseline::Kind::Project, name, requestFrom(others, name).project};
+}
+
+} // namespace
+
+Status bench(const Arguments& arguments) {
+    Workbench workbench(std::make_shared<Workers>());
+    const Result result =
+        benchmark(workbench, {requestFrom(arguments, arguments.file), arguments.method, baselineOf(arguments)});
+    if (arguments.json || !result.benchmark)
+        return report(result, arguments);
+    printDiagnostics(result);
+    printBenchmark(result);
+    printFailure(result);
+    return result.status;
+}
+
+Status sweep(const Arguments& arguments) {
+    Request request = requestFrom(arguments, arguments.file);
+    if (!arguments.sweepVars.empty())
+        setSweepVars(request.project.setup, arguments.sweepVars);
+    std::ranges::copy(arguments.conditions, std::back_inserter(request.project.setup.sweep.where));
+    Workbench workbench(std::make_shared<Workers>());
+    const Sweep done = runSweep(workbench, {request, arguments.method, !arguments.force}, {}, [&](const Sweep& soFar) {
+        if (!arguments.json)
+            fmt::print(stderr, "[{}/{}] {}\n", soFar.doneCount() + 1, soFar.points.size(),
+                       soFar.describe(soFar.points[soFar.doneCount()]));
+    });
+    arguments.json ? fmt::print("{}\n", done.json()) : printSweep(done);
+    if (!arguments.output.empty())
+        writeFileAtomically(arguments.output, arguments.output.ends_with(".json") ? done.json() + '\n' : done.csv());
+    return done.ranking().front()->isGood() ? Status::Ok : Status::Failed;
+}
+
+Status exportProgram(const Arguments& arguments) {
+    Request request = requestFrom(arguments, arguments.file);
+    const Result result = Workbench(std::make_shared<Workers>()).process(request);
+    if (!result.outcome)
+        return report(result, arguments);
+    const auto files = exportRun(result, arguments.exportForm == "cu" ? ExportForm::Cuda : ExportForm::Python,
+                                 arguments.output, arguments.force);
+    if (arguments.json)
+        return report(result, arguments, {{"file", files.front().string()}});
+    printDiagnostics(result);
+    fmt::print("Wrote {}, and {} beside it.\n", files.front().string(), countOf(files.size() - 1, "file"));
+    printFailure(result);
+    return result.status;
+}
+
+} // namespace kpad::cli

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <QHBoxLayout>
+#include <QHeaderView>
+#include <QToolButton>
+#include <QTreeWidget>
+
+#include <functional>
+
+namespace kpad::gui {
+
+/// Its title is also its name.
+inline QToolButton* makeButton(const QString& title, const QString& help, const std::function<void()>& action) {
+    auto* button = new QToolButton;
+    button->setText(title);
+    button->setObjectName(title);
+    button->setToolTip(help);
+    QObject::connect(button, &QToolButton::clicked, button, action);
+    return button;
+}
+
+/// The one at `wide` takes the spare room.
+inline QHBoxLayout* makeRow(const std::vector<QWidget*>& widgets, const QWidget* wide) {
+    auto* row = new QHBoxLayout;
+    row->setContentsMargins(4, 2, 4, 2);
+    row->setSpacing(6);
+    for (QWidget* widget : widgets)
+        row->addWidget(widget, widget == wide ? 1 : 0);
+    return row;
+}
+
+inline QTreeWidget* makeTable(const char* name, const QString& title, const QStringList& headings) {
+    auto* table = new QTreeWidget;
+    table->setObjectName(name);
+    table->setAccessibleName(title);
+    table->setHeaderLabels(headings);
+    table->setRootIsDecorated(false);
+    table->setAlternatingRowColors(true);
+    table->setFrameShape(QFrame::NoFrame);
+    table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    return table;
+}
+
+} // namespace kpad::gui

@@ -1,0 +1,55 @@
+// The part of KernelDocument that deals with earlier runs and with what a run is compared with.
+
+#include "app/gui/common/qt_text.h"
+#include "app/gui/document/kernel_document.h"
+#include "core/setup/launch_file.h"
+#include "core/support/text.h"
+
+namespace kpad::gui {
+
+std::vector<Baseline> KernelDocument::baselines() const {
+    std::vector<Baseline> baselines(1);
+    for (const RunRecord& record : m_workbench->history().records())
+        if (record.isPinned)
+            baselines.push_back({Baseline::Kind::Version,
+                                 fmt::format("run {}", record.number),
+                                 {},
+                                 m_workbench->history().versionOf(record.number)});
+    if (!m_result.device.id.empty() && !m_result.device.isCpu())
+        baselines.push_back({Baseline::Kind::Cublas, "cuBLAS"});
+    for (const Kernel& kernel : m_lastProgram ? std::span(m_lastProgram->kernels) : std::span<const Kernel>())
+        baselines.push_back({Baseline::Kind::Kernel, kernel.name});
+    return baselines;
+}
+
+void KernelDocument::pin(int run) {
+    m_workbench->history().pin(run);
+    m_history = m_workbench->history().records();
+    emit resultChanged();
+}
+
+void KernelDocument::restore(int run) try {
+    const Version version = m_workbench->history().versionOf(run);
+    const Setup setup = parseLaunchText(version.launchText);
+    replaceText(version.source);
+    m_committedText = version.source;
+    m_guessed.clear();
+    m_programOfSetup.reset();
+    changeSetup("launch", [&](Setup& current) { current = setup; });
+    if (const auto headers = changedHeaders(version); !headers.empty())
+        setNotice(
+            tr("Run %1 had another version of %2, which is left as it is now.").arg(run).arg(qt(join(headers, ", "))));
+} catch (const Error& error) {
+    setNotice(qt(error.what()));
+}
+
+std::vector<fs::path> KernelDocument::untrustedFiles() const {
+    std::vector<fs::path> files;
+    for (const ExpectSetup& expectation : m_setup.expectations)
+        if (const fs::path file = pythonFileOf(expectation.python, m_launchFile.parent_path());
+            !expectation.python.empty() && !contains(m_preferences->trustedFiles, file))
+            files.push_back(file);
+    return files;
+}
+
+} // namespace kpad::gui

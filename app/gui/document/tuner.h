@@ -1,0 +1,37 @@
+#pragma once
+
+#include "app/gui/document/kernel_document.h"
+#include "core/workbench/sweep.h"
+
+#include <QPointer>
+
+namespace kpad::gui {
+
+/// Runs a sweep of one document's set-up, off the UI thread.
+class Tuner : public QObject {
+    Q_OBJECT
+public:
+    ~Tuner() override { m_stop.request_stop(); }
+
+    void start(KernelDocument* document, const measure::Method& method);
+    void stop() { m_stop.request_stop(); }
+    bool isRunning() const { return m_isRunning; }
+
+    const Sweep& sweep() const { return m_sweep; }
+    const KernelDocument* document() const { return m_document; }
+    const QString& problem() const { return m_problem; }
+    /// Gives the document's vars the values of a point.
+    void use(const SweepPoint& point);
+
+signals:
+    void changed();
+
+private:
+    QPointer<KernelDocument> m_document;
+    Sweep m_sweep;
+    QString m_problem;
+    bool m_isRunning = false;
+    std::stop_source m_stop;
+};
+
+} // namespace kpad::gui

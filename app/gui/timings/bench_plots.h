@@ -1,0 +1,26 @@
+#pragma once
+
+#include "app/gui/common/themed_plot.h"
+#include "core/workbench/benchmark.h"
+
+namespace kpad::gui {
+
+/// One of the pictures of a benchmark.
+class BenchPlot : public ThemedPlot {
+public:
+    enum class Kind : std::uint8_t { Histogram, Roofline, Timeline };
+
+    BenchPlot();
+
+    /// The result need not have a benchmark.
+    void show(Kind kind, const Result& result);
+
+private:
+    void colourData() override;
+    void drawHistogram(const Benchmark& benchmark);
+    void drawRoofline(const Benchmark& benchmark);
+    void drawTimeline(const Result& result);
+    void addBars(const std::vector<double>& times, const QCPRange& range, const QString& name);
+};
+
+} // namespace kpad::gui

@@ -1,0 +1,144 @@
+#include "core/workbench/history.h"
+
+#include "core/setup/launch_file.h"
+#include "core/support/error.h"
+#include "core/support/host.h"
+#include "core/support/text_file.h"
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+namespace kpad {
+
+using Json = nlohmann::json;
+using std::chrono::microseconds;
+
+void History::open(const fs::path& folder) {
+    const std::scoped_lock lock(m_mutex);
+    if (std::exchange(m_folder, folder) == folder)
+        return;
+    std::vector<Entry> unsaved = std::exchange(m_entries, {});
+    for (const fs::path& file : entriesStartingWith(folder, "run-"))
+        if (auto entry = read(file))
+            m_entries.push_back(std::move(*entry));
+    // After Save As, the runs so far go along.
+    for (Entry& entry : unsaved) {
+        entry.file.clear();
+        write(m_entries.emplace_back(std::move(entry)));
+    }
+    for (std::size_t i = 1; i < m_entries.size(); ++i) // Two windows may have given out the same number.
+        m_entries[i].record.number = std::max(m_entries[i].record.number, m_entries[i - 1].record.number + 1);
+}
+
+std::optional<History::Entry> History::read(const fs::path& file) try {
+    const Json json = Json::parse(readFile(file, 8 * kMaxTextFileBytes));
+    if (json.at("format") != kFormat)
+        return std::nullopt;
+    return Entry{
+        {json.at("number"), std::chrono::system_clock::time_point(microseconds(json.at("when_us").get<std::int64_t>())),
+         json.at("device"), json.at("launches"), json.at("vars"), json.at("resources"), json.at("time_ms"),
+         json.at("samples"),
+         json.at("matches").is_null() ? std::nullopt : std::optional(json.at("matches").get<bool>()),
+         json.at("pinned")},
+        std::make_shared<const Version>(Version{json.at("source"), json.at("launch_file"), json.at("headers")}),
+        file};
+} catch (const std::exception&) {
+    return std::nullopt; // One that was cut short costs only itself.
+}
+
+// It is not flushed, as it lies on the way from a save to its result.
+void History::write(Entry& entry) const {
+    if (m_folder.empty())
+        return;
+    const RunRecord& record = entry.record;
+    const auto when = std::chrono::duration_cast<microseconds>(record.when.time_since_epoch()).count();
+    const Json json{{"format", kFormat},
+                    {"number", record.number},
+                    {"when_us", when},
+                    {"device", record.device},
+                    {"launches", record.launches},
+                    {"vars", record.vars},
+                    {"resources", record.resources},
+                    {"time_ms", record.kernelMs},
+                    {"samples", record.samples},
+                    {"matches", record.matches ? Json(*record.matches) : Json()},
+                    {"pinned", record.isPinned},
+                    {"source", entry.version->source},
+                    {"launch_file", entry.version->launchText},
+                    {"headers", entry.version->headers}};
+    if (entry.file.empty())
+        entry.file = m_folder / fmt::format("run-{:020}.json", when);
+    std::error_code ignored;
+    fs::create_directories(m_folder, ignored);
+    const fs::path draft = m_folder / fmt::format("draft-{}", when);
+    std::ofstream stream(draft);
+    if ((stream << json.dump(-1, ' ', false, Json::error_handler_t::replace)).flush())
+        fs::rename(draft, entry.file, ignored);
+    fs::remove(draft, ignored);
+}
+
+void History::add(RunRecord record, Version version) {
+    const std::scoped_lock lock(m_mutex);
+    record.number = m_entries.empty() ? 1 : m_entries.back().record.number + 1;
+    write(m_entries.emplace_back(Entry{std::move(record), std::make_shared<const Version>(std::move(version))}));
+    while (m_entries.size() > kKept) {
+        const auto oldest = m_entries.begin() + (m_entries.front().record.isPinned ? 1 : 0);
+        std::error_code ignored;
+        fs::remove(oldest->file, ignored);
+        m_entries.erase(oldest);
+    }
+}
+
+std::vector<RunRecord> History::records() const {
+    const std::scoped_lock lock(m_mutex);
+    std::vector<RunRecord> records;
+    std::ranges::transform(m_entries, std::back_inserter(records), &Entry::record);
+    return records;
+}
+
+Version History::versionOf(int number) const {
+    const std::scoped_lock lock(m_mutex);
+    for (const Entry& entry : m_entries)
+        if (entry.record.number == number)
+            return *entry.version;
+    throw badInput("Run {} is no longer in the history.", number);
+}
+
+void History::pin(int number) {
+    const std::scoped_lock lock(m_mutex);
+    for (Entry& entry : m_entries)
+        if (const bool isPinned = entry.record.number == number;
+            std::exchange(entry.record.isPinned, isPinned) != isPinned)
+            write(entry);
+}
+
+Project projectOf(const Version& version, const ProjectPaths& paths, const fs::path& scratch) {
+    Project project{paths, version.source, parseLaunchText(version.launchText), true};
+    if (changedHeaders(version).empty())
+        return project;
+    const auto mirrored = [&](const fs::path& path) {
+        return scratch / fs::weakly_canonical(fs::absolute(path)).relative_path();
+    };
+    for (const auto& [path, text] : version.headers) {
+        createFolder(mirrored(path).parent_path());
+        writeFileAtomically(mirrored(path), text);
+    }
+    project.paths.source = mirrored(paths.source);
+    createFolder(project.paths.source.parent_path());
+    std::vector<std::string>& folders = project.setup.compile.include;
+    for (const std::string& folder : std::vector(folders))
+        folders.insert(
+            std::ranges::find_if(folders, [&](const std::string& each) { return !each.starts_with(scratch.string()); }),
+            mirrored(paths.launchFile.parent_path() / folder));
+    return project;
+}
+
+std::vector<std::string> changedHeaders(const Version& version) {
+    std::vector<std::string> names;
+    for (const auto& [path, text] : version.headers)
+        if (!isFile(path) || readTextFile(path).text != text)
+            names.push_back(fs::path(path).filename().string());
+    return names;
+}
+
+} // namespace kpad

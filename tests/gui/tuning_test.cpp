@@ -1,0 +1,98 @@
+#include "tests/gui/window_driver.h"
+
+#include <QComboBox>
+#include <QDockWidget>
+#include <QLineEdit>
+#include <QTreeWidget>
+
+namespace kpad::test {
+namespace {
+
+fs::path copyOfSgemm(const Sandbox& sandbox) {
+    forgetUserData();
+    fs::copy(sourceFolder() / "resources/examples/sgemm", sandbox.path(""));
+    return sandbox.path("sgemm.cu");
+}
+
+std::string factsIn(const WindowDriver& driver) {
+    const auto* table = driver.find<QTreeWidget>("benchFacts");
+    std::string text;
+    for (int row = 0; row < table->topLevelItemCount(); ++row)
+        text += (table->topLevelItem(row)->text(0) + ": " + table->topLevelItem(row)->text(1) + "\n").toStdString();
+    return text;
+}
+
+} // namespace
+
+TEST_CASE("a run survives a restart, serves as a baseline, and comes back in a click", "[window][device]") {
+    const Sandbox sandbox;
+    const fs::path file = copyOfSgemm(sandbox);
+    {
+        WindowDriver earlier({file});
+        earlier.editor()->setText(earlier.editor()->text().replace("= sum;", "= row < 100 ? sum : 1;"));
+        earlier.enter("vars.tile", "8");
+        earlier.settle();
+        earlier.trigger("Save");
+        earlier.settle();
+        earlier.screenshot("mismatch");
+    }
+    WindowDriver driver({file});
+    driver.find<QDockWidget>("timingsDock")->raise();
+    auto* history = driver.find<QTreeWidget>("history");
+    REQUIRE(eventually([&] { return history->topLevelItemCount() == 4; }));
+    history->topLevelItem(3)->setSelected(true);
+    driver.click("Pin as baseline");
+    driver.screenshot("history");
+    driver.press(Qt::Key_F6);
+    driver.settle();
+    CHECK_THAT(factsIn(driver), says("the baseline's time") && says("for run 1") &&
+                                    says("c differs in 3584 of 16384") && says("FLOP/s (inferred)"));
+    for (const int picture : {0, 1, 2}) {
+        driver.find<QComboBox>("benchPicture")->setCurrentIndex(picture);
+        driver.screenshot(QString("bench-%1").arg(picture));
+    }
+
+    driver.find<QDockWidget>("timingsDock")->raise();
+    REQUIRE(eventually([&] { return history->topLevelItemCount() == 5; }));
+    driver.click("Bring back");
+    driver.settle();
+    CHECK(driver.editor()->text().contains("= sum;"));
+    CHECK(driver.find<QLineEdit>("vars.tile")->text() == "16");
+    CHECK_THAT(driver.textOf("status"), says("✓ matches"));
+}
+
+TEST_CASE("a sweep is typed, run, sorted and its best point used", "[window][device]") {
+    const Sandbox sandbox;
+    WindowDriver driver({copyOfSgemm(sandbox)});
+    driver.find<QDockWidget>("sweepDock")->raise();
+    driver.enter("sweepVars", "tile = 8, 32, 64; k = 16, 32");
+    driver.enter("sweepWhere", "tile + k < 90");
+    CHECK_THAT(sandbox.read("sgemm.kpad.toml"), says("[sweep]") && says("tile = [8, 32, 64]"));
+    driver.settle();
+    driver.click("Start");
+    auto* table = driver.find<QTreeWidget>("sweepTable");
+    REQUIRE(eventually([&] { return table->topLevelItemCount() == 5; }));
+    CHECK(table->topLevelItem(4)->text(4).contains("at most 1024"));
+    driver.screenshot("sweep");
+    const QString best = table->topLevelItem(0)->text(0);
+    table->sortByColumn(0, Qt::AscendingOrder);
+    CHECK(table->topLevelItem(0)->text(0) == "8");
+    driver.click("Use the best");
+    CHECK(driver.find<QLineEdit>("vars.tile")->text() == best);
+}
+
+TEST_CASE("a Python reference waits until it is trusted", "[window]") {
+    const Sandbox sandbox;
+    sandbox.write("ref.py", "def product(a, b):\n    return a.astype('f8') @ b\n");
+    WindowDriver driver({copyOfSgemm(sandbox)});
+    driver.enter("expect.c.value", "ref.py:product");
+    driver.settle();
+    CHECK_THAT(driver.textOf("status"), says("until you trust it"));
+    driver.screenshot("trust");
+    driver.click("Trust");
+    driver.settle();
+    CHECK_THAT(driver.textOf("status"), says("✓ matches"));
+    CHECK_THAT(sandbox.read("sgemm.kpad.toml"), says("python = \"ref.py:product\"") && !says("value"));
+}
+
+} // namespace kpad::test
