@@ -43,7 +43,7 @@ public:
         library->resolve(enable, "cuptiActivityEnable");
         library->resolve(m_flush, "cuptiActivityFlushAll");
         library->resolve(m_nextRecord, "cuptiActivityGetNextRecord");
-        m_works = registerCallbacks(giveBuffer, takeBuffer) == 0 && enable(kConcurrentKernel) == 0;
+        m_works = registerCallbacks(giveBuffer, takeBuffer) == 0 && enable(kKernel) == 0;
     }
 
     static Tracer& only() {
@@ -61,7 +61,8 @@ public:
     }
 
 private:
-    static constexpr int kConcurrentKernel = 10;
+    /// The kind for concurrent kernels slows one that has many blocks.
+    static constexpr int kKernel = 3;
 
     /// How every version of a kernel's record begins.
     struct Record {
@@ -80,7 +81,7 @@ private:
     static void takeBuffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer, std::size_t /*size*/,
                            std::size_t filled) {
         for (Record* record = nullptr; only().m_nextRecord(buffer, filled, &record) == 0;)
-            if (record->kind == kConcurrentKernel)
+            if (record->kind == kKernel)
                 only().m_nanoseconds += record->end - record->start;
         std::free(buffer);
     }
