@@ -40,11 +40,15 @@ Status bench(const Arguments& arguments) {
 
 Status sweep(const Arguments& arguments) {
     Request request = requestFrom(arguments, arguments.file);
+    if (const fs::path folder = fs::path(arguments.output).parent_path(); !folder.empty() && !fs::is_directory(folder))
+        throw badInput("There is no folder {}.", folder.string());
     if (!arguments.sweepVars.empty())
         setSweepVars(request.project.setup, arguments.sweepVars);
     std::ranges::copy(arguments.conditions, std::back_inserter(request.project.setup.sweep.where));
     Workbench workbench(std::make_shared<Workers>());
     const Sweep done = runSweep(workbench, {request, arguments.method, !arguments.force}, {}, [&](const Sweep& soFar) {
+        if (!arguments.json && soFar.doneCount() == soFar.resumed)
+            fmt::print(stderr, "After Ctrl+C, the same command goes on from there.\n");
         if (!arguments.json)
             fmt::print(stderr, "[{}/{}] {}\n", soFar.doneCount() + 1, soFar.points.size(),
                        soFar.describe(soFar.points[soFar.doneCount()]));

@@ -133,7 +133,7 @@ void addWithValue(const Option& option, std::string_view value, const fs::path& 
     const bool valid = option.takes == Takes::Word    ? isPlainWord(value)
                        : option.takes == Takes::Macro ? isIdentifier(value.substr(0, value.find_first_of("=(")))
                                                       : !value.empty();
-    if (!valid || value.find_first_of(std::string_view("\n\0", 2)) != std::string_view::npos)
+    if (!valid || value.find_first_of(std::string_view("\n\r\0", 3)) != std::string_view::npos)
         throw badInput("'{}' is not a valid value for --{}.", excerpt(value), option.name);
     options.push_back(fmt::format("--{}={}", option.name,
                                   option.takes == Takes::Path ? (folder / value).string() : std::string(value)));

@@ -1,4 +1,5 @@
 #include "core/compile/compiler.h"
+#include "core/compile/host/unit.h"
 #include "core/compile/kernel_names.h"
 #include "core/export/writers.h"
 #include "core/support/text.h"
@@ -17,6 +18,9 @@ public:
     explicit SourceJoiner(const Job& job) : m_setAside(job.run.program->setAside) {
         const CompileRequest& request = job.run.job->request;
         m_folders.push_back(fs::path(request.path).parent_path());
+        for (const host::Unit::File& file :
+             host::preprocess(request, {job.run.program->code.toolkitFolders, {13, 0}}).files)
+            m_read.emplace_back(file.path);
         for (const std::string& option : request.options)
             if (option.starts_with("--include-path="))
                 m_folders.emplace_back(option.substr(option.find('=') + 1));
@@ -42,7 +46,7 @@ public:
             const bool isInclude = directive.starts_with("#include\"") || directive.starts_with("#include<");
             const auto start = line.find_first_of("\"<") + 1;
             const std::string name(isInclude ? line.substr(start, line.find_first_of("\">", start) - start) : "");
-            if (const fs::path found = isInclude ? find(name, path) : fs::path(); !found.empty())
+            if (const fs::path found = isInclude ? find(name, path) : fs::path(); wasRead(found))
                 joined += header(found);
             else if (isInclude)
                 joined += fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", name);
@@ -54,6 +58,11 @@ public:
     }
 
 private:
+    bool wasRead(const fs::path& file) const {
+        std::error_code absent;
+        return std::ranges::any_of(m_read, [&](const fs::path& read) { return fs::equivalent(read, file, absent); });
+    }
+
     fs::path find(const std::string& name, const fs::path& includer) const {
         if (isFile(includer.parent_path() / name))
             return includer.parent_path() / name;
@@ -83,6 +92,7 @@ private:
 
     const SetAside& m_setAside;
     std::vector<fs::path> m_folders;
+    std::vector<fs::path> m_read; ///< By the compile: an include that an #if leaves out may name anything.
     std::vector<std::string> m_open;
 };
 
@@ -117,7 +127,7 @@ std::string valueOf(const Job& job, const Argument& argument) {
 
 std::string launchText(const Job& job, const PlannedLaunch& launch, std::string_view indent) {
     const Kernel& kernel = findKernel(*job.run.program, launch.symbol);
-    const std::string name = kernel.aliases.empty() ? plainName(kernel.symbol) : kernel.aliases.front();
+    const std::string name = "::" + (kernel.aliases.empty() ? plainName(kernel.symbol) : kernel.aliases.front());
     const bool isOverload = kernel.name.ends_with(')');
     const auto& [grid, block, shared, cooperative] = launch.shape;
     std::string text = fmt::format("{}kpad::launch({}, dim3({}), dim3({}), {}, {}, {{\n", indent,
@@ -173,6 +183,9 @@ std::string mainText(const Job& job) {
 
 std::string cudaProgram(const Job& job) {
     const CompileRequest& request = job.run.job->request;
+    if (contains(request.options, "--device-as-default-execution-space"))
+        throw badInput(
+            "nvcc has no -default-device. Mark the functions __device__ and drop that option, or export as Python.");
     if (request.isPtx())
         throw badInput("A .ptx source can be exported only as Python.");
     SourceJoiner joiner(job);
@@ -187,7 +200,7 @@ std::string cudaProgram(const Job& job) {
         else if (option.starts_with("--pre-include="))
             headers += joiner.header(value);
         else if (!option.starts_with("--include-path=") &&
-                 !contains(std::array{"--device-as-default-execution-space", "--minimal", "--device-int128"}, option))
+                 !contains(std::array{"--minimal", "--device-int128"}, option))
             flags.push_back(option);
     }
     if (!job.run.program->code.deviceRuntime.empty() && !contains(flags, kRelocatableOption))

@@ -20,7 +20,8 @@ Dim3 evaluateDimensions(const std::vector<std::string>& texts, const Variables& 
 }
 
 bool mentionsStep(const Value& value) {
-    return namesIn(value.text).contains("step") || std::ranges::any_of(value.items, mentionsStep);
+    const bool isKernelName = value.name == "kernel" && isIdentifier(value.text);
+    return (!isKernelName && namesIn(value.text).contains("step")) || std::ranges::any_of(value.items, mentionsStep);
 }
 
 class Binder {

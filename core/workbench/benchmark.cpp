@@ -118,7 +118,10 @@ std::vector<std::pair<std::string, std::string>> Benchmark::facts() const {
     if (rival) {
         facts.emplace_back("verdict", rival->contest.text());
         facts.emplace_back("baseline", fmt::format("{} for {}", formatDuration(rival->time.median), rival->name));
-        facts.emplace_back("outputs", rival->outputs.text);
+        facts.emplace_back("outputs", (!rival->outputs.agrees          ? ""
+                                       : rival->outputs.agrees == true ? "✓ "
+                                                                       : "✗ ") +
+                                          rival->outputs.text);
     }
     facts.emplace_back("spread", fmt::format("{} between the quartiles; {} to {} in all", formatDuration(time.spread),
                                              formatDuration(time.least), formatDuration(time.most)));
@@ -165,6 +168,8 @@ Result benchmark(Workbench& workbench, const BenchRequest& bench, const std::sto
                           measure::judge(made.samples.milliseconds, times),
                           result.outcome->compareWith(*rival.outcome)};
         }
+        if (made.rival && made.rival->outputs.agrees == false)
+            result.notes.push_back("Against the baseline, " + made.rival->outputs.text);
         result.run.timings.launchMs = made.samples.launchMs;
         if (bench.request.isRecorded)
             workbench.record(result, made.time.median, made.samples.milliseconds.size());

@@ -12,15 +12,17 @@ namespace {
 
 // Arguments: the file, the function, the folder of inputs, where the answer goes, its order, and then the vars.
 constexpr const char* kCaller = R"py(
-import inspect, os, runpy, sys
+import sys
+sys.path = [folder for folder in sys.path if folder]
+import inspect, os, runpy
 os.dup2(2, 1)
 file, name, inputs, answer, order, *assignments = sys.argv[1:]
-sys.path[0] = os.path.dirname(file)
 sys.dont_write_bytecode = True
 try:
     import numpy
 except ImportError:
     sys.exit(f"{sys.executable} has no NumPy. Install it, or set KERNELPAD_PYTHON to a Python that has.")
+sys.path.append(os.path.dirname(file))
 function = runpy.run_path(file).get(name) or sys.exit(f"It has no function {name}.")
 known = {key: (int if text.lstrip("-").isdigit() else float)(text) for key, text in (each.split("=") for each in assignments)}
 arguments = {}
@@ -51,6 +53,14 @@ void callPython(std::vector<std::string> arguments, const fs::path& answer, doub
     const std::string printed(trim(python.takePrinted()));
     if (!isFile(answer))
         throw badInput("{}", printed.substr(printed.rfind('\n') + 1));
+}
+
+/// A script may import or read any of its neighbours.
+FileStamp stampOfFolder(const fs::path& folder) {
+    FileStamp sum = 0;
+    for (const fs::path& entry : entriesStartingWith(folder, ""))
+        sum += stampOf(entry);
+    return sum;
 }
 
 std::string otherDevice(const std::string& wanted, const DeviceInfo& own) {
@@ -117,7 +127,8 @@ void References::resolve(PlannedExpectation& expectation, Workbench& workbench, 
         }
         const std::string recipe =
             worker::encode(worker::Run{prepared.device.id, isPython ? DeviceCode() : prepared.program->code, plan}) +
-            fmt::format("{} {} {}", buffer.name, join(arguments, " "), isPython ? stampOf(script) : 0);
+            fmt::format("{} {} {}", buffer.name, join(arguments, " "),
+                        isPython ? stampOfFolder(script.parent_path()) : 0);
         if (!m_folder)
             m_folder.emplace();
         const fs::path file = m_folder->path() / fmt::format("{:x}.npy", stableHash(recipe));

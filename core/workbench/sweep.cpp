@@ -105,6 +105,8 @@ public:
         m_key = fmt::format("{}\n{} {} {} {}\n{}\n{}", request.project.paths.source.string(), base.device.name,
                             m_wanted.method.isHot, m_wanted.method.isThorough, request.options.hostThreads,
                             treeOf(base.setup).toml(), request.project.source);
+        m_key += fmt::format("\n{} {} {}", request.options.timeoutSeconds, request.trustsPython,
+                             request.trustedFiles.size());
         for (const fs::path& file : base.dependencies)
             m_key += fmt::format("\n{}", stampOf(file));
     }
@@ -166,26 +168,41 @@ private:
 
     /// With nothing expected, a point is held against the first that had the same inputs.
     void compareWithFirst(const Result& result, SweepPoint& point) {
-        // A resumed sweep runs its first good point once more, for its outputs.
-        if (const auto first = std::ranges::find_if(m_sweep.points, &SweepPoint::isGood);
-            !m_first && first != m_sweep.points.end())
-            m_first = m_workbench.process(requestAt(*first), m_stop).outcome;
-        const OutputComparison comparison = m_first ? result.outcome->compareWith(*m_first) : OutputComparison();
+        // A resumed sweep runs such points once more, for their outputs.
+        for (; m_rerun < m_sweep.resumed; ++m_rerun)
+            if (const SweepPoint& earlier = m_sweep.points[m_rerun]; earlier.isGood() && earlier.check == "none")
+                keepFirst(m_workbench.process(requestAt(earlier), m_stop).outcome);
+        OutputComparison comparison;
+        for (auto first = m_firsts.begin(); first != m_firsts.end() && !comparison.agrees; ++first)
+            comparison = result.outcome->compareWith(**first);
         point.check = comparison.agrees ? "first point" : "none";
         if (!comparison.agrees)
-            m_first = result.outcome;
+            keepFirst(result.outcome);
         if (comparison.agrees == false) {
             point.status = Status::Failed;
             point.message = "Against the first point, " + comparison.text;
         }
     }
 
+    void keepFirst(std::shared_ptr<const Outcome> outcome) {
+        if (!outcome)
+            return;
+        for (const PlannedBuffer& buffer : outcome->buffers())
+            m_keptBytes += buffer.form.bytes();
+        if (m_firsts.empty() || (m_firsts.size() < kMostFirsts && m_keptBytes < physicalMemoryBytes() / 8))
+            m_firsts.push_back(std::move(outcome));
+    }
+
+    static constexpr std::size_t kMostFirsts = 32;
+
     Workbench& m_workbench;
     SweepRequest m_wanted;
     const std::stop_token& m_stop;
     Sweep m_sweep;
     std::string m_key;
-    std::shared_ptr<const Outcome> m_first;
+    std::vector<std::shared_ptr<const Outcome>> m_firsts;
+    std::uint64_t m_keptBytes = 0;
+    std::size_t m_rerun = 0;
 };
 
 } // namespace

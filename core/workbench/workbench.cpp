@@ -3,6 +3,7 @@
 #include "core/compile/architecture.h"
 #include "core/compile/kernel_names.h"
 #include "core/compile/options.h"
+#include "core/ptx/pruning.h"
 #include "core/setup/adopt_files.h"
 #include "core/setup/binder.h"
 #include "core/setup/compile_settings.h"
@@ -64,11 +65,16 @@ void bind(const Request& request, Result& result) {
     result.plan = std::make_shared<const Plan>(std::move(plan));
 }
 
-/// The engine has no use for the cubin, which is most of what there would be to send.
+/// Without what the device has no use for, which is most of what there would be to send.
 DeviceCode codeFor(const Program& program, const DeviceInfo& device) {
     DeviceCode code = program.code;
     if (device.isCpu())
         code.cubin.clear();
+    std::set<std::string_view> shown;
+    for (const ModuleVariable& variable : program.variables)
+        shown.insert(variable.symbol);
+    if (!program.compiler.empty())
+        code.ptx = ptx::withoutUnusedVariables(code.ptx, shown);
     return code;
 }
 

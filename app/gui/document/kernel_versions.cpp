@@ -30,7 +30,14 @@ void KernelDocument::pin(int run) {
 
 void KernelDocument::restore(int run) try {
     const Version version = m_workbench->history().versionOf(run);
-    const Setup setup = parseLaunchText(version.launchText);
+    Setup setup = parseLaunchText(version.launchText);
+    setup.sweep = m_setup.sweep;
+    // The settings have no undo, so those that never ran are kept too.
+    if (m_isConfigured && !m_result.outcome)
+        m_workbench->history().add({.when = std::chrono::system_clock::now(),
+                                    .launches = fmt::format("not run; replaced by run {}", run),
+                                    .samples = 0},
+                                   {text(), updatedLaunchText("", m_setup)});
     replaceText(version.source);
     m_committedText = version.source;
     m_guessed.clear();

@@ -51,13 +51,13 @@ void BenchPanel::start() {
 void BenchPanel::offerBaselines() {
     const KernelDocument* kernel = m_workspace->kernel();
     const auto offered = kernel ? kernel->baselines() : std::vector<Baseline>{{}};
-    if (std::ranges::equal(offered, m_baselines, {}, &Baseline::name, &Baseline::name))
+    const auto earlier = std::exchange(m_baselines, offered);
+    if (std::ranges::equal(offered, earlier, {}, &Baseline::name, &Baseline::name))
         return;
     const QString chosen = m_baseline->currentText();
     // A run that has just been pinned is what the user wants to compare with.
     const bool isNewlyPinned =
-        offered.size() > 1 && offered[1].kind == Baseline::Kind::Version && !findNamed(m_baselines, offered[1].name);
-    m_baselines = offered;
+        offered.size() > 1 && offered[1].kind == Baseline::Kind::Version && !findNamed(earlier, offered[1].name);
     m_baseline->clear();
     for (const Baseline& baseline : m_baselines)
         m_baseline->addItem(baseline.kind == Baseline::Kind::None ? tr("No baseline")
@@ -80,7 +80,9 @@ void BenchPanel::showResult() {
          result.benchmark ? result.benchmark->facts() : std::vector<std::pair<std::string, std::string>>()) {
         auto* row = new QTreeWidgetItem(m_facts, {qt(title), qt(text)});
         row->setToolTip(1, plainToolTip(qt(text)));
-        if (title == "median" || title == "verdict")
+        if (text.starts_with("✗"))
+            row->setForeground(1, theme().error);
+        if (title == "median" || title == "verdict" || text.starts_with("✗"))
             row->setFont(1, bold);
     }
     m_plot->show(static_cast<BenchPlot::Kind>(m_picture->currentIndex()), result);

@@ -71,7 +71,8 @@ void BenchPlot::drawHistogram(const Benchmark& benchmark) {
         throttled.push_back(benchmark.samples.milliseconds[index]);
     if (!throttled.empty())
         addBars(throttled, range, tr("throttled"));
-    xAxis->setLabel(tr("µs"));
+    xAxis->setLabel(1e3 * benchmark.time.most > range.upper ? tr("µs; the last bar holds all that are slower")
+                                                            : tr("µs"));
     yAxis->setLabel(tr("samples"));
     xAxis->setRange(range.lower - range.size() / 20, range.upper + range.size() / 20);
     fitValues();

@@ -106,10 +106,14 @@ void TimingsPanel::showHistory(const std::vector<RunRecord>& history) {
     m_history->clear();
     for (auto record = history.rbegin(); record != history.rend(); ++record) {
         const RunRecord& latest = history.back();
-        const bool isComparable = record != history.rbegin() && record->device == latest.device && latest.kernelMs > 0;
+        const bool isComparable = record != history.rbegin() && record->device == latest.device &&
+                                  (record->samples > 1) == (latest.samples > 1) && record->samples != 0 &&
+                                  latest.kernelMs > 0;
         addRow(m_history,
                {QString::number(record->number) + (record->isPinned ? tr(" pinned") : QString()),
-                (record->samples > 1 ? tr("median ") : QString()) + qt(formatDuration(record->kernelMs)),
+                record->samples == 0
+                    ? tr("not run")
+                    : (record->samples > 1 ? tr("median ") : QString()) + qt(formatDuration(record->kernelMs)),
                 isComparable ? QString::number(record->kernelMs / latest.kernelMs, 'f', 2) : QString(),
                 record->matches == true    ? tr("✓ matches")
                 : record->matches == false ? tr("✗ differs")

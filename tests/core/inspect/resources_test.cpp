@@ -28,7 +28,10 @@ for (int i = 0; i < 24; ++i) v[i] = a[i].x * a[23 - i].y + a[(i + 5) % 24].z;)";
 
 TEST_CASE("a hint stands only where the code proves it", "[inspect][hints]") {
     const auto [body, expected] = GENERATE(table<std::string, std::string>({
-        {"float a[64];\nfor (int i = 0; i < 64; ++i) a[i] = x[i];\nx[0] = a[threadIdx.x];", "local-array:4"},
+        {"float a[64];\nfor (int i = 0; i < 64; ++i) a[i] = x[i];\nx[0] = a[threadIdx.x];",
+         ""}, // ptxas picks from registers.
+        {"float a[64] = {};\nfor (int i = 0; i < n; ++i) a[int(x[i])] += 1;\nx[0] = a[d];",
+         "local-array:3 local-array:4"},
         {"float a[4];\nfor (int i = 0; i < 4; ++i) a[i] = x[i];\nx[0] = a[1] + a[3];", ""},
         {"printf(\"%f %d\\n\", x[0], n);\nx[1] = sinf(x[2]) + tanf(x[3]);", ""},
         {"x[0] = x[1] * 0.3 + x[2];", "double:2"},

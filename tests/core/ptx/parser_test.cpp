@@ -1,5 +1,6 @@
 
 #include "core/ptx/parser.h"
+#include "core/ptx/pruning.h"
 #include "tests/support/catch.h"
 
 namespace kpad::test {
@@ -60,6 +61,12 @@ TEST_CASE("an instruction inlined from a toolkit header belongs to the user's li
     const ptx::SourceLine place = userLine(module, module.functions[0].instructions[0].location, {"/cuda/include"});
     CHECK(place.file == "/home/café/k.cu");
     CHECK(place.line == 10);
+}
+
+TEST_CASE("pruning keeps the variables that code, an initial value or the user names", "[ptx]") {
+    const std::string kept = ".global .align 1 .b8 _Z1a;\n.global .align 1 .b8 _Z1b;\n.global .align 8 .u64 _Z1c = "
+                             "_Z1b;\nmov.u64 %rd1, _Z1c;\n";
+    CHECK(ptx::withoutUnusedVariables(kept + ".global .align 4 .u32 _Z1d = 8;", {"_Z1a"}) == kept + "\n");
 }
 
 TEST_CASE("broken PTX is refused with its line", "[ptx]") {

@@ -77,6 +77,18 @@ TEST_CASE("Python that is not trusted is not even imported", "[expect]") {
     CHECK_FALSE(fs::exists(sandbox.path("ran")));
 }
 
+TEST_CASE("a reference follows what it imports, and its neighbours shadow nothing", "[expect]") {
+    Sandbox sandbox;
+    sandbox.write("numpy.py", "raise SystemExit('shadowed')\n");
+    sandbox.write("ref.py", "import helper\ndef f():\n    return [helper.GAIN * i for i in range(8)]\n");
+    Request request = sandbox.request(kSource, launchWith(8, "python = 'ref.py:f'"));
+    request.trustsPython = true;
+    for (const int gain : {2, 3}) {
+        sandbox.write("helper.py", fmt::format("GAIN = {}\n", gain));
+        CHECK(sandbox.process(request).status == (gain == 2 ? Status::Ok : Status::Failed));
+    }
+}
+
 TEST_CASE("a write just outside a buffer names it", "[run][device]") {
     const auto index = GENERATE(8, 11, -1);
     const Result result = Sandbox().run(replaced(kSource, "out[threadIdx.x] =", fmt::format("out[{}] =", index)),
@@ -94,14 +106,17 @@ TEST_CASE("the other device gives the same outputs", "[.][expect][gpu]") {
 TEST_CASE("an export holds its headers, and writes nothing outside its folder", "[export]") {
     Sandbox sandbox;
     sandbox.write("deep/two.cuh", "#pragma once\n#define TWO 2\n");
-    const std::string source = "#include \"deep/../deep/two.cuh\"\n#include <vector>\n" +
-                               replaced(kSource, "2 *", "TWO *") + "\nint main() { return missing(); }\n";
+    sandbox.write("private.txt", "secret");
+    const std::string source =
+        "#if 0\n#include \"private.txt\"\n#endif\n#include \"deep/../deep/two.cuh\"\n#include <vector>\n" +
+        replaced(kSource, "2 *", "TWO *") + "\nint main() { return missing(); }\n";
     const Result run = sandbox.run(source, launchWith(8, "value = '2 * i'"));
     const fs::path folder = sandbox.path("out");
     for (const fs::path& file : exportRun(run, ExportForm::Cuda, folder, false))
         CHECK(file.parent_path() == folder);
-    CHECK_THAT(sandbox.read("out/kernel_main.cu"),
-               says("#define TWO 2") && says("kpad::launch(twice, dim3(1, 1, 1), dim3(32, 1, 1)") && !says("missing"));
+    CHECK_THAT(sandbox.read("out/kernel_main.cu"), says("#define TWO 2") &&
+                                                       says("kpad::launch(::twice, dim3(1, 1, 1), dim3(32, 1, 1)") &&
+                                                       !says("missing") && !says("secret"));
     CHECK(sandbox.read("out/kernel.out.expected.bin").at(28) == 14);
     CHECK_THROWS_WITH(exportRun(run, ExportForm::Cuda, folder, false), says("exists already"));
 

@@ -109,6 +109,14 @@ TEST_CASE("a sweep's points are the combinations that its conditions allow", "[s
         "\n'-b,fault,,,0,,\"'=1, \"\"x\"\"\"\n"));
 }
 
+TEST_CASE("with nothing expected, a point is held against the first of its size", "[sweep]") {
+    Sandbox sandbox;
+    const std::string launch = replaced(kTunableLaunch, "shape = [1]", "shape = ['threads']") +
+                               "sweep.vars = { mode = [0, 4], threads = [1, 2] }";
+    const Sweep sweep = runSweep(sandbox.workbench(), {sandbox.request(kTunable, launch)});
+    CHECK(std::ranges::count(sweep.points, Status::Failed, &SweepPoint::status) == 2);
+}
+
 TEST_CASE("a sweep goes on past each kind of failure, and resumes where it was stopped", "[sweep][device]") {
     Sandbox sandbox;
     Request request = sandbox.request(
