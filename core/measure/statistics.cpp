@@ -67,9 +67,11 @@ std::vector<double> ratiosOf(std::span<const double> candidate, std::span<const 
     return ratios;
 }
 
-Contest judge(std::span<const double> candidate, std::span<const double> baseline) {
+Contest judge(std::span<const double> candidate, std::span<const double> baseline, std::uint64_t launches) {
+    constexpr double kLuckMs = 200e-6;
     const Centre ratio = centreOf(ratiosOf(candidate, baseline));
-    const double margin = 1 + std::max(0.01, 2 * kTickMs / std::max(centreOf(baseline).median, kTickMs));
+    const double margin =
+        1 + std::max(0.01, kLuckMs * static_cast<double>(launches) / std::max(centreOf(baseline).median, kTickMs));
     using enum Contest::Verdict;
     return {ratio.low > margin ? Slower : ratio.high < 1 / margin ? Faster : CannotTell, ratio};
 }

@@ -164,9 +164,10 @@ Result benchmark(Workbench& workbench, const BenchRequest& bench, const std::sto
         made.time = measure::centreOf(made.samples.milliseconds);
         if (rival.outcome) {
             const auto& times = samples.back().milliseconds;
-            made.rival = {bench.baseline.name, samples.back(), measure::centreOf(times),
-                          measure::judge(made.samples.milliseconds, times),
-                          result.outcome->compareWith(*rival.outcome)};
+            made.rival = {
+                bench.baseline.name, samples.back(), measure::centreOf(times),
+                measure::judge(made.samples.milliseconds, times, result.plan->stepCount * made.samples.launchMs.size()),
+                result.outcome->compareWith(*rival.outcome)};
         }
         if (made.rival && made.rival->outputs.agrees == false)
             result.notes.push_back("Against the baseline, " + made.rival->outputs.text);

@@ -3,7 +3,10 @@
 #include "core/workbench/project.h"
 
 #include <chrono>
+#include <map>
+#include <memory>
 #include <mutex>
+#include <optional>
 
 namespace kpad {
 

@@ -75,8 +75,8 @@ void BenchPlot::drawHistogram(const Benchmark& benchmark) {
                                                             : tr("µs"));
     yAxis->setLabel(tr("samples"));
     xAxis->setRange(range.lower - range.size() / 20, range.upper + range.size() / 20);
-    fitValues();
-    yAxis->setRangeLower(0);
+    yAxis->rescale();
+    yAxis->setRange(0, yAxis->range().upper * (plottableCount() > 1 ? 1.6 : 1.1)); // Room for the legend.
 }
 
 void BenchPlot::drawRoofline(const Benchmark& benchmark) {

@@ -7,20 +7,35 @@
 #include "core/device/cuda/samplers.h"
 #include "core/device/cuda/staging.h"
 #include "core/support/text.h"
+#include <map>
 
 namespace kpad::cuda {
 namespace {
 
-Owned<CUstream> makeStream() {
-    CUstream stream = nullptr;
-    check(driver().cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING), "create a stream");
-    return Owned<CUstream>(stream);
+/// What times a launch. Two kernels that are compared share it, so that it favours neither.
+struct Queue {
+    Owned<CUstream> stream;
+    std::vector<Owned<CUevent>> events; ///< A start and an end for each pending launch.
+    std::unique_ptr<DeviceMemory> cacheFiller;
+    std::unique_ptr<Gate> gate;
+};
+
+std::shared_ptr<Queue> queueOf(int ordinal) {
+    static std::map<int, std::weak_ptr<Queue>> queues;
+    std::shared_ptr<Queue> queue = queues[ordinal].lock();
+    if (!queue) {
+        CUstream stream = nullptr;
+        check(driver().cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING), "create a stream");
+        queues[ordinal] = queue = std::make_shared<Queue>(Queue{Owned<CUstream>(stream)});
+    }
+    return queue;
 }
 
 class CudaDevice final : public Device {
 public:
     explicit CudaDevice(int ordinal)
-        : m_context(ordinal), m_stream(makeStream()), m_staging(m_stream.get()), m_samplers(m_stream.get()) {}
+        : m_context(ordinal), m_queue(queueOf(ordinal)), m_staging(m_queue->stream.get()),
+          m_samplers(m_queue->stream.get()) {}
 
     // The module is loaded afresh for each run, which is what resets its variables.
     void load(const DeviceCode& code, const std::set<std::string>& kernels,
@@ -45,11 +60,11 @@ public:
             const Copies& copies = entry->second;
             if (isNew)
                 m_staging.toDevice(copies.pristine.address(), buffer.input);
-            copies.working.fillZones(m_stream.get());
+            copies.working.fillZones(m_queue->stream.get());
             restore(m_addresses.size(), buffer);
             m_addresses.push_back(copies.working.address());
         }
-        check(driver().cuStreamSynchronize(m_stream.get()), "upload the buffers");
+        check(driver().cuStreamSynchronize(m_queue->stream.get()), "upload the buffers");
         return m_addresses;
     }
 
@@ -78,7 +93,7 @@ public:
     void launch(const PlannedLaunch& launch, Bytes parameters) override {
         const bool isBlas = launch.symbol == GemmCall::kSymbol;
         if (isBlas && !m_blas)
-            m_blas = std::make_unique<Blas>(m_stream.get());
+            m_blas = std::make_unique<Blas>(m_queue->stream.get());
         CUfunction function = isBlas ? nullptr : m_functions.at(launch.symbol);
         if (!isBlas)
             prepare(function, launch);
@@ -86,36 +101,36 @@ public:
         pointers.reserve(launch.parameterOffsets.size());
         for (const std::uint64_t offset : launch.parameterOffsets)
             pointers.push_back(parameters.data() + offset);
-        while (m_events.size() < 2 * (m_pending + 1))
-            m_events.push_back(makeEvent(CU_EVENT_DEFAULT));
+        while (m_queue->events.size() < 2 * (m_pending + 1))
+            m_queue->events.push_back(makeEvent(CU_EVENT_DEFAULT));
 
         m_inFlight = m_pending == 0 || m_inFlight == launch.kernel ? launch.kernel : "the kernels";
         const std::string action = "run " + m_inFlight;
         const auto& [grid, block, sharedBytes, cooperative] = launch.shape;
         const auto shared = static_cast<unsigned>(sharedBytes);
         if (m_isGated)
-            m_gate->close();
-        check(driver().cuEventRecord(m_events[2 * m_pending].get(), m_stream.get()), action);
+            m_queue->gate->close();
+        check(driver().cuEventRecord(m_queue->events[2 * m_pending].get(), m_queue->stream.get()), action);
         if (isBlas)
             m_blas->multiply(loadAs<GemmCall>(parameters.data()));
         else
             check(cooperative
                       ? driver().cuLaunchCooperativeKernel(function, grid[0], grid[1], grid[2], block[0], block[1],
-                                                           block[2], shared, m_stream.get(), pointers.data())
+                                                           block[2], shared, m_queue->stream.get(), pointers.data())
                       : driver().cuLaunchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
-                                                shared, m_stream.get(), pointers.data(), nullptr),
+                                                shared, m_queue->stream.get(), pointers.data(), nullptr),
                   action);
-        check(driver().cuEventRecord(m_events[2 * m_pending++ + 1].get(), m_stream.get()), action);
+        check(driver().cuEventRecord(m_queue->events[2 * m_pending++ + 1].get(), m_queue->stream.get()), action);
         m_samplers.close();
     }
 
     std::vector<double> finish() override {
         openGate();
-        check(driver().cuStreamSynchronize(m_stream.get()), "run " + m_inFlight);
+        check(driver().cuStreamSynchronize(m_queue->stream.get()), "run " + m_inFlight);
         std::vector<double> times;
         for (std::size_t i = 0; i < m_pending; ++i) {
             float milliseconds = 0;
-            check(driver().elapsedTime(&milliseconds, m_events[2 * i].get(), m_events[2 * i + 1].get()),
+            check(driver().elapsedTime(&milliseconds, m_queue->events[2 * i].get(), m_queue->events[2 * i + 1].get()),
                   "time a launch");
             times.push_back(milliseconds);
         }
@@ -125,7 +140,7 @@ public:
 
     void read(std::size_t buffer, std::span<std::byte> into) override {
         openGate();
-        check(driver().cuStreamSynchronize(m_stream.get()), "run " + m_inFlight);
+        check(driver().cuStreamSynchronize(m_queue->stream.get()), "run " + m_inFlight);
         m_staging.toHost(into, m_addresses[buffer]);
     }
 
@@ -140,26 +155,26 @@ public:
         const Copies& copies = m_copies.at(buffer.inputId);
         if (!buffer.input.empty())
             check(driver().cuMemcpyDtoDAsync(copies.working.address(), copies.pristine.address(), buffer.input.size(),
-                                             m_stream.get()),
+                                             m_queue->stream.get()),
                   "restore " + buffer.name);
     }
 
     void flushCache() override {
         const auto bytes = static_cast<std::size_t>(attributeOf(m_context.device(), CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE));
-        if (!m_cacheFiller)
-            m_cacheFiller = std::make_unique<DeviceMemory>(bytes, "flushing L2");
-        check(driver().cuMemsetD8Async(m_cacheFiller->address(), 0, bytes, m_stream.get()), "flush L2");
+        if (!m_queue->cacheFiller)
+            m_queue->cacheFiller = std::make_unique<DeviceMemory>(bytes, "flushing L2");
+        check(driver().cuMemsetD8Async(m_queue->cacheFiller->address(), 0, bytes, m_queue->stream.get()), "flush L2");
     }
 
     void setGated(bool isGated) override {
-        if (isGated && !m_gate) {
-            m_gate = std::make_unique<Gate>(m_stream.get());
+        if (isGated && !m_queue->gate)
+            m_queue->gate = std::make_unique<Gate>(m_queue->stream.get());
+        if (isGated && m_usualMhz == 0)
             m_usualMhz = attributeOf(m_context.device(), CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1e3;
-        }
         m_isGated = isGated;
     }
 
-    Clock clock() const override { return {m_gate ? m_gate->clockMhz() : 0, m_usualMhz}; }
+    Clock clock() const override { return {m_queue->gate ? m_queue->gate->clockMhz() : 0, m_usualMhz}; }
 
     std::optional<double> traceKernels(const std::function<void()>& work) override { return cuda::traceKernels(work); }
 
@@ -171,8 +186,8 @@ private:
     };
 
     void openGate() {
-        if (m_gate)
-            m_gate->open();
+        if (m_queue->gate)
+            m_queue->gate->open();
     }
 
     /// Checks what only the driver knows: code that it compiled itself may use other resources than the cubin did.
@@ -205,19 +220,17 @@ private:
     }
 
     Context m_context;
-    Owned<CUstream> m_stream;
+    std::shared_ptr<Queue> m_queue;
     Staging m_staging;
     Owned<CUmodule> m_module;
     std::map<std::string, CUfunction> m_functions;
     std::map<std::uint64_t, Copies> m_copies; ///< By input id.
     Samplers m_samplers;
     std::vector<DeviceAddress> m_addresses;
-    std::vector<Owned<CUevent>> m_events; ///< A start and an end for each pending launch.
     std::size_t m_pending = 0;
     std::string m_inFlight;
     std::unique_ptr<Blas> m_blas;
-    std::unique_ptr<DeviceMemory> m_cacheFiller;
-    std::unique_ptr<Gate> m_gate;
+
     bool m_isGated = false;
     double m_usualMhz = 0;
 };

@@ -5,6 +5,7 @@
 #include "core/support/host.h"
 
 #include <atomic>
+#include <cmath>
 #include <cstdlib>
 
 // Their headers may be missing where this is built, so the little that is needed of them is declared here.
@@ -38,12 +39,13 @@ public:
         if (!library)
             return;
         int (*registerCallbacks)(decltype(&giveBuffer), decltype(&takeBuffer)) = nullptr;
-        int (*enable)(int) = nullptr;
+
         library->resolve(registerCallbacks, "cuptiActivityRegisterCallbacks");
-        library->resolve(enable, "cuptiActivityEnable");
+        library->resolve(m_enable, "cuptiActivityEnable");
+        library->resolve(m_disable, "cuptiActivityDisable");
         library->resolve(m_flush, "cuptiActivityFlushAll");
         library->resolve(m_nextRecord, "cuptiActivityGetNextRecord");
-        m_works = registerCallbacks(giveBuffer, takeBuffer) == 0 && enable(kKernel) == 0;
+        m_works = registerCallbacks(giveBuffer, takeBuffer) == 0;
     }
 
     static Tracer& only() {
@@ -51,18 +53,23 @@ public:
         return tracer;
     }
 
+    /// Each kind of record only ever overstates: one for a short kernel, and the other for one with many blocks.
     std::optional<double> trace(const std::function<void()>& work) {
-        if (!m_works || m_flush(0) != 0)
-            return std::nullopt;
-        m_nanoseconds = 0;
-        work();
-        return m_flush(0) == 0 && m_nanoseconds != 0 ? std::optional(static_cast<double>(m_nanoseconds) / 1e6)
-                                                     : std::nullopt;
+        std::optional<double> least;
+        for (const int kind : kKernelKinds) {
+            if (!m_works || m_enable(kind) != 0)
+                continue;
+            m_nanoseconds = 0;
+            work();
+            if (m_flush(0) == 0 && m_nanoseconds != 0)
+                least = std::min(least.value_or(HUGE_VAL), static_cast<double>(m_nanoseconds) / 1e6);
+            m_disable(kind);
+        }
+        return least;
     }
 
 private:
-    /// The kind for concurrent kernels slows one that has many blocks.
-    static constexpr int kKernel = 3;
+    static constexpr std::array kKernelKinds{3, 10}; ///< Serial and concurrent.
 
     /// How every version of a kernel's record begins.
     struct Record {
@@ -81,11 +88,13 @@ private:
     static void takeBuffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer, std::size_t /*size*/,
                            std::size_t filled) {
         for (Record* record = nullptr; only().m_nextRecord(buffer, filled, &record) == 0;)
-            if (record->kind == kKernel)
+            if (contains(kKernelKinds, record->kind))
                 only().m_nanoseconds += record->end - record->start;
         std::free(buffer);
     }
 
+    int (*m_enable)(int) = nullptr;
+    int (*m_disable)(int) = nullptr;
     int (*m_flush)(std::uint32_t) = nullptr;
     int (*m_nextRecord)(std::uint8_t*, std::size_t, Record**) = nullptr;
     std::atomic<std::uint64_t> m_nanoseconds = 0;

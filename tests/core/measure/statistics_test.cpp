@@ -58,6 +58,7 @@ TEST_CASE("equal kernels cannot be told apart, and 3% can", "[measure]") {
         right[1] += judge(timesAround(0.0291, 0.02, 200, random), baseline).verdict == Contest::Verdict::Faster ? 1 : 0;
         right[2] += judge(timesAround(0.0309, 0.02, 200, random), baseline).verdict == Contest::Verdict::Slower ? 1 : 0;
     }
+    CHECK(judge(std::vector(99, 0.0122), std::vector(99, 0.0125), 2).verdict == Contest::Verdict::CannotTell);
     CHECK(right == std::array{100, 100, 100});
     CHECK(judge(timesAround(1.03, 0.5, 10, random), timesAround(1, 0.5, 10, random)).verdict ==
           Contest::Verdict::CannotTell);
