@@ -68,7 +68,7 @@ std::vector<double> ratiosOf(std::span<const double> candidate, std::span<const 
 }
 
 Contest judge(std::span<const double> candidate, std::span<const double> baseline, std::uint64_t launches) {
-    constexpr double kLuckMs = 200e-6;
+    constexpr double kLuckMs = 300e-6;
     const Centre ratio = centreOf(ratiosOf(candidate, baseline));
     const double margin =
         1 + std::max(0.01, kLuckMs * static_cast<double>(launches) / std::max(centreOf(baseline).median, kTickMs));

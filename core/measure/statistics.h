@@ -52,7 +52,7 @@ struct Contest {
 
 std::vector<double> ratiosOf(std::span<const double> candidate, std::span<const double> baseline);
 
-/// A difference counts only if its whole interval is past 1%, and past 0.2 µs for each of a sample's `launches`: where
+/// A difference counts only if its whole interval is past 1%, and past 0.3 µs for each of a sample's `launches`: where
 /// the code and the buffers happen to lie can cause that much, in every sample alike.
 Contest judge(std::span<const double> candidate, std::span<const double> baseline, std::uint64_t launches = 1);
 
