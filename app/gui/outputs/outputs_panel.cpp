@@ -255,7 +255,9 @@ void OutputsPanel::showVerdict() {
         parts << tr("%1 never written (%2)").arg(unwritten).arg(mode() == Image ? tr("green") : tr("hatched"));
     if (verdict) {
         const ArrayForm& form = m_choice.outcome->buffers()[m_choice.buffer].form;
-        parts << (fails ? (mode() == Image ? tr("✗ (cyan) ") : "✗ ") : "✓ ") + qt(verdict->text(m_choice.name(), form));
+        parts << (fails ? (mode() == Image && verdict->mismatches <= form.count() / 2 ? tr("✗ (cyan) ") : "✗ ")
+                        : "✓ ") +
+                     qt(verdict->text(m_choice.name(), form));
         for (const Mismatch& each : verdict->worst)
             worst << qt(fmt::format("{}{} = {}, expected {}", m_choice.name(),
                                     formatShape(form.coordinates(each.index)), each.got, each.want));

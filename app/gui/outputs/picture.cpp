@@ -15,6 +15,13 @@ int toByte(double share) {
     return static_cast<int>(std::lround(255 * std::clamp(share, 0.0, 1.0)));
 }
 
+QRgb blend(QRgb under, QRgb over, double share) {
+    const auto mix = [&](int (*channel)(QRgb)) {
+        return toByte(std::lerp(channel(under), channel(over), share) / 255);
+    };
+    return qRgb(mix(qRed), mix(qGreen), mix(qBlue));
+}
+
 std::pair<double, double> scaleOf(const BufferChoice& choice, bool isColour) {
     Summary range = choice.outcome->summary(
         choice.buffer, {choice.moment == Outcome::kBefore ? Outcome::kBefore : Outcome::kAfter, choice.field});
@@ -38,17 +45,17 @@ QRgb scaleColour(Colouring colouring, double share) {
     constexpr std::array<QRgb, 7> kStops{0x060a24, 0x2a1f75, 0x6e2a96, 0xb93a7e, 0xef6548, 0xfcb33a, 0xfff8c9};
     const double place = std::clamp(share, 0.0, 1.0) * (kStops.size() - 1);
     const auto below = std::min(static_cast<std::size_t>(place), kStops.size() - 2);
-    const auto mix = [&](int (*channel)(QRgb)) {
-        return toByte(
-            std::lerp(channel(kStops[below]), channel(kStops[below + 1]), place - static_cast<double>(below)) / 255);
-    };
-    return qRgb(mix(qRed), mix(qGreen), mix(qBlue));
+    return blend(kStops[below], kStops[below + 1], place - static_cast<double>(below));
 }
 
 Picture Picture::render(const BufferChoice& choice, const Plane& plane, const PlaneWindow& window,
                         Colouring colouring) {
     const bool isColour = plane.channels == 3;
     const bool showsMarks = colouring == Colouring::Automatic;
+    // A few mismatches must stand out, and many, as after moving a slider, must not hide the picture.
+    const Verdict* verdict = choice.outcome->verdictOf(choice.buffer);
+    const std::uint64_t wrong = verdict ? verdict->mismatches : 0;
+    const double opacity = wrong > choice.form().count() / 2 ? 0 : wrong > choice.form().count() / 50 ? 0.25 : 1;
     const auto [low, high] = scaleOf(choice, isColour);
     Picture picture{
         Patch::fetch(choice, plane, window),
@@ -70,13 +77,14 @@ Picture Picture::render(const BufferChoice& choice, const Plane& plane, const Pl
         std::byte mark{};
         for (std::size_t channel = 0; channel < plane.channels && !picture.patch.marks.empty(); ++channel)
             mark |= picture.patch.marks[i + channel];
-        if (showsMarks && mark != std::byte{})
-            *pixel++ = (mark & kUnwritten) != std::byte{} ? kUnwrittenColour : kMismatchColour;
-        else if (std::ranges::any_of(channels, [](double value) { return std::isnan(value); }))
+        if (std::ranges::any_of(channels, [](double value) { return std::isnan(value); }))
             *pixel++ = kNaNColour;
         else
             *pixel++ = isColour ? qRgb(level(channels[0]), level(channels[1]), level(channels[2]))
                                 : palette[static_cast<std::size_t>(level(channels[0]))];
+        if (showsMarks && mark != std::byte{})
+            pixel[-1] =
+                (mark & kUnwritten) != std::byte{} ? kUnwrittenColour : blend(pixel[-1], kMismatchColour, opacity);
     }
     return picture;
 }
