@@ -1,5 +1,6 @@
 #include "core/compile/includes.h"
 
+#include "core/compile/options.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 #include "core/support/text_file.h"
@@ -9,10 +10,7 @@ namespace {
 
 class IncludeScanner {
 public:
-    explicit IncludeScanner(const CompileRequest& request) : m_folders{fs::path(request.path).parent_path()} {
-        for (const std::string& option : request.options)
-            if (option.starts_with("--include-path="))
-                m_folders.emplace_back(option.substr(option.find('=') + 1));
+    explicit IncludeScanner(const CompileRequest& request) : m_folders(headerFolders(request.path, request.options)) {
         for (const std::string& option : request.options)
             if (option.starts_with("--pre-include="))
                 lookFor(option.substr(option.find('=') + 1), m_folders.front());

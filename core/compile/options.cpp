@@ -160,6 +160,14 @@ std::vector<std::string> allowedOptions(const std::vector<std::string>& words, c
     return options;
 }
 
+std::vector<fs::path> headerFolders(const fs::path& source, const std::vector<std::string>& options) {
+    std::vector<fs::path> folders{source.parent_path()};
+    for (const std::string& option : options)
+        if (option.starts_with("--include-path="))
+            folders.emplace_back(option.substr(option.find('=') + 1));
+    return folders;
+}
+
 void mergeOptions(std::vector<std::string>& options, const std::vector<std::string>& more) {
     const auto subjectOf = [](const std::string& option) {
         const Takes takes = identify(option).option.takes;

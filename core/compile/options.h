@@ -11,6 +11,9 @@ namespace kpad {
 /// Throws for any option that is not known to be harmless: some of NVRTC's write files.
 std::vector<std::string> allowedOptions(const std::vector<std::string>& words, const fs::path& folder);
 
+/// Where a source's headers are looked for: its own folder, and then those that the options name.
+std::vector<fs::path> headerFolders(const fs::path& source, const std::vector<std::string>& options);
+
 /// Adds options in their long forms. Each replaces those that set the same thing.
 void mergeOptions(std::vector<std::string>& options, const std::vector<std::string>& more);
 

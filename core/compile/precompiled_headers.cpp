@@ -1,6 +1,7 @@
 #include "core/compile/precompiled_headers.h"
 
 #include "core/compile/host/tokens.h"
+#include "core/compile/options.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 #include "core/support/text_file.h"
@@ -31,12 +32,8 @@ std::string textOf(host::TokenSpan directive, std::string_view text) {
 class PrefixFinder {
 public:
     PrefixFinder(const CompileRequest& request, const Nvrtc::Headers& headers, const Toolkit& toolkit)
-        : m_request(request), m_headers(headers), m_toolkit(toolkit) {
-        m_folders.push_back(fs::path(request.path).parent_path());
-        for (const std::string& option : request.options)
-            if (option.starts_with("--include-path="))
-                m_folders.emplace_back(option.substr(option.find('=') + 1));
-    }
+        : m_request(request), m_headers(headers), m_toolkit(toolkit),
+          m_folders(headerFolders(request.path, request.options)) {}
 
     HeaderPrefix find() const {
         const std::string_view text = m_request.source;

@@ -1,6 +1,7 @@
 #include "core/compile/compiler.h"
 #include "core/compile/host/unit.h"
 #include "core/compile/kernel_names.h"
+#include "core/compile/options.h"
 #include "core/export/writers.h"
 #include "core/support/text.h"
 #include "core/support/text_file.h"
@@ -17,13 +18,10 @@ class SourceJoiner {
 public:
     explicit SourceJoiner(const Job& job) : m_setAside(job.run.program->setAside) {
         const CompileRequest& request = job.run.job->request;
-        m_folders.push_back(fs::path(request.path).parent_path());
+        m_folders = headerFolders(request.path, request.options);
         for (const host::Unit::File& file :
              host::preprocess(request, {job.run.program->code.toolkitFolders, {13, 0}}).files)
             m_read.emplace_back(file.path);
-        for (const std::string& option : request.options)
-            if (option.starts_with("--include-path="))
-                m_folders.emplace_back(option.substr(option.find('=') + 1));
     }
 
     std::string header(const fs::path& path) {

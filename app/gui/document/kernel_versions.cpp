@@ -9,7 +9,7 @@ namespace kpad::gui {
 
 std::vector<Baseline> KernelDocument::baselines() const {
     std::vector<Baseline> baselines(1);
-    for (const RunRecord& record : m_workbench->history().records())
+    for (const RunRecord& record : m_history)
         if (record.isPinned)
             baselines.push_back({Baseline::Kind::Version,
                                  fmt::format("run {}", record.number),

@@ -88,13 +88,10 @@ void MainWindow::addEditMenu() {
     add(tr("&Paste"), "Ctrl+V", &SourceEditor::paste);
     menu->addSeparator();
     const auto findBar = [this] {
-        const QWidget* focus = QApplication::focusWidget();
-        auto* nearest = focus && focus->parentWidget()
-                            ? focus->parentWidget()->findChild<FindBar*>(QString(), Qt::FindDirectChildrenOnly)
-                            : nullptr;
-        for (const QObject* owner = focus; owner && !nearest; owner = owner->parent())
-            nearest = qobject_cast<FindBar*>(const_cast<QObject*>(owner));
-        return nearest ? nearest : m_tabs->currentPage()->findBar();
+        for (const QWidget* owner = QApplication::focusWidget(); owner; owner = owner->parentWidget())
+            if (auto* nearest = owner->findChild<FindBar*>(QString(), Qt::FindDirectChildrenOnly))
+                return nearest;
+        return m_tabs->currentPage()->findBar();
     };
     add(tr("&Find…"), "Ctrl+F", [findBar](SourceEditor*) { findBar()->open(false); });
     add(tr("Find &Next"), "F3", [findBar](SourceEditor*) { findBar()->findNext(true); });
