@@ -43,6 +43,8 @@ struct Arguments {
 
 Status compile(const Arguments& arguments);
 Status run(const Arguments& arguments);
+Status check(const Arguments& arguments);
+Status profile(const Arguments& arguments);
 Status bench(const Arguments& arguments);
 Status sweep(const Arguments& arguments);
 Status exportProgram(const Arguments& arguments);

@@ -40,6 +40,10 @@ public:
         addRunFlags(addFileCommand("run", "Run once, show the buffers, and check [expect].", cli::run));
         addRunFlags(addFileCommand(
             "watch", "Run again whenever the source, a header, the launch file or its data is saved.", cli::watch));
+        addLaunchFlags(
+            addFileCommand("check", "Look for races, overruns and other bugs, on the CPU engine.", cli::check));
+        addLaunchFlags(addFileCommand(
+            "profile", "Count executions, sectors and bank conflicts by line, on the CPU engine.", cli::profile));
         addTuningCommands();
         addFileCommand("init", "Write a launch file with guessed settings.", cli::init)
             .add_flag("--force", m_arguments.force, "Replace an existing launch file");
@@ -56,8 +60,9 @@ public:
         try {
             m_app.parse(argc, argv);
             if (!m_command)
-                throw badInput("Name a command: compile, run, watch, bench, sweep, export, init or devices. kpad "
-                               "--help describes them.");
+                throw badInput(
+                    "Name a command: compile, run, watch, check, profile, bench, sweep, export, init or devices. kpad "
+                    "--help describes them.");
             return m_command(m_arguments);
         } catch (const CLI::Success& shown) {
             std::ostringstream text;

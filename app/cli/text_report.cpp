@@ -42,7 +42,11 @@ void printFigures(std::string_view title, const inspect::Figures& figures) {
         fmt::print("  {}: {}\n", title, join(parts, ", "));
 }
 
+} // namespace
+
 void printGuesses(const Result& result) {
+    if (!result.wasRun || result.guessed.empty())
+        return;
     std::vector<std::string> settings;
     for (const NamedText& var : result.setup.vars)
         settings.push_back(fmt::format("{} = {}", var.name, var.text));
@@ -53,8 +57,6 @@ void printGuesses(const Result& result) {
     fmt::print("There is no launch file, so the settings are guesses{}{}. kpad init writes them to one.\n",
                settings.empty() ? "" : ": ", join(settings, ", "));
 }
-
-} // namespace
 
 void printDiagnostics(const Result& result) {
     for (const std::string& note : result.notes)
@@ -107,8 +109,7 @@ void printInspection(const Program& program, const InspectionReport& report) {
 void printRun(const Result& result) {
     if (!result.wasRun)
         return;
-    if (!result.guessed.empty())
-        printGuesses(result);
+    printGuesses(result);
     const std::string& printed = result.run.printed;
     fmt::print("{}{}", printed, printed.empty() || printed.ends_with('\n') ? "" : "\n");
     if (!result.outcome)

@@ -10,6 +10,7 @@ namespace kpad::cli {
 void printDiagnostics(const Result& result);
 void printFailure(const Result& result);
 void printInspection(const Program& program, const InspectionReport& report);
+void printGuesses(const Result& result);
 void printRun(const Result& result);
 void printBenchmark(const Result& result);
 void printSweep(const Sweep& sweep);

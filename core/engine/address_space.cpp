@@ -41,6 +41,12 @@ bool DeviceHeap::release(std::uint64_t address) {
     return true;
 }
 
+std::uint64_t DeviceHeap::bytesFrom(std::uint64_t address) const {
+    const std::scoped_lock lock(m_mutex);
+    const auto next = m_used.upper_bound(address);
+    return next == m_used.begin() ? 0 : std::max(std::prev(next)->first + std::prev(next)->second, address) - address;
+}
+
 bool DeviceHeap::hasRefused() const {
     const std::scoped_lock lock(m_mutex);
     return m_refused;

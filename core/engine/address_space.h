@@ -48,15 +48,19 @@ class DeviceHeap {
 public:
     static constexpr std::uint64_t kBytes = 8 << 20; ///< The driver's default.
 
-    explicit DeviceHeap(std::uint64_t start) : m_free{{start, kBytes}} {}
+    explicit DeviceHeap(std::uint64_t start) : m_start(start), m_free{{start, kBytes}} {}
 
     /// Zero when there is no room.
     std::uint64_t allocate(std::uint64_t bytes);
     /// False if the address is not that of a live allocation.
     bool release(std::uint64_t address);
     bool hasRefused() const;
+    bool isNear(std::uint64_t address) const { return (address ^ m_start) < kSlotSize; }
+    /// From an address to the end of the live allocation that holds it; zero if none does.
+    std::uint64_t bytesFrom(std::uint64_t address) const;
 
 private:
+    std::uint64_t m_start;
     mutable std::mutex m_mutex;
     std::map<std::uint64_t, std::uint64_t> m_free; ///< Sizes by address.
     std::map<std::uint64_t, std::uint64_t> m_used;

@@ -9,7 +9,7 @@ constexpr int kTurnBudget = 2000;
 } // namespace
 
 Block::Block(const LaunchContext& launch)
-    : RunningLanes(launch.shape), m_launch(&launch),
+    : RunningLanes(launch.shape), m_launch(&launch), m_observer(launch.observer ? launch.observer->follow() : nullptr),
       m_shared(launch.kernel.dynamicSharedStart - kSharedStart + launch.dynamicSharedBytes) {
     enterFrame(newFrame(0));
     reserveStack(routineOf(0).stackBytes);
@@ -33,11 +33,13 @@ void Block::start(const BlockPlace& place, std::span<Block> cluster) {
     std::ranges::fill(m_local, std::byte{0});
     applyPresets(0, Preset::Scope::Block);
     m_isFresh = true;
+    if (m_observer)
+        m_observer->start(*this);
 }
 
 Block::State Block::run() {
     for (m_budget = kTurnBudget; m_budget > 0 && activateNextGroup();) {
-        runSlice();
+        m_observer ? runObservedSlice() : runSlice();
         // Lanes that keep looking at memory in a loop may be waiting for lanes that have not had a turn.
         const bool yields = m_polls >= kPollsBeforeYield && m_limit == 0;
         if (activeWarps() == 0)

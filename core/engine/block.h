@@ -1,10 +1,11 @@
 #pragma once
 
-#include "core/engine/launch_context.h"
+#include "core/engine/observer.h"
 
 namespace kpad::engine {
 
-enum class Access : std::uint8_t { Read, Write, Update };
+/// "thread (1,0,0) of block (3,0,0)"
+std::string nameThread(const Dim3& thread, const Dim3& block);
 
 /// A thread block in flight: a value that can be paused, copied and resumed.
 ///
@@ -51,8 +52,9 @@ public:
     /// The host memory for one lane's access, or a fault that says what was wrong with it.
     std::byte* locate(const Op& op, unsigned lane, std::uint64_t address, std::uint64_t bytes, Access access,
                       std::uint64_t alignment = 0);
-    /// "thread (1,0,0) of block (3,0,0) <what>"
-    [[noreturn]] void fault(const Op& op, unsigned lane, std::string_view what) const;
+    std::string nameOfLane(unsigned lane) const { return nameThread(shape().threadIndex(lane), m_place.index); }
+    /// Its message is the lane's name, and then `what`.
+    [[noreturn]] void fault(const Op& op, unsigned lane, std::string_view what, Defect defect = Defect::Other);
 
     /// Notes that memory is being prefetched, and says whether the latest such was within `distance` of it.
     bool notePrefetch(std::uintptr_t start, std::uint64_t distance) {
@@ -88,7 +90,8 @@ public:
     void arriveAtClusterBarrier();
     bool hasPassedClusterBarrier();
 
-private:
+    // What follows is for observers.
+
     enum class Wait : std::uint8_t { Ready, Yielded, Barrier, Warp };
 
     struct Group {
@@ -108,14 +111,31 @@ private:
         unsigned laneCount = 0; ///< The lanes in it and in its callees; a frame with none is free.
     };
 
+    struct Position {
+        std::uint32_t frame;
+        const Op* op;
+    };
+
+    BlockObserver* observer() const { return m_observer.get(); }
+    std::span<Block> cluster() const { return m_cluster; }
+    const LaneMask& alive() const { return m_alive; }
+    /// All but the active one. One that waits at a barrier or for its warp stands after that op.
+    const std::vector<Group>& groups() const { return m_groups; }
+    std::uint32_t activeFrame() const { return m_frame; }
+    Frame& frame(std::uint32_t index) { return m_frames[index]; }
+    const Routine& routineOf(std::uint32_t frame) const { return m_launch->kernel.routines[m_frames[frame].routine]; }
+    /// The op, and then each call that leads to its frame.
+    std::vector<Position> callChain(std::uint32_t frame, const Op& op) const;
+    const std::byte* localMemory(unsigned lane) const { return m_local.data() + lane * m_localStride; }
+    const Bytes& sharedMemory() const { return m_shared; }
+
+private:
     struct Barrier {
         LaneMask arrived;
         LaneMask waiting;
         LaneMask votes;
         std::uint32_t expected = 0;
     };
-
-    const Routine& routineOf(std::uint32_t frame) const { return m_launch->kernel.routines[m_frames[frame].routine]; }
 
     // block.cpp
     void enterFrame(std::uint32_t frame);
@@ -132,6 +152,11 @@ private:
     void runDivided(const Op& op, const Lanes& all, const Lanes& taken, const Lanes& skipped);
     void leaveBehind(const LaneMask& lanes, std::uint32_t pc);
 
+    // block_observed.cpp
+    void runObservedSlice();
+    LaneMask lanesPassing(const Op& op);
+    void narrowTo(std::uint32_t warps);
+
     // block_calls.cpp
     std::uint32_t newFrame(std::uint32_t routine);
     void applyPresets(std::uint32_t frame, Preset::Scope scope);
@@ -145,13 +170,14 @@ private:
     void applyWarpRule(const Op& op, const std::array<LaneSource, 4>& sources);
     template <class Finish>
     void resume(const LaneMask& lanes, const Finish& finish);
-    [[noreturn]] void reportDeadlock() const;
+    [[noreturn]] void reportDeadlock();
 
     // block_memory.cpp
     Region windowOf(std::uint64_t address, ptx::Space space);
     std::string describeMiss(std::uint64_t address, std::uint64_t bytes);
 
     const LaunchContext* m_launch;
+    std::shared_ptr<BlockObserver> m_observer;
     BlockPlace m_place;
     std::span<Block> m_cluster;
     std::vector<Frame> m_frames;

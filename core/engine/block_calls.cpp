@@ -55,6 +55,8 @@ void Block::copySlots(const Op& call, std::uint32_t callee, bool results, const 
         const std::uint64_t outer = m_frames[frame.caller].stackBase + call.constants[2 * i];
         const std::uint64_t inner = frame.stackBase + routine.slots[i].offset;
         const std::uint64_t size = std::min(call.constants[2 * i + 1], routine.slots[i].size);
+        if (m_observer)
+            m_observer->copyLocal(*this, lanes, results ? inner : outer, {results ? outer : inner, size});
         lanes.forEach([&](unsigned lane) {
             std::byte* stack = m_local.data() + lane * m_localStride;
             std::copy_n(stack + (results ? inner : outer), size, stack + (results ? outer : inner));
@@ -90,6 +92,8 @@ void Block::call(const Op& op, std::uint32_t routine, const LaneMask& lanes) {
     entered.laneCount = lanes.count();
     applyPresets(frame, Preset::Scope::Launch);
     reserveStack(stackBase + callee.stackBytes);
+    if (m_observer)
+        m_observer->enterCall(*this, frame, lanes);
     copySlots(op, frame, false, lanes);
 
     park(frame, 0, Wait::Ready, lanes);

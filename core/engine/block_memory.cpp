@@ -51,18 +51,20 @@ std::byte* Block::locate(const Op& op, unsigned lane, std::uint64_t address, std
                          std::uint64_t alignment) {
     const Region region = regionOf(address, op.address.space);
     alignment = alignment != 0 ? alignment : bytes;
-    const char* verb = access == Access::Read ? "read" : access == Access::Write ? "wrote" : "updated";
+    const char* verb = verbFor(access);
     if (!region.holds(address, bytes))
-        fault(op, lane, fmt::format("{} {}", verb, describeMiss(address, bytes)));
+        fault(op, lane, fmt::format("{} {}", verb, describeMiss(address, bytes)), Defect::OutOfBounds);
     if (access != Access::Read && !region.writable)
         fault(op, lane, fmt::format("{} constant or parameter memory, which is read-only.", verb));
     if (address % alignment != 0) {
         const Allocation* allocation = m_launch->memory.find(address);
         fault(op, lane,
               fmt::format("{} {} bytes at byte {} of {}, which is misaligned.\nThe address must be a multiple of {}.",
-                          verb, bytes, address - region.start, allocation ? allocation->name : "its memory",
-                          alignment));
+                          verb, bytes, address - region.start, allocation ? allocation->name : "its memory", alignment),
+              Defect::Misaligned);
     }
+    if (m_observer && op.accessBytes == 0)
+        m_observer->touch(*this, op, {lane, address, bytes, access});
     return region.at(address, lane);
 }
 
@@ -94,11 +96,17 @@ std::string Block::describeMiss(std::uint64_t address, std::uint64_t bytes) {
     }
 }
 
-void Block::fault(const Op& op, unsigned lane, std::string_view what) const {
-    throw KernelError(Status::Fault,
-                      fmt::format("thread ({}) of block ({}) {}", fmt::join(shape().threadIndex(lane), ","),
-                                  fmt::join(m_place.index, ","), what),
-                      op.instruction);
+std::string nameThread(const Dim3& thread, const Dim3& block) {
+    return fmt::format("thread ({}) of block ({})", fmt::join(thread, ","), fmt::join(block, ","));
+}
+
+void Block::fault(const Op& op, unsigned lane, std::string_view what, Defect defect) {
+    const auto error = [&] {
+        return KernelError(Status::Fault, fmt::format("{} {}", nameOfLane(lane), what), op.instruction, defect);
+    };
+    if (m_observer)
+        m_observer->fail(*this, op, lane, error());
+    throw error();
 }
 
 } // namespace kpad::engine

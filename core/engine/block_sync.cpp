@@ -84,6 +84,8 @@ void Block::releaseBarrier(Barrier& barrier) {
             continue;
         for (LaneMask* mask : {&barrier.arrived, &barrier.waiting, &barrier.votes})
             mask->remove(party);
+        if (m_observer)
+            m_observer->passBarrier(*this, static_cast<unsigned>(&barrier - m_barriers.data()), waiting);
         resume(waiting, [&](const Op& op) {
             if (!op.results.empty())
                 writeUniform(op.results[0], votes);
@@ -142,6 +144,8 @@ void Block::releaseWarps() {
 }
 
 void Block::applyWarpRule(const Op& op, const std::array<LaneSource, 4>& sources) {
+    if (m_observer)
+        m_observer->meet(*this, op, sources);
     if (op.results.empty())
         return;
     std::array<std::uint32_t*, 2> results{};
@@ -191,9 +195,10 @@ bool Block::hasPassedClusterBarrier() {
     return free == active();
 }
 
-void Block::reportDeadlock() const {
+void Block::reportDeadlock() {
     const Group& stuck = *std::ranges::max_element(m_groups, {}, &Group::wait);
     const unsigned others = m_alive.count() - stuck.lanes.count();
+    enterFrame(stuck.frame);
     fault(
         routineOf(stuck.frame).ops[stuck.pc - 1], stuck.lanes.first(),
         stuck.wait == Wait::Warp
@@ -202,7 +207,8 @@ void Block::reportDeadlock() const {
             : fmt::format(
                   "is deadlocked: {} threads wait at this barrier for threads that never come, and {} wait elsewhere.\n"
                   "See that all the threads that it counts reach it.",
-                  stuck.lanes.count(), others));
+                  stuck.lanes.count(), others),
+        stuck.wait == Wait::Warp ? Defect::WarpSync : Defect::Barrier);
 }
 
 } // namespace kpad::engine

@@ -19,6 +19,8 @@ DecodedKernel KernelDecoder::decode(const ptx::Function& kernel) {
         RoutineBuilder builder(*this, function);
         Routine routine = Lowering(builder).lowerAll();
         optimize(routine, function.isKernel, m_module.options());
+        for (Op& op : routine.ops)
+            op.serial = m_kernel.opCount++;
         m_kernel.routines.push_back(std::move(routine));
     }
     m_kernel.dynamicSharedStart = roundUp(m_kernel.dynamicSharedStart, m_dynamicAlignment);

@@ -202,7 +202,10 @@ void launch(LoadedModule& module, LaunchRequest request) {
                                 .dynamicSharedBytes = request.shape.sharedBytes,
                                 .gridWorkspace = request.shape.cooperative ? module.memory().freshGridWorkspace() : 0,
                                 .print = request.print ? request.print : [](std::string_view) {},
-                                .isOnOneThread = request.hostThreads <= 1};
+                                .isOnOneThread = request.hostThreads <= 1,
+                                .observer = request.observer};
+    if (request.observer)
+        request.observer->beginLaunch(module, context);
     Grid(context, request).run();
 }
 

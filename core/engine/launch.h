@@ -18,6 +18,7 @@ struct LaunchRequest {
     Printer print;
     /// Called now and then on the launching thread, with the share of the blocks that have been started.
     std::function<void(double)> onProgress;
+    LaunchObserver* observer = nullptr;
 };
 
 /// Runs a kernel to its end. Throws KernelError if it faults.

@@ -7,6 +7,8 @@
 
 namespace kpad::engine {
 
+class LaunchObserver;
+
 /// Takes what a kernel prints. Several host threads may call it at once.
 using Printer = std::function<void(std::string_view)>;
 
@@ -23,6 +25,7 @@ struct LaunchContext {
     std::uint64_t gridWorkspace; ///< Where grid-wide barriers count; null unless the launch is cooperative.
     Printer print;
     bool isOnOneThread; ///< Whether only one host thread runs blocks, so that atomics need no locked instruction.
+    LaunchObserver* observer = nullptr;
 };
 
 } // namespace kpad::engine

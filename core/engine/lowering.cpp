@@ -72,6 +72,8 @@ void Lowering::lower(const ptx::Instruction& instruction) {
     m_match.row->lower(*this);
     for (const PendingWrite& write : std::exchange(m_pendingWrites, {}))
         resize(write.from, isWide(write.to), write.type, write.to);
+    if (m_builder.routine().ops.size() == first && m_builder.decoder().module().options().observed)
+        emit([](Block&, const Op&) {}, {}, {});
     if (instruction.guard)
         guardOps(first, guard, instruction.guard->negated);
 }

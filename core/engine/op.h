@@ -80,6 +80,12 @@ enum class Effect : std::uint8_t {
     Any,
 };
 
+enum class Access : std::uint8_t { Read, Write, Update };
+
+constexpr const char* verbFor(Access access) {
+    return access == Access::Read ? "read" : access == Access::Write ? "wrote" : "updated";
+}
+
 /// How an op turns its first source into a generic address: window + ((source + offset) & mask).
 struct Addressing {
     std::uint64_t offset = 0;
@@ -113,6 +119,10 @@ struct alignas(64) Op {
     /// rule, and for a rule that scales an index the next op's address.
     bool lends = false;
     bool skipsPlainOps = false; ///< A branch forward, over ops that neither wait nor leave for anywhere else.
+    /// What each lane of a load, a store or an atomic touches at `address`; zero for any other op.
+    std::uint8_t accessBytes = 0;
+    Access access = Access::Read;
+    std::uint32_t serial = 0; ///< Its place among the ops of all the kernel's routines.
     const std::uint64_t* liveAtTarget = nullptr;
     std::vector<RegisterId> results;
     std::vector<RegisterId> sources;
@@ -122,6 +132,12 @@ struct alignas(64) Op {
     std::vector<std::uint64_t> constants; ///< Whatever else its handler needs.
     std::any detail;                      ///< The same, where numbers will not do.
     const ptx::Instruction* instruction = nullptr;
+
+    void setAccess(const Addressing& addressing, std::size_t bytes, Access kind) {
+        address = addressing;
+        accessBytes = static_cast<std::uint8_t>(bytes);
+        access = kind;
+    }
 };
 
 } // namespace kpad::engine

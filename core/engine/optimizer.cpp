@@ -54,13 +54,14 @@ void removeOps(Routine& routine, const std::vector<bool>& isRemoved) {
 }
 
 void optimize(Routine& routine, bool isKernel, const EngineOptions& options) {
-    if (!options.plain) {
+    const bool rearranges = !options.plain && !options.observed;
+    if (rearranges) {
         if (isKernel)
             hoistInvariants(routine);
         fuseOps(routine);
     }
     computeLiveness(routine);
-    if (!options.plain) {
+    if (rearranges) {
         reuseTemporaries(routine);
         markPlainSkips(routine.ops);
     }

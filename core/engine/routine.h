@@ -39,6 +39,7 @@ struct StackSlot {
 /// A decoded kernel or function.
 struct Routine {
     std::string name;
+    const ptx::Function* function = nullptr;
     std::vector<Op> ops;
     /// Ops whose results are the same in every block, taken out of `ops` to be run once.
     std::vector<Op> prologue;
@@ -49,7 +50,10 @@ struct Routine {
     std::vector<StackSlot> slots; ///< The results, then the parameters.
     std::size_t resultCount = 0;
 
-    std::vector<std::size_t> blockStarts; ///< The first op of each basic block, and then the count of ops.
+    /// The shared and local variables that it names: their shared addresses, or their offsets in its frame.
+    std::map<const ptx::Variable*, std::uint64_t> variables;
+    std::map<std::string, RegisterId> namedRegisters; ///< Only where it is observed.
+    std::vector<std::size_t> blockStarts;             ///< The first op of each basic block, and then the count of ops.
 
     /// For each op at which lanes can wait, the registers that they may still read, by Register::liveIndex.
     const std::uint64_t* liveAt(std::uint32_t pc) const { return liveSets.data() + liveSetOffsets[pc]; }
@@ -66,6 +70,7 @@ struct DecodedKernel {
     std::map<std::uint64_t, std::uint32_t> routineAtAddress;
     std::uint64_t dynamicSharedStart = kSharedStart;
     std::uint64_t parameterBytes = 0;
+    std::uint32_t opCount = 0;
     Dim3 cluster{1, 1, 1};
 };
 
@@ -74,6 +79,8 @@ struct EngineOptions {
     /// Treats every register as a vector and every write as masked: the reference that the fast paths are tested
     /// against.
     bool plain = false;
+    /// Keeps an op for every instruction, in its place, for an observer to follow.
+    bool observed = false;
 };
 
 } // namespace kpad::engine

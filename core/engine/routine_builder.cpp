@@ -9,7 +9,7 @@ namespace kpad::engine {
 
 RoutineBuilder::RoutineBuilder(KernelDecoder& decoder, const ptx::Function& function)
     : m_decoder(decoder), m_function(function),
-      m_routine{.name = plainName(function.name), .resultCount = function.results.size()},
+      m_routine{.name = plainName(function.name), .function = &function, .resultCount = function.results.size()},
       m_declared(function.scopeParents.size()), m_registerRanges(m_declared.size()), m_labels(m_declared.size()) {
     const auto parameterOffsets = ptx::packedOffsets(function.parameters);
     for (const auto* list : {&function.results, &function.parameters}) {
@@ -110,6 +110,8 @@ RegisterId RoutineBuilder::findRegister(const std::string& name, int scope) {
     const auto [entry, isNew] = m_registers.try_emplace({variable, key});
     if (isNew)
         entry->second = newRegister(sizeOf(variable->type) >= 8);
+    if (isNew && m_decoder.module().options().observed)
+        m_routine.namedRegisters[key] = entry->second;
     return entry->second;
 }
 
@@ -119,16 +121,20 @@ std::optional<RoutineBuilder::Location> RoutineBuilder::findLocation(const std::
     const ptx::Space space = variable ? variable->space : ptx::Space::Generic;
     if (space == ptx::Space::Shared && variable->isExternal) {
         m_decoder.alignDynamicShared(variable->alignment);
+        m_routine.variables[variable] = 0;
         const auto start = [](const Preset::Inputs& in) { return Affine{in.launch.kernel.dynamicSharedStart}; };
         return Location{space, preset(true, Preset::Scope::Launch, start), 0, 0};
     }
     if (space == ptx::Space::Shared)
-        return Location{space, kNoRegister, m_decoder.sharedAddressOf(*variable), variable->size()};
+        return Location{space, kNoRegister, m_routine.variables[variable] = m_decoder.sharedAddressOf(*variable),
+                        variable->size()};
     if (space == ptx::Space::Local || space == ptx::Space::Param) {
         if (m_function.isKernel && findNamed(m_function.parameters, name) == variable)
             return Location{space, kNoRegister, m_offsets[variable], variable->size()};
         if (!m_offsets.contains(variable))
             m_offsets[variable] = newStackSlot(variable->size(), variable->alignment).offset;
+        if (space == ptx::Space::Local)
+            m_routine.variables[variable] = m_offsets[variable];
         return Location{ptx::Space::Local, stackBase(), m_offsets[variable], variable->size()};
     }
     const LoadedModule::Placement* placement = space == ptx::Space::Register ? nullptr : m_decoder.module().find(name);

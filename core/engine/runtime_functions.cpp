@@ -25,8 +25,8 @@ void devicePrintf(Block& block, const Op& op) {
             std::uint64_t value = 0;
             cursor = roundUp(cursor, bytes);
             // A format that asks for more than it was given prints rubbish on a GPU, and does not fault.
-            if (const Region region = block.regionOf(cursor, ptx::Space::Generic); region.holds(cursor, bytes))
-                std::memcpy(&value, region.at(cursor, lane), bytes);
+            if (block.regionOf(cursor, ptx::Space::Generic).holds(cursor, bytes))
+                std::memcpy(&value, block.locate(op, lane, cursor, bytes, Access::Read), bytes);
             cursor += bytes;
             ++count;
             return value;
@@ -43,7 +43,8 @@ void failAssertion(Block& block, const Op& op) {
     const unsigned lane = block.firstLane();
     block.fault(
         op, lane,
-        fmt::format("failed the assertion `{}`.", readString(block, op, lane, block.valueAt(op.sources[0], lane))));
+        fmt::format("failed the assertion `{}`.", readString(block, op, lane, block.valueAt(op.sources[0], lane))),
+        Defect::Assert);
 }
 
 void deviceMalloc(Block& block, const Op& op) {

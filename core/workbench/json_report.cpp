@@ -1,4 +1,5 @@
 #include "core/workbench/json_report.h"
+#include "core/workbench/analysis.h"
 #include "core/workbench/benchmark.h"
 
 #include <nlohmann/json.hpp>
@@ -142,6 +143,42 @@ Json benchmarkJson(const Benchmark& benchmark) {
     return json;
 }
 
+Json findingJson(const engine::Finding& finding) {
+    return {{"kind", finding.kindName()},
+            {"file", finding.place.file},
+            {"line", finding.place.line},
+            {"other_file", finding.otherPlace.file},
+            {"other_line", finding.otherPlace.line},
+            {"message", finding.message},
+            {"count", finding.count}};
+}
+
+Json countersJson(const engine::Counters& counters) {
+    Json json{{"executions", counters.executions},
+              {"active_lanes", counters.lanes},
+              {"branches", counters.branches},
+              {"divergent_branches", counters.divergentBranches}};
+    for (const auto& [name, traffic] : {std::pair<std::string, engine::Traffic>("global_load", counters.globalLoads),
+                                        {"global_store", counters.globalStores}})
+        json.update({{name + "_requests", traffic.requests},
+                     {name + "_sectors", traffic.cost},
+                     {name + "_ideal_sectors", traffic.ideal}});
+    for (const auto& [name, traffic] : {std::pair<std::string, engine::Traffic>("shared_load", counters.sharedLoads),
+                                        {"shared_store", counters.sharedStores}})
+        json.update({{name + "_requests", traffic.requests}, {name + "_conflicts", traffic.cost}});
+    return json;
+}
+
+void addProfile(const Profile& profile, Json& json) {
+    for (std::size_t i = 0; i < profile.launches.size(); ++i) {
+        json["launches"][i]["counters"] = countersJson(profile.total(i));
+        json["launches"][i]["lines"] = arrayOf(profile.byLine(i), [](const auto& line) {
+            return Json{{"file", line.first.file}, {"line", line.first.line}, {"counters", countersJson(line.second)}};
+        });
+    }
+    json["profile"] = {{"level", "ptx"}, {"time_ms", profile.milliseconds}};
+}
+
 void addOutcome(const Result& result, Json& json) {
     const Timings& timings = result.run.timings;
     const auto& launches = result.plan->launchesOf(0);
@@ -193,6 +230,14 @@ std::string jsonReport(const Result& result, const std::map<std::string, std::st
         addOutcome(result, json);
     if (result.benchmark)
         json["bench"] = benchmarkJson(*result.benchmark);
+    if (result.check) {
+        json["findings"] = arrayOf(result.check->findings, findingJson);
+        json["check"] = {{"complete", !result.check->failure},
+                         {"time_ms", result.check->milliseconds},
+                         {"memory_bytes", result.check->memoryBytes}};
+    }
+    if (result.profile)
+        addProfile(*result.profile, json);
     if (inspection)
         addInspection(*inspection, json);
     for (const auto& [key, text] : extra)

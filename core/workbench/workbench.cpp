@@ -65,19 +65,6 @@ void bind(const Request& request, Result& result) {
     result.plan = std::make_shared<const Plan>(std::move(plan));
 }
 
-/// Without what the device has no use for, which is most of what there would be to send.
-DeviceCode codeFor(const Program& program, const DeviceInfo& device) {
-    DeviceCode code = program.code;
-    if (device.isCpu())
-        code.cubin.clear();
-    std::set<std::string_view> shown;
-    for (const ModuleVariable& variable : program.variables)
-        shown.insert(variable.symbol);
-    if (!program.compiler.empty())
-        code.ptx = ptx::withoutUnusedVariables(code.ptx, shown);
-    return code;
-}
-
 worker::Link::Options linkOptions(const std::stop_token& stop, const Observer& observer) {
     return {.stop = stop, .onProgress = [&observer](const worker::Progress& progress) {
                 if (observer.onProgress)
@@ -126,6 +113,18 @@ std::string Result::headline() const {
     else if (!run.verdicts.empty())
         parts.emplace_back("✓ matches");
     return join(parts, " · ");
+}
+
+DeviceCode codeFor(const Program& program, const DeviceInfo& device) {
+    DeviceCode code = program.code;
+    if (device.isCpu())
+        code.cubin.clear();
+    std::set<std::string_view> shown;
+    for (const ModuleVariable& variable : program.variables)
+        shown.insert(variable.symbol);
+    if (!program.compiler.empty())
+        code.ptx = ptx::withoutUnusedVariables(code.ptx, shown);
+    return code;
 }
 
 std::string describeLaunch(const PlannedLaunch& launch) {
@@ -284,6 +283,34 @@ void Workbench::compile(const Request& request, const std::stop_token& stop, Res
     throw Error(Status::CompileError, failure);
 }
 
+/// A GPU says only that some thread faulted. The engine checks every access, so it can say which, and where.
+void Workbench::replayFault(const Request& request, const std::stop_token& stop, Result& result) {
+    constexpr double kMostSeconds = 10;
+    auto& failure = result.run.failure;
+    if (!failure || failure->status != Status::Fault || failure->line != 0 || result.device.isCpu() ||
+        stop.stop_requested() || failure->message.find("time-out") != std::string::npos)
+        return;
+    const DeviceInfo engine = cpuDeviceInfo();
+    Plan plan = *result.plan;
+    plan.expectations.clear();
+    const auto supervisor = m_workers->supervisor();
+    const auto replay = supervisor->call(
+        worker::Run{engine.id, codeFor(*result.program, engine), plan, {kMostSeconds, request.options.hostThreads}},
+        {.stop = stop});
+    if (replay.outcome != 0)
+        supervisor->tell(worker::ReleaseOutcome{replay.outcome});
+    if (replay.failure && replay.failure->status == Status::Fault && replay.failure->line != 0) {
+        result.notes.push_back(failure->message.substr(0, failure->message.find('\n')) +
+                               " The line and the thread come from a replay on the CPU engine.");
+        failure = replay.failure;
+    } else {
+        result.notes.push_back(fmt::format(
+            "A replay on the CPU engine found no fault{}.",
+            replay.failure ? ": " + replay.failure->message.substr(0, replay.failure->message.find_first_of(".\n"))
+                           : ""));
+    }
+}
+
 void Workbench::run(const Request& request, const std::stop_token& stop, const Observer& observer, Result& result) {
     if (stop.stop_requested())
         throw stopped();
@@ -308,6 +335,7 @@ void Workbench::run(const Request& request, const std::stop_token& stop, const O
         worker::Run{result.device.id, codeFor(*result.program, result.device), *result.plan, request.options},
         linkOptions(stop, observer));
     result.wasRun = true;
+    replayFault(request, stop, result);
     if (const auto& failure = result.run.failure) {
         if (failure->status == Status::Fault && !stop.stop_requested() &&
             std::ranges::any_of(result.guessed, [](const std::string& field) { return field.ends_with(".shape"); }))

@@ -36,6 +36,8 @@ struct Request {
 };
 
 struct Benchmark;
+struct Check;
+struct Profile;
 
 /// How far a request got. Each part is set once its step is reached.
 struct Result {
@@ -60,6 +62,8 @@ struct Result {
     worker::RunReport run;
     std::shared_ptr<const Outcome> outcome;
     std::shared_ptr<const Benchmark> benchmark;
+    std::shared_ptr<const Check> check;
+    std::shared_ptr<const Profile> profile;
 
     /// Throws its failure, unless the status is Ok.
     const Result& orThrow() const;
@@ -113,6 +117,8 @@ private:
                  Workers* compiler = nullptr);
     void run(const Request& request, const std::stop_token& stop, const Observer& observer, Result& result);
 
+    void replayFault(const Request& request, const std::stop_token& stop, Result& result);
+
     std::shared_ptr<Workers> m_workers;
     RecentPrograms m_programs;
     std::recursive_mutex m_mutex; ///< A reference is a request within a request.
@@ -122,6 +128,9 @@ private:
 
 /// The launches that a request which was only compiled would make; null if its set-up has a mistake.
 std::shared_ptr<const Plan> tentativePlan(const Request& request, Result compiled);
+
+/// Without what the device has no use for, which is most of what there would be to send.
+DeviceCode codeFor(const Program& program, const DeviceInfo& device);
 
 /// "blur <<<40×30, 16×16>>>"
 std::string describeLaunch(const PlannedLaunch& launch);

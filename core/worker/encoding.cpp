@@ -1,3 +1,4 @@
+#include "core/worker/analyst_messages.h"
 #include "core/worker/wire.h"
 
 #include <nlohmann/json.hpp>
@@ -81,6 +82,29 @@ KPAD_FIELDS(Method, isHot, isThorough, tracesKernels)
 KPAD_FIELDS(Samples, milliseconds, launchMs, throttled, clockMhz, kernelMs, warmUps, whyStopped)
 } // namespace measure
 
+namespace ptx {
+KPAD_FIELDS(SourceLine, file, line)
+} // namespace ptx
+
+namespace engine {
+KPAD_FIELDS(ExecutionPoint, launch, block, tick, lane, isInDebugBuild)
+KPAD_FIELDS(Finding, kind, place, otherPlace, message, count, point, isFatal, isDoubtful)
+KPAD_FIELDS(Traffic, requests, cost, ideal)
+KPAD_FIELDS(Counters, executions, lanes, branches, divergentBranches, globalLoads, globalStores, sharedLoads,
+            sharedStores)
+KPAD_FIELDS(WarpRequest, isShared, isStore, bytes, lanes, addresses, elements, block, warp, traffic)
+KPAD_FIELDS(InstructionProfile, ptxLine, mnemonic, place, counters, worst)
+KPAD_FIELDS(WriterMap, blocks, threads)
+KPAD_FIELDS(ElementOrigin::Reads, buffer, count, indices)
+KPAD_FIELDS(ElementOrigin, element, point, writer, place, reads)
+KPAD_FIELDS(Breakpoint, place, condition)
+KPAD_FIELDS(StepCommand, kind, warp, breakpoints, target)
+KPAD_FIELDS(StepView::Row, name, values)
+KPAD_FIELDS(StepView::SharedArray, name, columns, isFlat, values)
+KPAD_FIELDS(StepView, isOver, news, kernel, block, warp, lane, activeLanes, place, ptxLine, threads, warps, variables,
+            registers, shared)
+} // namespace engine
+
 namespace worker {
 
 KPAD_FIELDS(Hello, protocol, version)
@@ -104,6 +128,13 @@ KPAD_FIELDS(CountBins, source, maxBins)
 KPAD_FIELDS(TraceEnvelope, source, start, count, maxBuckets)
 KPAD_FIELDS(SaveArray, source, path, name)
 KPAD_FIELDS(ReleaseOutcome, outcome)
+KPAD_FIELDS(OpenRun, run)
+KPAD_FIELDS(CheckRun, unsetLines)
+KPAD_FIELDS(CheckReport, findings, failure, badReads, memoryBytes, milliseconds)
+KPAD_FIELDS(ProfileReport, launches, milliseconds)
+KPAD_FIELDS(MapWriters, buffer)
+KPAD_FIELDS(TraceElement, buffer, byte)
+KPAD_FIELDS(Step, script)
 // NOLINTEND(readability-identifier-naming)
 
 template <class Message>
@@ -161,6 +192,17 @@ KPAD_MESSAGE(TraceEnvelope)
 KPAD_MESSAGE(Envelope)
 KPAD_MESSAGE(SaveArray)
 KPAD_MESSAGE(ReleaseOutcome)
+KPAD_MESSAGE(OpenRun)
+KPAD_MESSAGE(CheckRun)
+KPAD_MESSAGE(CheckReport)
+KPAD_MESSAGE(ProfileRun)
+KPAD_MESSAGE(ProfileReport)
+KPAD_MESSAGE(MapWriters)
+KPAD_MESSAGE(MapWriters::Reply)
+KPAD_MESSAGE(TraceElement)
+KPAD_MESSAGE(TraceElement::Reply)
+KPAD_MESSAGE(Step)
+KPAD_MESSAGE(Step::Reply)
 
 } // namespace worker
 } // namespace kpad

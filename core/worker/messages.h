@@ -10,7 +10,7 @@
 namespace kpad::worker {
 
 /// Raised whenever a message changes; both sides must agree exactly.
-constexpr int kProtocolVersion = 2;
+constexpr int kProtocolVersion = 3;
 
 constexpr double kDefaultTimeoutSeconds = 30;
 

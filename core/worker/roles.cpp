@@ -14,8 +14,10 @@ struct RoleRow {
 };
 
 // In the order of the enumeration.
-constexpr RoleRow kRoles[] = {
-    {"supervisor", serveAsSupervisor}, {"runner", serveAsRunner}, {"compiler", serveAsCompiler}};
+constexpr RoleRow kRoles[] = {{"supervisor", serveAsSupervisor},
+                              {"runner", serveAsRunner},
+                              {"compiler", serveAsCompiler},
+                              {"analyst", serveAsAnalyst}};
 
 } // namespace
 

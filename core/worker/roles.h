@@ -12,6 +12,7 @@ enum class Role : std::uint8_t {
     Supervisor, ///< Owns the buffers, answers questions about them, and runs kernels through a runner.
     Runner,     ///< Holds the device. It is killed to stop a kernel, and ends after a fault.
     Compiler,   ///< Holds NVRTC, which cannot be cancelled either.
+    Analyst,    ///< Runs the CPU engine under an observer: a check, a profile or a stepper.
 };
 
 /// The command line for a worker, with the kpad that lies beside this program, or else the one on PATH.
@@ -24,5 +25,6 @@ void serve(Role role);
 void serveAsSupervisor(Channel& channel);
 void serveAsRunner(Channel& channel);
 void serveAsCompiler(Channel& channel);
+void serveAsAnalyst(Channel& channel);
 
 } // namespace kpad::worker

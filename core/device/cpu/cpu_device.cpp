@@ -19,7 +19,10 @@ void printNow(std::string_view text) {
 
 class CpuDevice final : public Device {
 public:
-    explicit CpuDevice(engine::EngineOptions options) : m_options(options) {}
+    CpuDevice(engine::EngineOptions options, engine::LaunchObserver* observer)
+        : m_options(options), m_observer(observer) {
+        m_options.observed = observer != nullptr;
+    }
 
     void load(const DeviceCode& code, const std::set<std::string>& kernels, const DeviceSettings& settings) override {
         if (!m_ptx || code != m_code) {
@@ -64,8 +67,8 @@ public:
         const unsigned threads = m_settings.hostThreads != 0 ? m_settings.hostThreads : availableCores();
         const Stopwatch stopwatch;
         locatingErrors([&] {
-            engine::launch(*m_module, {launch.symbol, launch.shape, std::move(parameters), threads, printNow,
-                                       m_settings.onProgress});
+            engine::launch(*m_module, {launch.symbol, launch.shape, std::move(parameters), threads,
+                                       m_observer ? engine::Printer() : printNow, m_settings.onProgress, m_observer});
         });
         m_times.push_back(stopwatch.milliseconds());
     }
@@ -94,6 +97,7 @@ private:
     }
 
     engine::EngineOptions m_options;
+    engine::LaunchObserver* m_observer;
     DeviceCode m_code;
     DeviceSettings m_settings;
     std::shared_ptr<const ptx::Module> m_ptx;
@@ -105,8 +109,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Device> makeCpuDevice(engine::EngineOptions options) {
-    return std::make_unique<CpuDevice>(options);
+std::unique_ptr<Device> makeCpuDevice(engine::EngineOptions options, engine::LaunchObserver* observer) {
+    return std::make_unique<CpuDevice>(options, observer);
 }
 
 } // namespace kpad

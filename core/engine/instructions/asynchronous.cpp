@@ -195,7 +195,7 @@ void lowerCountedStore(Lowering& lowering) {
         lowering.refuse();
     sources.insert(sources.begin(), address.base);
     Op& op = lowering.emit(combines ? atomicHandler(type) : storeHandler(type, sources.size() - 1), {}, sources);
-    op.address = address.addressing;
+    op.setAccess(address.addressing, bytes, combines ? Access::Update : Access::Write);
     op.rule = combines ? combiningRule(lowering) : nullptr;
     emitArrival(lowering, 2, lowering.constant(0), lowering.constant(0 - bytes), lowering.temporary(Type::B64));
 }

@@ -34,7 +34,7 @@ void lowerAtomic(Lowering& lowering) {
         op.rule = &rule;
         op.effect = Effect::Atomic;
         op.mode.flush = type == Type::F32; // In global memory only.
-        op.address = address.addressing;
+        op.setAccess(address.addressing, sizeOf(type), Access::Update);
         op.address.offset += i * sizeOf(type);
         op.polling = lowering.has("cas") || lowering.has("exch") ? Block::kPollsBeforeYield / 2 : 1;
     }

@@ -71,7 +71,8 @@ void transfer(Lowering& lowering, RegisterId value, StackSlot slot, bool isStore
     const RegisterId base = lowering.builder().stackBase();
     Op& op = isStore ? lowering.emit(storeHandler(type), {}, {base, value})
                      : lowering.emit(loadHandler(type), {value}, {base});
-    op.address = {slot.offset, UINT32_MAX, startOf(Window::Local), ptx::Space::Local};
+    op.setAccess({slot.offset, UINT32_MAX, startOf(Window::Local), ptx::Space::Local}, slot.size,
+                 isStore ? Access::Write : Access::Read);
 }
 
 class CallLowering {

@@ -116,7 +116,7 @@ void lowerLoad(Lowering& lowering) {
         return;
     }
     Op& op = lowering.emit(loadHandler(type, results.size()), results, {address.base});
-    op.address = address.addressing;
+    op.setAccess(address.addressing, results.size() * sizeOf(type), Access::Read);
     op.effect = Effect::Load;
     constexpr std::array kFreshReads{"volatile", "relaxed", "acquire", "cv", "cg"};
     op.polling = std::ranges::any_of(kFreshReads, [&](const char* modifier) { return lowering.has(modifier); }) ? 1 : 0;
@@ -134,7 +134,7 @@ void lowerStore(Lowering& lowering) {
     if (lowering.has("release"))
         emitFence(lowering, false);
     Op& op = lowering.emit(storeHandler(type, sources.size() - 1), {}, sources);
-    op.address = address.addressing;
+    op.setAccess(address.addressing, (sources.size() - 1) * sizeOf(type), Access::Write);
     op.effect = Effect::Store;
 }
 

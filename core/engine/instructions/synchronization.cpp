@@ -20,6 +20,8 @@ void lowerBarrier(Lowering& lowering) {
         const Handler waitForAll = [](Block& block, const Op& op) {
             if (!block.isUndivided())
                 block.arriveAtBarrier(op, true);
+            else if (block.observer())
+                block.observer()->passBarrier(block, 0, block.active());
         };
         lowering.emit(lowering.has("arrive") ? pass : hasCount ? wait : waitForAll, {}, sources).flow = Flow::Pause;
         return;

@@ -97,7 +97,8 @@ void transferFragment(Block& block, const Op& op) {
     block.active().forEach([&](unsigned lane) {
         const U64 start = block.valueAt(op.sources[0], lane);
         const U64 stride = block.valueAt(op.sources[1], lane);
-        const Region region = block.regionOf(start, ptx::Space::Generic);
+        // An observer learns of an access only through locate.
+        const Region region = block.observer() ? Region() : block.regionOf(start, ptx::Space::Generic);
         for (std::size_t r = 0; r < fragment.registers; ++r) {
             U64 word = op.results.empty() ? block.valueAt(op.sources[2 + r], lane) : 0;
             for (unsigned part = 0; part < parts; ++part) {

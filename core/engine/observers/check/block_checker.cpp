@@ -1,0 +1,179 @@
+#include "core/engine/observers/check/block_checker.h"
+
+#include <fmt/format.h>
+
+namespace kpad::engine {
+
+using Role = OpFacts::Role;
+
+void BlockChecker::start(Block& block) {
+    m_context.block = &block;
+    m_ticks = 0;
+    m_values.start();
+    m_races.start();
+    m_divergence.start();
+}
+
+bool BlockChecker::before(Block& block, const Op& op, const LaneMask& taken) {
+    m_context.op = &op;
+    m_context.tick = m_ticks++;
+    if (op.guard != kNoRegister)
+        m_values.use(op.guard, block.active(), ValueCheck::Use::Branch);
+    m_divergence.step(taken);
+    if (!taken.any())
+        return true;
+    const Role role = m_context.facts().role;
+    if (op.accessBytes != 0) {
+        m_values.use(op.sources[0], taken, ValueCheck::Use::Address);
+        m_addresses.read(block, op, taken.warps());
+        m_addresses.forEachSlot(taken, [this](const LaneMask& lanes) { access(lanes); });
+    } else if (role == Role::Collective) {
+        m_values.arriveAtCollective(taken);
+    } else {
+        if (op.flow == Flow::Branch && !op.sources.empty())
+            m_values.use(op.sources[0], taken, ValueCheck::Use::Branch);
+        m_values.derive(taken);
+        if (role != Role::None)
+            m_races.synchronize(taken);
+    }
+    return true;
+}
+
+void BlockChecker::access(const LaneMask& lanes) {
+    const Window window = windowHolding(m_addresses[lanes.first()]);
+    const LaneMask within = withinArrays(lanes);
+    if (willFault(lanes))
+        return;
+    m_values.access(lanes, m_addresses);
+    if (within != lanes) { // What a stray access finds in a neighbour is part of the same mistake.
+        LaneMask strays = lanes;
+        strays.remove(within);
+        for (const RegisterId id : m_context.op->results)
+            m_values.tagsOf(id).set(strays, 0, m_context.block->shape().lanes);
+    }
+    if (within.any() && (window == Window::Shared || window == kGlobalMemory))
+        m_races.access(within, m_addresses);
+}
+
+/// Whether the engine is about to refuse an access. It then says why, except that it cannot name shared arrays.
+bool BlockChecker::willFault(const LaneMask& lanes) {
+    Block& block = *m_context.block;
+    const Op& op = *m_context.op;
+    const std::uint64_t bytes = op.accessBytes;
+    const Region region = block.regionOf(m_addresses[lanes.first()], op.address.space);
+    if (op.access != Access::Read && !region.writable)
+        return true;
+    std::uint64_t trouble = bytes > region.size ? 1 : 0;
+    const std::uint64_t last = region.size - bytes;
+    forEachLane(lanes, [&](unsigned lane) {
+        const std::uint64_t offset = m_addresses[lane] - region.start;
+        trouble |= (offset | (last - offset)) >> 63 | (m_addresses[lane] & (bytes - 1));
+    });
+    bool faults = false;
+    (trouble == 0 ? LaneMask() : lanes).forEach([&](unsigned lane) {
+        const std::uint64_t address = m_addresses[lane];
+        const bool isInside = block.regionOf(address, op.address.space).holds(address, bytes);
+        const auto [array, offset] = isInside && address % bytes != 0 && !faults
+                                         ? m_context.source().find(block, address)
+                                         : KernelSource::Element();
+        faults = faults || !isInside || address % bytes != 0;
+        if (array)
+            m_context.checker.report(Defect::Misaligned, m_context.site(), Checker::kNoSite, m_context.point(lane),
+                                     [&, array = array, offset = offset] {
+                                         return fmt::format("{0} {1} {2} bytes at {3}, which is byte {4} of {5} and "
+                                                            "misaligned.\nThe address must be a multiple of {2}.",
+                                                            block.nameOfLane(lane), verbFor(op.access), bytes,
+                                                            array->elementAt(offset), offset, array->name);
+                                     });
+    });
+    return faults;
+}
+
+bool BlockChecker::isWithin(const NamedArray* array, const Touch& touch) {
+    Block& block = *m_context.block;
+    // An offset that was worked out from a pointer may have been added to a pointer of another kind.
+    if (!array || array->window != windowHolding(touch.address + kSlotSize / 2))
+        return true;
+    const std::uint64_t offset = KernelSource::offsetIn(*array, block, touch.address);
+    if (array->holds(offset, touch.bytes))
+        return true;
+    m_context.checker.report(Defect::OutOfBounds, m_context.site(), Checker::kNoSite, m_context.point(touch.lane), [&] {
+        return fmt::format("{} {} {}", block.nameOfLane(touch.lane), verbFor(touch.access),
+                           array->describeOverrun(offset));
+    });
+    return false;
+}
+
+/// The lanes that stay in the array that their pointer came from. A buffer needs no such care: it has no neighbours.
+LaneMask BlockChecker::withinArrays(const LaneMask& lanes) {
+    Block& block = *m_context.block;
+    const Op& op = *m_context.op;
+    const std::uint64_t first = m_addresses[lanes.first()];
+    const DeviceHeap& heap = block.launch().memory.heap();
+    const LaneTags& tags = m_values.tagsOf(op.sources[0]);
+    const NamedArray* named = m_context.facts().array;
+    if (const std::optional<Tag> tag = tags.commonTo(lanes); (named || tag) && !heap.isNear(first)) {
+        const NamedArray* array = named ? named : m_values.arrayOf(*tag);
+        if (!array)
+            return lanes;
+        const std::uint64_t start = first - KernelSource::offsetIn(*array, block, first);
+        const std::uint64_t last = array->type.size - op.accessBytes;
+        std::uint64_t trouble = 0;
+        forEachLane(lanes, [&](unsigned lane) {
+            trouble |= (m_addresses[lane] - start) | (last - (m_addresses[lane] - start));
+        });
+        if (trouble >> 63 == 0)
+            return lanes;
+    }
+    LaneMask within;
+    lanes.forEach([&](unsigned lane) {
+        if (heap.isNear(first) && heap.bytesFrom(m_addresses[lane]) < op.accessBytes)
+            m_context.checker.report(
+                Defect::OutOfBounds, m_context.site(), Checker::kNoSite, m_context.point(lane), [&] {
+                    return fmt::format("{} {} heap memory that malloc has not given out, or that was freed.\nCheck the "
+                                       "index, the size asked for, and where it is freed.",
+                                       block.nameOfLane(lane), verbFor(op.access));
+                });
+        else if (isWithin(named ? named : m_values.arrayOf(tags[lane]),
+                          {lane, m_addresses[lane], op.accessBytes, op.access}))
+            within.insert(lane);
+    });
+    return within;
+}
+
+void BlockChecker::touch(Block& /*block*/, const Op& op, const Touch& touch) {
+    const Window window = windowHolding(touch.address);
+    if (m_context.facts().pointsByFirstSource && window == Window::Shared &&
+        !isWithin(m_values.arrayOf(m_values.tagsOf(op.sources[0])[touch.lane]), touch))
+        return;
+    m_values.touch(touch);
+    if (window == Window::Shared || window == kGlobalMemory)
+        m_races.touch(touch);
+}
+
+void BlockChecker::passBarrier(Block& /*block*/, unsigned barrier, const LaneMask& waiting) {
+    m_races.passBarrier(barrier, waiting);
+    m_divergence.passBarrier();
+}
+
+void BlockChecker::meet(Block& /*block*/, const Op& op, const std::array<LaneSource, 4>& sources) {
+    m_context.op = &op;
+    m_divergence.completeCollective(sources[0]);
+    if (m_context.facts().role == Role::Collective)
+        m_values.completeCollective(sources);
+    else
+        m_races.passWarpBarrier(sources[0]);
+}
+
+void BlockChecker::fail(Block& /*block*/, const Op& op, unsigned lane, const KernelError& error) {
+    m_context.op = &op;
+    if (error.defect() == Defect::Other)
+        return;
+    Finding* known = m_context.checker.known(error.defect(), m_context.site());
+    (known ? *known
+           : m_context.checker.add(error.defect(), m_context.site(), Checker::kNoSite, m_context.point(lane),
+                                   error.what()))
+        .isFatal = true;
+}
+
+} // namespace kpad::engine

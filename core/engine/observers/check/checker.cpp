@@ -1,0 +1,55 @@
+#include "core/engine/observers/check/checker.h"
+
+#include "core/engine/observers/check/block_checker.h"
+
+namespace kpad::engine {
+
+void Checker::beginLaunch(const LoadedModule& module, const LaunchContext& launch) {
+    if (launch.kernel.opCount >> Stamp::kSiteBits != 0)
+        throw unavailable("The check can follow a kernel of at most {} operations.", 1U << Stamp::kSiteBits);
+    SourceObserver::beginLaunch(module, launch);
+    if (!m_allFacts.contains(&source()))
+        m_allFacts[&source()] = factsOf(launch.kernel, source(), m_unsetLines);
+    m_facts = &m_allFacts[&source()];
+    m_timeline.beginLaunch();
+    m_uses.clear();
+}
+
+std::shared_ptr<BlockObserver> Checker::follow() {
+    return std::make_shared<BlockChecker>(*this);
+}
+
+Shadow* Checker::shadowOf(const Allocation& allocation, bool writes) {
+    const std::size_t slot = allocation.region.start >> kSlotShift;
+    m_uses.resize(std::max(m_uses.size(), slot + 1));
+    Use& use = m_uses[slot];
+    if (writes && use != Use::Watched)
+        m_watched.insert(allocation.name);
+    if (writes && use == Use::ReadUnwatched)
+        throw MustRestart();
+    if (use == Use::None)
+        use = m_watched.contains(allocation.name) ? Use::Watched : Use::ReadUnwatched;
+    return use == Use::Watched ? &m_global : nullptr;
+}
+
+Finding* Checker::known(Defect kind, std::uint32_t site, std::uint32_t otherSite) {
+    const ptx::SourceLine& place = source().line(site);
+    for (Finding& finding : m_findings) {
+        if (finding.kind != kind || (finding.place.line != place.line && finding.otherPlace.line != place.line))
+            continue;
+        if (kind != Defect::Race
+                ? finding.place == place
+                : std::minmax(finding.place, finding.otherPlace) == std::minmax(place, source().line(otherSite)))
+            return &finding;
+    }
+    return m_findings.size() == kMaxFindings ? &m_overflow : nullptr;
+}
+
+Finding& Checker::add(Defect kind, std::uint32_t site, std::uint32_t otherSite, const ExecutionPoint& point,
+                      std::string message) {
+    return m_findings.emplace_back(Finding{kind, source().line(site),
+                                           otherSite == kNoSite ? ptx::SourceLine() : source().line(otherSite),
+                                           std::move(message), 1, point});
+}
+
+} // namespace kpad::engine

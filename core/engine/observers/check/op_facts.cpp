@@ -1,0 +1,167 @@
+#include "core/engine/observers/check/op_facts.h"
+
+#include "core/engine/lowering.h"
+
+namespace kpad::engine {
+namespace {
+
+using Derivation = OpFacts::Derivation;
+using Role = OpFacts::Role;
+using Scope = OpFacts::Scope;
+
+bool isAmong(std::string_view word, std::initializer_list<std::string_view> words) {
+    return contains(words, word);
+}
+
+class OpReader {
+public:
+    OpReader(const Routine& routine, std::size_t pc, bool isUsers)
+        : m_ops(routine.ops), m_pc(pc), m_op(routine.ops[pc]), m_opcode(m_op.instruction->opcode), m_isUsers(isUsers) {}
+
+    OpFacts facts() const {
+        OpFacts facts{.role = role(), .derivation = derivation()};
+        const bool isAtomic = m_op.effect != Effect::None && isAmong(m_opcode, {"atom", "red"});
+        const bool isStrong = isAtomic || has("relaxed") || has("acquire") || has("release") || has("mmio");
+        // A volatile load that only steers a branch is a wait on a flag. Any other reads data, which can race.
+        if (facts.role == Role::Fence || isStrong ||
+            (has("volatile") && (m_opcode == "st" || !m_isUsers || steersBranch())))
+            facts.scope = has("cta") ? Scope::Block : Scope::Device;
+        facts.releases = isAtomic && (has("release") || has("acq_rel"));
+        facts.acquires = m_opcode == "atom" || (m_opcode == "ld" && (isStrong || has("volatile")));
+        facts.isCompareAndSwap = has("cas");
+        // Only inline PTX can ask for a barrier that threads may reach by different instructions.
+        facts.isUniformBarrier = facts.role == Role::Barrier && !has("arrive") &&
+                                 m_op.instruction->operands.size() == (has("red") ? 3 : 1) &&
+                                 (m_opcode == "bar" || has("aligned") || !m_isUsers);
+        facts.isShuffle = m_opcode == "shfl";
+        facts.pointsByFirstSource = facts.role == Role::Copy || isAmong(m_opcode, {"ldmatrix", "stmatrix", "wmma"});
+        return facts;
+    }
+
+    /// LLVM folds arithmetic on a float that was never set into the quiet NaN, even under -G.
+    bool takesQuietNan() const {
+        return m_op.effect == Effect::None &&
+               std::ranges::any_of(m_op.instruction->operands, [](const ptx::Operand& operand) {
+                   return operand.literal.bits == 0x7fc00000 || operand.literal.bits == 0x7ff8000000000000;
+               });
+    }
+
+private:
+    bool has(std::string_view modifier) const { return contains(m_op.instruction->modifiers, modifier); }
+
+    Role role() const {
+        if (m_op.effect != Effect::Any || m_op.accessBytes != 0)
+            return Role::None;
+        if (m_opcode == "barrier" && has("cluster"))
+            return has("wait") ? Role::ClusterWait : Role::ClusterArrival;
+        if (isAmong(m_opcode, {"bar", "barrier"}))
+            return has("warp") ? Role::WarpBarrier : Role::Barrier;
+        if (m_op.flow == Flow::Pause && m_opcode != "call")
+            return m_op.warpRule ? Role::Collective : Role::WarpBarrier;
+        if ((isAmong(m_opcode, {"fence", "membar"}) && !has("proxy") && !has("mbarrier_init")) ||
+            (m_opcode == "st" && has("release")))
+            return Role::Fence;
+        if (m_opcode == "cp" && has("bulk"))
+            return Role::BulkCopy;
+        if (m_opcode == "cp")
+            return has("commit_group") ? Role::CommitCopies : has("global") ? Role::Copy : Role::AwaitCopies;
+        if (m_opcode == "mbarrier" || has("async"))
+            return Role::Mbarrier;
+        const auto calls = [this](std::string_view name) {
+            return m_opcode == "call" && m_op.flow == Flow::Next && findNamed(m_op.instruction->operands, name);
+        };
+        return calls("vprintf") ? Role::Print : calls("free") ? Role::Free : Role::None;
+    }
+
+    Derivation derivation() const {
+        if (m_op.effect != Effect::None)
+            return (m_opcode == "mma" || (m_opcode == "wmma" && has("mma"))) ? Derivation::Accumulation
+                                                                             : Derivation::None;
+        if (isMove(m_op.rule))
+            return Derivation::Move;
+        if (isAmong(m_opcode, {"add", "mad", "cvt", "cvta", "cp", "ldmatrix", "stmatrix", "wmma"}))
+            return Derivation::Sum;
+        if (m_opcode == "sub")
+            return Derivation::Difference;
+        if (m_opcode == "selp" && m_op.sources.size() == 3)
+            return Derivation::Selection;
+        // Setting a bit field, or half of a pair, keeps the rest of a word that may never have been set.
+        if (m_opcode == "bfi" || (m_opcode == "mov" && m_op.sources.size() > 1) ||
+            (m_opcode == "and" && m_op.instruction->operands.back().kind == ptx::Operand::Kind::Number &&
+             feedsInsertion()))
+            return Derivation::None;
+        return m_op.sources.size() != 2 ? Derivation::Value
+               : m_opcode == "and"      ? Derivation::And
+               : m_opcode == "or"       ? Derivation::Or
+                                        : Derivation::Value;
+    }
+
+    std::span<const Op> following() const {
+        constexpr std::size_t kReach = 16;
+        return m_ops.subspan(m_pc + 1, std::min(kReach, m_ops.size() - m_pc - 1));
+    }
+
+    bool feedsInsertion() const {
+        return std::ranges::any_of(following(), [this](const Op& next) {
+            return next.instruction->opcode == "or" && contains(next.sources, m_op.results[0]);
+        });
+    }
+
+    /// Whether its result goes into the guard of the next branch, and is stored nowhere on the way.
+    bool steersBranch() const {
+        std::vector<RegisterId> derived = m_op.results;
+        for (const Op& next : following()) {
+            const bool takes = std::ranges::any_of(next.sources, [&](RegisterId id) { return contains(derived, id); });
+            if (next.flow == Flow::Branch && next.guard != kNoRegister)
+                return contains(derived, next.guard);
+            if (takes && next.effect != Effect::None)
+                return false;
+            if (takes)
+                derived.push_back(next.result);
+        }
+        return false;
+    }
+
+    std::span<const Op> m_ops;
+    std::size_t m_pc;
+    const Op& m_op;
+    const std::string& m_opcode;
+    bool m_isUsers;
+};
+
+std::vector<RegisterId> unsetRegistersOf(const Routine& routine) {
+    std::vector<bool> isSet(routine.registers.size());
+    for (const Preset& preset : routine.presets)
+        isSet[preset.id] = true;
+    for (const Op& op : routine.ops)
+        for (const RegisterId id : op.results)
+            isSet[id] = true;
+    std::vector<RegisterId> unset = routine.readBeforeWritten;
+    for (RegisterId id = 0; id < isSet.size(); ++id)
+        if (!isSet[id])
+            unset.push_back(id);
+    return unset;
+}
+
+} // namespace
+
+KernelFacts factsOf(const DecodedKernel& kernel, const KernelSource& source,
+                    const std::vector<ptx::SourceLine>& unsetLines) {
+    KernelFacts all;
+    for (std::uint32_t index = 0; index < kernel.routines.size(); ++index) {
+        const Routine& routine = kernel.routines[index];
+        for (std::size_t pc = 0; pc < routine.ops.size(); ++pc) {
+            const Op& op = routine.ops[pc];
+            const OpReader reader(routine, pc, source.isUsersOwn(op));
+            OpFacts& facts = all.ops.emplace_back(reader.facts());
+            if (op.accessBytes != 0 || isAmong(op.instruction->opcode, {"mov", "cvta", "add"}))
+                facts.array = source.arrayNamedBy(*op.instruction, index);
+            if (reader.takesQuietNan() && contains(unsetLines, source.line(op.serial)))
+                facts.derivation = Derivation::Unset;
+        }
+        all.unsetRegisters.push_back(unsetRegistersOf(routine));
+    }
+    return all;
+}
+
+} // namespace kpad::engine

@@ -1,0 +1,211 @@
+// Which accesses conflict. races_sync.cpp has what orders them.
+#include "core/engine/observers/check/races.h"
+
+#include "core/engine/observers/check/block_checker.h"
+
+#include <fmt/format.h>
+
+namespace kpad::engine {
+namespace {
+
+using Kind = Stamp::Kind;
+
+const char* verbOf(Stamp stamp) {
+    constexpr std::array kVerbs{"read", "read", "wrote", "began to copy into", "wrote", "updated", "updated"};
+    return kVerbs.at(static_cast<std::size_t>(stamp.kind()));
+}
+
+Dim3 blockAt(std::uint64_t flat, const Dim3& grid) {
+    return {static_cast<std::uint32_t>(flat % grid[0]), static_cast<std::uint32_t>(flat / grid[0] % grid[1]),
+            static_cast<std::uint32_t>(flat / grid[0] / grid[1])};
+}
+
+} // namespace
+
+RaceCheck::SharedPlace RaceCheck::sharedPlace(std::uint64_t address) {
+    const auto [owner, offset] = BlockChecker::ownerOf(*m_context.block, address);
+    return {owner.races(), startOf(Window::Shared) + kSharedStart + offset};
+}
+
+void RaceCheck::refreshQuickTests() {
+    m_turnStart = m_order.turnStart();
+    m_settledMoments = std::max(m_order.floor(), m_turnStart) - m_turnStart;
+    m_ownMoments = m_order.now() - m_turnStart;
+}
+
+Kind RaceCheck::kindOf(Access access) const {
+    const OpFacts& facts = m_context.facts();
+    if (access == Access::Read)
+        return facts.scope == OpFacts::Scope::None ? Kind::Read : Kind::AtomicRead;
+    if (facts.scope == OpFacts::Scope::None)
+        return m_context.op->rule ? Kind::AtomicWrite : Kind::Write;
+    return facts.isCompareAndSwap                 ? Kind::CompareAndSwap
+           : facts.scope == OpFacts::Scope::Block ? Kind::BlockAtomic
+                                                  : Kind::AtomicWrite;
+}
+
+[[gnu::always_inline]] inline void RaceCheck::visit(Cell& cell, std::uint64_t address, Stamp mine) {
+    const auto isSettled = [&](Stamp stamp) { return isBehindBarrier(stamp) || isSameThread(stamp, mine); };
+    if (!isSettled(cell.write) || cell.write.kind() == Kind::CopyInFlight) [[unlikely]]
+        examine(cell.write, address, mine);
+    for (const Stamp other : {cell.first, cell.last})
+        if ((mine.writes() || other.writes()) &&
+            (!mine.isAtomic() || !other.isAtomic() || other.kind() == Kind::BlockAtomic) && !isSettled(other))
+            [[unlikely]]
+            examine(other, address, mine);
+    if (mine.kind() == Kind::Write || mine.kind() == Kind::CopyInFlight)
+        cell = {mine};
+    else if (isBehindBarrier(cell.first) || (isSameThread(cell.first, mine) && (mine.writes() || !cell.first.writes())))
+        cell.first = mine;
+    else if (!isSameThread(cell.first, mine) &&
+             (mine.writes() || !cell.last.writes() || isBehindBarrier(cell.last) || cell.first.writes()))
+        cell.last = mine;
+}
+
+void RaceCheck::access(const LaneMask& lanes, const LaneAddresses& addresses) {
+    const Op& op = *m_context.op;
+    const OpFacts& facts = m_context.facts();
+    const std::uint64_t first = addresses[lanes.first()];
+    const Allocation* allocation = m_context.block->launch().memory.find(first);
+    Shadow* shadow = allocation ? m_context.checker.shadowOf(*allocation, op.access != Access::Read) : &m_shared;
+    if (!shadow)
+        return;
+    if (facts.releases)
+        m_order.fence(lanes, facts.scope);
+    m_addresses = &addresses;
+    refreshQuickTests();
+    m_horizon = allocation ? m_context.checker.timeline().horizon() : m_clusterStart;
+    const Stamp stamp(m_order.now(), m_context.site(), kindOf(op.access));
+    const std::uint64_t bytes = op.accessBytes;
+    if (!allocation && m_context.block->cluster().size() > 1) {
+        lanes.forEach([&](unsigned lane) { accessOne({lane, addresses[lane], bytes, op.access}, stamp); });
+    } else {
+        const auto visitAll = [&](Stamp typed) {
+            forEachLane(lanes, [&](unsigned lane) {
+                for (Cell& cell : shadow->cells(addresses[lane], bytes))
+                    visit(cell, addresses[lane], typed.by(lane));
+            });
+        };
+        // With the kind known, the compiler drops most of the tests.
+        stamp.kind() == Kind::Read ? visitAll(Stamp(stamp.moment(), stamp.site(), Kind::Read)) : visitAll(stamp);
+    }
+    m_addresses = nullptr;
+    if (facts.scope != OpFacts::Scope::None || facts.acquires)
+        lanes.forEach([&](unsigned lane) { communicate({lane, addresses[lane], bytes, op.access}); });
+}
+
+void RaceCheck::accessOne(const Touch& touch, Stamp stamp) {
+    const Allocation* allocation = m_context.block->launch().memory.find(touch.address);
+    Shadow* shadow = allocation ? m_context.checker.shadowOf(*allocation, stamp.writes())
+                                : &sharedPlace(touch.address).owner.m_shared;
+    if (!shadow)
+        return;
+    refreshQuickTests();
+    m_horizon = allocation ? m_context.checker.timeline().horizon() : m_clusterStart;
+    // wgmma reads for a whole warpgroup, so there is no one thread to remember it by.
+    const bool isRemembered = m_context.op->instruction->opcode != "wgmma";
+    shadow->forEachCell(allocation ? touch.address : sharedPlace(touch.address).address, touch.bytes,
+                        [&](Cell& cell, std::uint64_t address) {
+                            Cell forgotten = cell;
+                            visit(isRemembered ? cell : forgotten, address, stamp.by(touch.lane));
+                        });
+}
+
+void RaceCheck::touch(const Touch& touch) {
+    using Role = OpFacts::Role;
+    const Role role = m_context.facts().role;
+    if (role == Role::Mbarrier || (role == Role::BulkCopy && touch.access == Access::Update)) {
+        touchMbarrier(touch);
+        return;
+    }
+    Kind kind = kindOf(touch.access);
+    if (kind == Kind::Write && windowHolding(touch.address) == Window::Shared &&
+        (role == Role::Copy || role == Role::BulkCopy))
+        kind = Kind::CopyInFlight;
+    accessOne(touch, Stamp(m_order.now(), m_context.site(), kind));
+    if (kind == Kind::CopyInFlight && role == Role::Copy) {
+        m_copies.resize(m_context.block->shape().lanes);
+        m_copies[touch.lane].inFlight.push_back({touch.address, touch.bytes, m_copies[touch.lane].committed});
+    } else if (kind == Kind::CopyInFlight) {
+        const SharedPlace place = sharedPlace(touch.address);
+        place.owner.m_bulkCopies.push_back({place.address, touch.bytes, 0});
+    } else if (m_context.facts().scope != OpFacts::Scope::None) {
+        communicate(touch);
+    }
+}
+
+void RaceCheck::examine(Stamp earlier, std::uint64_t address, Stamp mine) {
+    if (earlier.moment() < m_horizon)
+        return;
+    const bool isInFlight = earlier.kind() == Kind::CopyInFlight && mine.kind() != Kind::CopyInFlight;
+    const auto isPair = [&](Kind a, Kind b) { return std::minmax({earlier.kind(), mine.kind()}) == std::pair(a, b); };
+    // A loop around atomicCAS starts from a plain read, and checks it.
+    if (isPair(Kind::Read, Kind::CompareAndSwap) ||
+        (mine.isAtomic() && earlier.isAtomic() && m_order.isOwn(earlier.moment())) ||
+        (!isInFlight && m_order.followsByBarriers(mine.lane(), earlier.moment(), earlier.lane())))
+        return;
+    Checker& checker = m_context.checker;
+    // The search is long where it finds nothing, and a repeat is not worth it.
+    if (!isInFlight && m_order.knowsAnything(mine.lane()) &&
+        (checker.known(Defect::Race, mine.site(), earlier.site()) ||
+         m_order.followsBySignals(mine.lane(), earlier.moment(), earlier.lane(), earlier.isAtomic())))
+        return;
+    if (isPair(Kind::Write, Kind::Write) && writesSameValue(earlier, mine))
+        return;
+    checker.report(Defect::Race, mine.site(), earlier.site(), m_context.point(mine.lane()),
+                   [&] { return describe(earlier, address, mine); });
+}
+
+/// Many threads may set a flag to the same value: no order changes the outcome.
+bool RaceCheck::writesSameValue(Stamp earlier, Stamp mine) {
+    if (!m_addresses)
+        return false;
+    Block& block = *m_context.block;
+    const Op& op = *m_context.op;
+    const std::uint64_t address = (*m_addresses)[mine.lane()];
+    const bool isPending = earlier.moment() == mine.moment() && earlier.site() == mine.site() &&
+                           earlier.lane() < mine.lane() && block.active().has(earlier.lane()) &&
+                           (*m_addresses)[earlier.lane()] == address;
+    const std::byte* memory = block.regionOf(address, op.address.space).at(address, mine.lane());
+    const std::size_t size = op.accessBytes / (op.sources.size() - 1);
+    for (std::size_t i = 1; i < op.sources.size(); ++i) {
+        const std::uint64_t value = block.valueAt(op.sources[i], mine.lane());
+        const std::uint64_t pending = isPending ? block.valueAt(op.sources[i], earlier.lane()) : 0;
+        if (std::memcmp(&value, isPending ? static_cast<const void*>(&pending) : memory + (i - 1) * size, size) != 0)
+            return false;
+    }
+    return true;
+}
+
+std::string RaceCheck::describe(Stamp earlier, std::uint64_t address, Stamp mine) const {
+    Block& block = *m_context.block;
+    const KernelSource& source = m_context.source();
+    const bool isOwn = m_order.isOwn(earlier.moment());
+    const Dim3 thread = block.shape().threadIndex(earlier.lane());
+    const std::string other =
+        !isOwn
+            ? nameThread(thread, blockAt(m_context.checker.timeline().blockOf(earlier.moment()), block.launch().grid))
+        : earlier.lane() == mine.lane() ? "it"
+                                        : fmt::format("thread ({}) of the same block", fmt::join(thread, ","));
+    const bool isOneLine = source.lineId(earlier.site()) == source.lineId(mine.site());
+    const char* advice = "Put __syncthreads() between them.";
+    if (earlier.kind() == Kind::CopyInFlight)
+        advice = "Wait for the copy first, and then pass a barrier if another thread began it.";
+    else if (earlier.isAtomic() && mine.isAtomic())
+        advice = "An atomic that ends in _block is atomic only within its block.";
+    else if (!isOwn && isOneLine)
+        advice = "Blocks run in no order. Give each its own element, or use an atomic such as atomicAdd.";
+    else if (!isOwn)
+        advice = "Blocks run in no order. Use a second launch, or __threadfence() and then an atomic to signal.";
+    else if (isOneLine)
+        advice =
+            "If they update one element, use an atomic such as atomicAdd. Otherwise put __syncthreads() between them.";
+    else if (earlier.lane() / kWarpSize == mine.lane() / kWarpSize)
+        advice = "Put __syncthreads() between them, or __syncwarp() if only one warp shares it: its lanes need not "
+                 "keep in step.";
+    return fmt::format("{} {} {}, which {} {} at {}, and nothing orders the two.\n{}", block.nameOfLane(mine.lane()),
+                       verbOf(mine), source.describe(block, address), other, verbOf(earlier),
+                       source.referTo(earlier.site(), mine.site()), advice);
+}
+
+} // namespace kpad::engine

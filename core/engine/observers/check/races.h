@@ -1,0 +1,77 @@
+#pragma once
+
+#include "core/engine/observers/check/checker.h"
+#include "core/engine/observers/lane_addresses.h"
+
+namespace kpad::engine {
+
+/// Finds the accesses of one block that nothing orders against earlier ones.
+class RaceCheck {
+public:
+    explicit RaceCheck(CheckContext& context) : m_context(context), m_order(context.checker.timeline()) {}
+
+    void start();
+    /// The op at hand, if it is no load, store or atomic.
+    void synchronize(const LaneMask& lanes);
+    void passBarrier(unsigned barrier, const LaneMask& waiting);
+    void passWarpBarrier(const LaneSource& masks);
+    /// The lanes' addresses are all in one buffer, or all in shared memory.
+    void access(const LaneMask& lanes, const LaneAddresses& addresses);
+    void touch(const Touch& touch);
+
+private:
+    /// Shared memory, at the address that its own block knows it by.
+    struct SharedPlace {
+        RaceCheck& owner;
+        std::uint64_t address;
+    };
+    struct Copy {
+        std::uint64_t address;
+        std::uint64_t bytes;
+        std::uint64_t group; ///< For a bulk copy, the address of its mbarrier.
+    };
+    struct ThreadCopies {
+        std::vector<Copy> inFlight;
+        std::uint64_t committed = 0;
+    };
+    // Keys for signals that are at no address.
+    static constexpr std::uint64_t kClusterBarrier = Block::kBarrierCount;
+
+    SharedPlace sharedPlace(std::uint64_t address);
+    Stamp::Kind kindOf(Access access) const;
+    void accessOne(const Touch& touch, Stamp stamp);
+    void visit(Cell& cell, std::uint64_t address, Stamp mine);
+    void examine(Stamp earlier, std::uint64_t address, Stamp mine);
+    bool writesSameValue(Stamp earlier, Stamp mine);
+    std::string describe(Stamp earlier, std::uint64_t address, Stamp mine) const;
+    std::unordered_map<std::uint64_t, std::uint32_t>& signalsAt(std::uint64_t& address);
+    std::uint32_t signalIn(std::unordered_map<std::uint64_t, std::uint32_t>& signals, std::uint64_t key);
+    void communicate(const Touch& touch);
+    void touchMbarrier(const Touch& touch);
+    void finishCopies(unsigned lane, std::uint64_t groupsBefore);
+    void forgetFreed(const LaneMask& lanes);
+    void refreshQuickTests();
+
+    /// These two settle nearly every stamp. They may be false for one that is ordered, but not the other way.
+    bool isBehindBarrier(Stamp stamp) const {
+        return stamp.moment() < m_horizon || stamp.moment() - m_turnStart < m_settledMoments;
+    }
+    bool isSameThread(Stamp stamp, Stamp mine) const {
+        return stamp.lane() == mine.lane() && stamp.moment() - m_turnStart <= m_ownMoments;
+    }
+
+    CheckContext& m_context;
+    BlockOrder m_order;
+    Shadow m_shared;
+    std::unordered_map<std::uint64_t, std::uint32_t> m_signals;
+    std::vector<ThreadCopies> m_copies; ///< By lane; empty until there is one.
+    std::vector<Copy> m_bulkCopies;
+    const LaneAddresses* m_addresses = nullptr; ///< Of the store at hand.
+    Moment m_horizon = 0;
+    Moment m_turnStart = 0;
+    Moment m_settledMoments = 0;
+    Moment m_ownMoments = 0;
+    Moment m_clusterStart = 0;
+};
+
+} // namespace kpad::engine

@@ -1,0 +1,148 @@
+// Tags in local and shared memory. Global memory has none: a bad value that gets there has been reported.
+#include "core/engine/observers/check/block_checker.h"
+
+namespace kpad::engine {
+
+/// A value is bad only if all its bytes are, so that padding beside a member spoils nothing.
+Tag ValueCheck::load(unsigned lane, std::uint64_t address, std::uint64_t bytes) {
+    Block& block = *m_context.block;
+    const bool isShared = windowHolding(address) == Window::Shared;
+    Tag tag = kUnset;
+    if (isShared) {
+        const auto [owner, offset] = BlockChecker::ownerOf(block, address);
+        tag = std::ranges::min(std::span(owner.values().m_shared).subspan(offset, bytes));
+        tag = &owner.values() == this || tag == kUnset ? tag : 0; // Another block's tags mean nothing here.
+    } else {
+        for (const LaneTags& tags : std::span(m_local).subspan(address - startOf(Window::Local), bytes))
+            tag = std::min(tag, tags[lane]);
+    }
+    if (tag != kUnset)
+        return tag;
+    const auto [array, offset] = m_context.source().find(block, address);
+    // What has no name is the compiler's own, such as an argument, and the first real use will say more.
+    if (!array && !isShared && m_context.checker.subject().isDebugBuild())
+        return kUnset;
+    return newOrigin({isShared ? Origin::Kind::Shared : Origin::Kind::Local, lane, offset, array});
+}
+
+void ValueCheck::store(unsigned lane, std::uint64_t address, std::uint64_t bytes, Tag tag) {
+    Block& block = *m_context.block;
+    if (windowHolding(address) == Window::Shared) {
+        const auto [owner, offset] = BlockChecker::ownerOf(block, address);
+        std::ranges::fill(std::span(owner.values().m_shared).subspan(offset, bytes), &owner.values() == this ? tag
+                                                                                     : tag < kFirstBadTag    ? 0
+                                                                                                             : kUnset);
+        return;
+    }
+    for (LaneTags& tags : std::span(m_local).subspan(address - startOf(Window::Local), bytes))
+        if (tags[lane] != tag)
+            tags.spread(block.shape().lanes)[lane] = tag;
+}
+
+void ValueCheck::copyTags(LaneTags& to, const LaneTags& from, const LaneMask& lanes) {
+    const Block& block = *m_context.block;
+    if (const std::optional<Tag> common = from.commonTo(lanes)) {
+        lanes == block.alive() ? to.setAll(*common) : to.set(lanes, *common, block.shape().lanes);
+        return;
+    }
+    Tag* tags = to.spread(block.shape().lanes);
+    forEachLane(lanes, [&](unsigned lane) { tags[lane] = from[lane]; });
+}
+
+void ValueCheck::copyLocal(const LaneMask& lanes, std::uint64_t from, StackSlot to) {
+    for (std::uint64_t byte = 0; byte < to.size; ++byte)
+        copyTags(m_local[to.offset + byte], m_local[from + byte], lanes);
+}
+
+void ValueCheck::loadInto(RegisterId id, const LaneMask& lanes, const LaneAddresses& addresses, std::uint64_t offset,
+                          std::uint64_t bytes) {
+    const std::uint64_t first = addresses[lanes.first()] + offset;
+    const Window window = windowHolding(first);
+    if (window == Window::Local && addresses.differences(lanes) == 0) {
+        if (const Tag tag = m_local[first - startOf(Window::Local)].commonTo(lanes).value_or(kUnset);
+            tag < kFirstBadTag) {
+            assign(id, lanes, tag);
+            return;
+        }
+    } else if (window != Window::Local) {
+        Tag any = window == Window::Shared && m_context.block->cluster().size() > 1 ? kUnset : 0;
+        if (const std::uint64_t start = startOf(Window::Shared) + kSharedStart - offset;
+            window == Window::Shared && any == 0)
+            forEachLane(lanes, [&](unsigned lane) { any |= m_shared[addresses[lane] - start]; });
+        if (any == 0) {
+            assign(id, lanes, 0);
+            return;
+        }
+    }
+    lanes.forEach([&](unsigned lane) { m_results[lane] = load(lane, addresses[lane] + offset, bytes); });
+    assignEach(id, lanes);
+}
+
+bool ValueCheck::isPadding(std::uint64_t address, std::uint64_t bytes) const {
+    const auto [array, offset] = m_context.source().find(*m_context.block, address);
+    if (!array || array->type.kind != Field::Kind::Array || array->type.target().kind != Field::Kind::Struct)
+        return false;
+    const std::uint64_t start = offset % array->type.target().size;
+    return std::ranges::none_of(array->type.target().children, [&](const Field& member) {
+        return member.offset < start + bytes && start < member.offset + member.size;
+    });
+}
+
+void ValueCheck::storeFrom(RegisterId id, const LaneMask& lanes, const LaneAddresses& addresses, std::uint64_t offset,
+                           std::uint64_t bytes) {
+    const LaneTags& tags = tagsOf(id);
+    const std::uint64_t first = addresses[lanes.first()] + offset;
+    if (windowHolding(first) == kGlobalMemory) {
+        if (!tags.isAll(0) && !isPadding(first, bytes))
+            use(id, lanes, Use::Output);
+    } else if (windowHolding(first) == Window::Local && addresses.differences(lanes) == 0) {
+        for (LaneTags& byte : std::span(m_local).subspan(first - startOf(Window::Local), bytes))
+            copyTags(byte, tags, lanes);
+    } else if (windowHolding(first) == Window::Shared && m_context.block->cluster().size() == 1) {
+        const std::uint64_t start = startOf(Window::Shared) + kSharedStart - offset;
+        const auto fill = [&](std::size_t size) {
+            forEachLane(lanes,
+                        [&](unsigned lane) { std::fill_n(&m_shared[addresses[lane] - start], size, tags[lane]); });
+        };
+        bytes == 4 ? fill(4) : fill(bytes);
+    } else {
+        lanes.forEach([&](unsigned lane) { store(lane, addresses[lane] + offset, bytes, tags[lane]); });
+    }
+}
+
+void ValueCheck::access(const LaneMask& lanes, const LaneAddresses& addresses) {
+    const Op& op = *m_context.op;
+    if (op.access == Access::Read) {
+        const std::uint64_t bytes = op.accessBytes / op.results.size();
+        for (std::size_t i = 0; i < op.results.size(); ++i)
+            loadInto(op.results[i], lanes, addresses, i * bytes, bytes);
+    } else if (op.access == Access::Write || windowHolding(addresses[lanes.first()]) == kGlobalMemory) {
+        const std::uint64_t bytes = op.accessBytes / (op.access == Access::Write ? op.sources.size() - 1 : 1);
+        for (std::size_t i = 1; i < op.sources.size(); ++i)
+            storeFrom(op.sources[i], lanes, addresses, op.access == Access::Write ? (i - 1) * bytes : 0, bytes);
+        for (const RegisterId id : op.results)
+            assign(id, lanes, 0);
+    } else {
+        const bool replaces = contains(op.instruction->modifiers, "exch");
+        const LaneTags& operand = tagsOf(op.sources.back());
+        lanes.forEach([&](unsigned lane) {
+            const Tag old = m_results[lane] = load(lane, addresses[lane], op.accessBytes);
+            if (const Tag tag = replaces ? operand[lane] : std::max(old, operand[lane]); tag != 0 || old != 0)
+                store(lane, addresses[lane], op.accessBytes, tag);
+        });
+        for (const RegisterId id : op.results)
+            assignEach(id, lanes);
+    }
+}
+
+void ValueCheck::touch(const Touch& touch) {
+    const Window window = windowHolding(touch.address);
+    if (window != Window::Shared && window != Window::Local)
+        return;
+    if (touch.access != Access::Read)
+        store(touch.lane, touch.address, touch.bytes, 0);
+    else if (m_context.facts().role == OpFacts::Role::Print)
+        report(traced(load(touch.lane, touch.address, touch.bytes), kNoRegister, touch.lane), touch.lane, Use::Printed);
+}
+
+} // namespace kpad::engine

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "core/engine/block.h"
+#include "core/engine/observers/named_array.h"
+#include "core/engine/observers/reports.h"
+
+namespace kpad::engine {
+
+/// What is observed. It outlives its observers.
+struct Subject {
+    Subject(const DeviceCode& compiled, const Plan& planned)
+        : code(compiled), plan(planned), debug(readDebugMap(compiled.ptx)) {}
+
+    bool isDebugBuild() const { return !debug.variables.empty(); }
+
+    const DeviceCode& code;
+    const Plan& plan;
+    DebugMap debug;
+};
+
+/// A decoded kernel in the words of its source: the lines of its ops, and the names of its memory.
+class KernelSource {
+public:
+    /// An array, and a place in or near it.
+    struct Element {
+        const NamedArray* array = nullptr;
+        std::uint64_t offset = 0;
+    };
+
+    KernelSource(const Subject& subject, const LoadedModule& module, const LaunchContext& launch);
+
+    const Op& op(std::uint32_t serial) const { return *m_ops[serial]; }
+    /// Whether it is the first op of its instruction.
+    bool beginsInstruction(const Op& op) const {
+        return op.serial == 0 || m_ops[op.serial - 1]->instruction != op.instruction;
+    }
+    /// Equal for ops of the same line, and zero for one in the toolkit's code.
+    std::uint32_t lineId(std::uint32_t serial) const { return m_lineIds[serial]; }
+    const ptx::SourceLine& line(std::uint32_t serial) const { return m_lines[m_lineIds[serial]]; }
+    /// Whether the user wrote it, and not a function of the toolkit that was called or inlined.
+    bool isUsersOwn(const Op& op) const { return m_isUsersOwn[op.serial]; }
+    /// The serial of the op itself if it is in the user's code, and else of the call that led there.
+    std::uint32_t site(const Block& block, std::uint32_t frame, const Op& op) const;
+    std::uint32_t site(const Block& block, const Op& op) const { return site(block, block.activeFrame(), op); }
+    /// "line 7", with the file if that is not the file of `from`.
+    std::string referTo(std::uint32_t serial, std::uint32_t from) const;
+
+    const std::vector<NamedArray>& arrays() const { return m_arrays; }
+    /// The array that an instruction takes the address of, or accesses by name.
+    const NamedArray* arrayNamedBy(const ptx::Instruction& instruction, std::uint32_t routine) const;
+    /// The array that holds an address, for the active lanes of a block.
+    Element find(Block& block, std::uint64_t address) const;
+    /// An address as an offset in one array.
+    static std::uint64_t offsetIn(const NamedArray& array, Block& block, std::uint64_t address);
+    std::string describe(Block& block, std::uint64_t address) const;
+
+private:
+    void readLines(const Subject& subject, const ptx::Module& module, const DecodedKernel& kernel);
+    void addBuffers(const Subject& subject, const AddressSpace& memory);
+    void addVariables(const Subject& subject, const LoadedModule& module, const LaunchContext& launch);
+    void add(const std::string& symbol, NamedArray array);
+
+    std::vector<const Op*> m_ops;
+    std::vector<std::uint32_t> m_lineIds;
+    std::vector<bool> m_isUsersOwn;
+    std::vector<ptx::SourceLine> m_lines{1};
+    std::vector<NamedArray> m_arrays;
+    /// By PTX name, and offset: the variables in a function's local depot share one name.
+    std::map<std::pair<std::string, std::uint64_t>, std::size_t> m_arrayIndex;
+    std::map<std::uint32_t, std::pair<std::string, std::uint64_t>> m_depots; ///< By routine: its name and its offset.
+};
+
+/// An observer that knows the source of the launch at hand.
+class SourceObserver : public LaunchObserver {
+public:
+    explicit SourceObserver(const Subject& subject) : m_subject(subject) {}
+
+    void beginLaunch(const LoadedModule& module, const LaunchContext& launch) override;
+
+    const Subject& subject() const { return m_subject; }
+    const KernelSource& source() const { return *m_source; }
+    std::uint64_t launchIndex() const { return m_launches - 1; }
+    ExecutionPoint pointOf(const Block& block, std::uint64_t tick, unsigned lane) const;
+
+private:
+    const Subject& m_subject;
+    std::map<std::pair<const DecodedKernel*, std::uint64_t>, KernelSource> m_sources; ///< Also by dynamic shared bytes.
+    const KernelSource* m_source = nullptr;
+    std::uint64_t m_launches = 0;
+};
+
+std::uint64_t flatIndexOf(const Block& block);
+/// The name of a source variable that a register holds at some point.
+std::optional<std::string> variableIn(const DebugMap& debug, const Routine& routine, RegisterId id);
+
+} // namespace kpad::engine

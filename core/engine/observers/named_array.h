@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/compile/debug_map.h"
+#include "core/engine/address_space.h"
+#include "core/ptx/module.h"
+#include "core/setup/plan.h"
+
+namespace kpad::engine {
+
+/// A variable or a buffer, by the name and the type that the user knows it by.
+struct NamedArray {
+    std::string name;
+    Field type;
+    Window window = Window::Null; ///< Null for global memory.
+    std::uint64_t start = 0;      ///< A generic address; for a local one, its offset in its routine's frame.
+    std::uint32_t routine = 0;
+
+    bool holds(std::uint64_t offset, std::uint64_t bytes) const {
+        return bytes <= type.size && offset <= type.size - bytes;
+    }
+    /// "tile[3][17]", "points[2].x". The offset may lie outside it, on either side.
+    std::string elementAt(std::uint64_t offset) const;
+    /// "tile[16][0], but tile ends at tile[15][16].", and then what to try.
+    std::string describeOverrun(std::uint64_t offset) const;
+};
+
+Field arrayOf(Field element, std::uint64_t bytes);
+/// A buffer's elements, or its structs, in one dimension, as a kernel indexes them.
+Field elementOf(const PlannedBuffer& buffer);
+
+/// The types of a -G build's variables, from the strides by which its code indexes them. NVRTC's DWARF leaves out the
+/// __shared__ variables that are declared in a function.
+std::map<std::string, Field> inferArrayTypes(const ptx::Function& function,
+                                             const std::map<std::string, std::uint64_t>& sizes);
+
+} // namespace kpad::engine

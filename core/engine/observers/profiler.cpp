@@ -1,0 +1,225 @@
+#include "core/engine/observers/profiler.h"
+
+#include "core/engine/observers/lane_addresses.h"
+#include "core/engine/observers/traffic.h"
+
+namespace kpad::engine {
+namespace {
+
+class BlockProfiler final : public BlockObserver {
+public:
+    explicit BlockProfiler(Profiler& profiler) : m_profiler(profiler) {}
+    BlockProfiler(const BlockProfiler&) = delete;
+    BlockProfiler& operator=(const BlockProfiler&) = delete;
+
+    ~BlockProfiler() override {
+        for (std::uint32_t serial = 0; serial < m_tallies.size(); ++serial)
+            if (const Tally& tally = m_tallies[serial]; tally.site)
+                m_profiler.add(m_profiler.source().op(serial), *tally.site, tally.counters,
+                               tally.memory ? tally.memory->worst : std::nullopt);
+    }
+
+    void start(Block& block) override { m_tallies.resize(block.launch().kernel.opCount); }
+
+    bool before(Block& block, const Op& op, const LaneMask& taken) override {
+        if (m_touching)
+            countTouches(block);
+        Tally& tally = m_tallies[op.serial];
+        if (!tally.site) [[unlikely]] {
+            tally.site = m_profiler.source().site(block, op);
+            tally.isCounted = m_profiler.source().beginsInstruction(op);
+        }
+        const auto warps = static_cast<unsigned>(std::popcount(block.activeWarps()));
+        if (tally.isCounted) {
+            tally.counters.executions += warps;
+            tally.counters.lanes += block.isContiguous() ? block.endLane() - block.firstLane() : block.active().count();
+        }
+        if (op.flow == Flow::Branch && (op.guard != kNoRegister || !op.sources.empty())) {
+            tally.counters.branches += warps;
+            for (const unsigned warp : BitsOf(taken.warps()))
+                tally.counters.divergentBranches +=
+                    taken[warp] != block.activeIn(warp) || hasManyTargets(block, op, warp) ? 1 : 0;
+        } else if (op.accessBytes != 0 && op.access != Access::Update && taken.any()) {
+            countAccess(block, op, taken);
+        }
+        return true;
+    }
+
+    /// cp.async, ldmatrix and stmatrix have one address a lane, and count as loads and stores do.
+    void touch(Block& /*block*/, const Op& op, const Touch& touch) override {
+        const ptx::Instruction& instruction = *op.instruction;
+        const bool isCopy = instruction.opcode == "cp" && op.sources.size() == 4;
+        if (!isCopy && instruction.opcode != "ldmatrix" && instruction.opcode != "stmatrix")
+            return;
+        m_touching = &op;
+        Touches& touches = m_touches[touch.access == Access::Read ? 0 : 1];
+        touches.lanes.insert(touch.lane);
+        touches.addresses[touch.lane] = touch.address;
+        touches.bytes = std::max(touches.bytes, std::bit_ceil(static_cast<unsigned>(touch.bytes)));
+    }
+
+private:
+    /// What is kept for an op that accesses memory.
+    struct Memory {
+        // While the addresses are linear in the thread index, their cost depends only on where in a sector they start.
+        std::array<std::uint64_t, 3> steps{};
+        LaneMask lanes;
+        std::array<Traffic, kSectorBytes> byAlignment{};
+        std::optional<WarpRequest> worst;
+    };
+    struct Tally {
+        std::optional<std::uint32_t> site;
+        bool isCounted = false;
+        Counters counters;
+        std::unique_ptr<Memory> memory;
+    };
+    struct Touches {
+        LaneMask lanes;
+        std::array<std::uint64_t, kMaxLanes> addresses;
+        unsigned bytes = 0;
+    };
+
+    static bool hasManyTargets(Block& block, const Op& op, unsigned warp) {
+        std::optional<std::uint32_t> previous;
+        for (const unsigned lane : BitsOf(op.sources.empty() ? 0 : block.activeIn(warp))) {
+            const std::uint32_t target =
+                op.targets[block.valueAt(op.sources[0], warp * kWarpSize + lane) % op.targets.size()];
+            if (std::exchange(previous, target).value_or(target) != target)
+                return true;
+        }
+        return false;
+    }
+
+    Memory& memoryOf(const Op& op) {
+        std::unique_ptr<Memory>& memory = m_tallies[op.serial].memory;
+        return *(memory ? memory : memory = std::make_unique<Memory>());
+    }
+
+    Traffic& trafficOf(const Op& op, bool isShared, bool isStore) {
+        Counters& counters = m_tallies[op.serial].counters;
+        return isShared ? (isStore ? counters.sharedStores : counters.sharedLoads)
+                        : (isStore ? counters.globalStores : counters.globalLoads);
+    }
+
+    void countAccess(Block& block, const Op& op, const LaneMask& lanes) {
+        const ptx::Space space = op.address.space;
+        if (space != ptx::Space::Generic && space != ptx::Space::Global && space != ptx::Space::Shared)
+            return;
+        const bool isStore = op.access == Access::Write;
+        const Register& base = block.reg(op.sources[0]);
+        Memory& memory = memoryOf(op);
+        Traffic* remembered = nullptr;
+        if (base.isAffine() && space != ptx::Space::Generic) {
+            if (memory.steps != base.value.steps || memory.lanes != lanes)
+                std::tie(memory.steps, memory.lanes, memory.byAlignment) =
+                    std::tuple(base.value.steps, lanes, decltype(memory.byAlignment)());
+            remembered = &memory.byAlignment[base.value.base % kSectorBytes];
+        }
+        Traffic& total = trafficOf(op, space == ptx::Space::Shared, isStore);
+        if (remembered && remembered->requests != 0) {
+            total += *remembered;
+            return;
+        }
+        const Traffic before = total;
+        m_addresses.read(block, op, lanes.warps());
+        for (const unsigned warp : BitsOf(lanes.warps()))
+            countWarp(block, op, {.isStore = isStore, .bytes = op.accessBytes, .lanes = lanes[warp], .warp = warp},
+                      m_addresses.warp(warp), space);
+        if (remembered)
+            *remembered = {total.requests - before.requests, total.cost - before.cost, total.ideal - before.ideal};
+    }
+
+    void countTouches(Block& block) {
+        const Op& op = *std::exchange(m_touching, nullptr);
+        for (Touches& touches : m_touches) {
+            for (const unsigned warp : BitsOf(touches.lanes.warps()))
+                countWarp(block, op, {&touches == &m_touches[1], touches.bytes, touches.lanes[warp], warp},
+                          &touches.addresses[std::size_t{warp} * kWarpSize], ptx::Space::Generic);
+            touches.lanes = {};
+            touches.bytes = 0;
+        }
+    }
+
+    struct Request {
+        bool isStore;
+        unsigned bytes;
+        std::uint32_t lanes;
+        unsigned warp;
+    };
+
+    void countWarp(Block& block, const Op& op, const Request& request, const std::uint64_t* addresses,
+                   ptx::Space space) {
+        std::uint32_t shared = space == ptx::Space::Shared ? request.lanes : 0;
+        std::uint32_t global = space == ptx::Space::Global ? request.lanes : 0;
+        for (const unsigned lane : BitsOf(space == ptx::Space::Generic ? request.lanes : 0)) {
+            shared |= windowHolding(addresses[lane]) == Window::Shared ? 1U << lane : 0;
+            global |= windowHolding(addresses[lane]) == kGlobalMemory ? 1U << lane : 0;
+        }
+        for (const bool isShared : {false, true}) {
+            const std::uint32_t lanes = isShared ? shared : global;
+            if (lanes == 0)
+                continue;
+            const Traffic traffic = (isShared ? sharedTraffic : globalTraffic)(addresses, lanes, request.bytes);
+            trafficOf(op, isShared, request.isStore) += traffic;
+            std::optional<WarpRequest>& worst = memoryOf(op).worst;
+            if (worst && std::pair(traffic.waste(), std::popcount(lanes)) <=
+                             std::pair(worst->traffic.waste(), std::popcount(worst->lanes)))
+                continue;
+            worst = {.isShared = isShared,
+                     .isStore = request.isStore,
+                     .bytes = request.bytes,
+                     .lanes = lanes,
+                     .block = block.place().index,
+                     .warp = request.warp,
+                     .traffic = traffic};
+            for (const unsigned lane : BitsOf(lanes)) {
+                worst->addresses[lane] = addresses[lane];
+                worst->elements[lane] = m_profiler.source().describe(block, addresses[lane]);
+            }
+        }
+    }
+
+    Profiler& m_profiler;
+    std::vector<Tally> m_tallies;
+    LaneAddresses m_addresses;
+    const Op* m_touching = nullptr;
+    std::array<Touches, 2> m_touches{}; ///< Reads, and writes.
+};
+
+/// The most waste, then the most lanes, then the first block: the same choice whichever host thread counted it.
+bool isWorse(const WarpRequest& a, const WarpRequest& b) {
+    return std::tuple(a.traffic.waste(), std::popcount(a.lanes), b.block[2], b.block[1], b.block[0]) >
+           std::tuple(b.traffic.waste(), std::popcount(b.lanes), a.block[2], a.block[1], a.block[0]);
+}
+
+} // namespace
+
+std::shared_ptr<BlockObserver> Profiler::follow() {
+    return std::make_shared<BlockProfiler>(*this);
+}
+
+void Profiler::add(const Op& op, std::uint32_t site, const Counters& counters,
+                   const std::optional<WarpRequest>& worst) {
+    const ptx::Instruction& instruction = *op.instruction;
+    if (instruction.ptxLine == 0)
+        return;
+    const std::scoped_lock lock(m_mutex);
+    InstructionProfile& profile = m_launches[launchIndex() % subject().plan.launchesOf(0).size()][&instruction];
+    if (profile.ptxLine == 0)
+        profile = {instruction.ptxLine, instruction.mnemonic(), source().line(site)};
+    profile.counters += counters;
+    if (worst && (!profile.worst || isWorse(*worst, *profile.worst)))
+        profile.worst = worst;
+}
+
+std::vector<LaunchProfile> Profiler::profiles() const {
+    std::vector<LaunchProfile> all(subject().plan.launchesOf(0).size());
+    for (const auto& [launch, instructions] : m_launches) {
+        for (const auto& entry : instructions)
+            all[launch].push_back(entry.second);
+        std::ranges::stable_sort(all[launch], {}, &InstructionProfile::ptxLine);
+    }
+    return all;
+}
+
+} // namespace kpad::engine

@@ -1,0 +1,187 @@
+#include "core/workbench/analysis.h"
+
+#include "core/support/text.h"
+
+namespace kpad {
+namespace {
+
+using engine::Defect;
+using engine::Finding;
+
+constexpr double kTimeoutFactor = 10;
+
+std::vector<ptx::SourceLine> unsetLinesOf(const Program& program) {
+    std::vector<ptx::SourceLine> lines;
+    for (const Diagnostic& diagnostic : program.diagnostics)
+        if (diagnostic.message.find("is used before its value is set") != std::string::npos)
+            lines.push_back({diagnostic.file, diagnostic.line});
+    return lines;
+}
+
+bool hasFatal(const std::vector<Finding>& findings) {
+    return std::ranges::any_of(findings, &Finding::isFatal);
+}
+
+bool hasAlike(const std::vector<Finding>& findings, const Finding& finding) {
+    return std::ranges::any_of(findings, [&](const Finding& other) {
+        return other.kind == finding.kind &&
+               (other.place == finding.place || (other.kind == Defect::Race && other.otherPlace == finding.place));
+    });
+}
+
+/// Lets the optimised build settle the doubts of the -G one, and add what only it runs into.
+void merge(worker::CheckReport& debug, const worker::CheckReport& optimised, bool takesAll) {
+    std::set<Defect> doubted;
+    std::erase_if(debug.findings, [&](const Finding& finding) {
+        if (!finding.isDoubtful || hasAlike(optimised.findings, finding))
+            return false;
+        doubted.insert(finding.kind);
+        // If the optimised build never reads it, the optimiser has made a value up, which proves nothing.
+        return finding.kind != Defect::Uninitialized || contains(optimised.badReads, finding.place);
+    });
+    for (const Finding& finding : optimised.findings)
+        if ((takesAll || finding.isFatal || doubted.contains(finding.kind)) && !hasAlike(debug.findings, finding))
+            debug.findings.push_back(finding);
+    debug.failure = optimised.failure;
+    debug.memoryBytes = std::max(debug.memoryBytes, optimised.memoryBytes);
+    debug.milliseconds += optimised.milliseconds;
+}
+
+Result runOnEngine(Workbench& workbench, Request& request) {
+    if (request.device != "auto" && request.device != kCpuDeviceId)
+        return {.status = Status::BadInput,
+                .message = "Checks and profiles run on the CPU engine. Leave out --device."};
+    request.device = kCpuDeviceId;
+    return workbench.process(request);
+}
+
+} // namespace
+
+std::shared_ptr<const Program> debugBuildOf(Workbench& workbench, const Result& bound,
+                                            const std::stop_token& stop) try {
+    return bound.job->request.isPtx() ? nullptr : workbench.compileVariant(*bound.job, "", "-G", stop);
+} catch (const Error& error) {
+    if (error.status() != Status::CompileError)
+        throw;
+    return nullptr;
+}
+
+worker::Analyst analystFor(const Program& build, const Result& bound, const worker::RunOptions& options) {
+    worker::Run run{std::string(kCpuDeviceId), codeFor(build, cpuDeviceInfo()), *bound.plan, options};
+    run.options.timeoutSeconds *= kTimeoutFactor;
+    return worker::Analyst(std::move(run));
+}
+
+Check checkKernels(Workbench& workbench, const Result& bound, const AnalysisOptions& options) {
+    const auto checkBuild = [&](const Program& build) {
+        return analystFor(build, bound, options.run)
+            .ask(worker::CheckRun{unsetLinesOf(*bound.program)}, options.stop, options.onProgress);
+    };
+    Check check;
+    const auto debugBuild = debugBuildOf(workbench, bound, options.stop);
+    worker::CheckReport report = debugBuild ? checkBuild(*debugBuild) : worker::CheckReport();
+    const bool isCutShort = report.failure && !hasFatal(report.findings);
+    // A fault with a line, such as a trap, would end the optimised build as well.
+    const bool needsOther =
+        !debugBuild || (isCutShort && (report.failure->status != Status::Fault || report.failure->line == 0));
+    if (needsOther && !bound.job->request.isPtx())
+        check.notes.push_back(fmt::format("The -G build {}, so the optimised build was checked. That shows no overrun "
+                                          "of a local array, and few unset variables.",
+                                          debugBuild ? "could not be checked to its end" : "does not compile"));
+    if (needsOther || std::ranges::any_of(report.findings, &Finding::isDoubtful) || (bound.fault && !report.failure))
+        merge(report, checkBuild(*bound.program), needsOther);
+    if (hasFatal(report.findings))
+        check.notes.emplace_back("The run cannot go on past a fault, so what comes after it is unchecked.");
+    else
+        check.failure = report.failure;
+    if (report.findings.size() >= engine::kMaxFindings)
+        check.notes.push_back(fmt::format("Only the first {} findings are kept.", engine::kMaxFindings));
+    check.findings = std::move(report.findings);
+    check.memoryBytes = report.memoryBytes;
+    check.milliseconds = report.milliseconds;
+    return check;
+}
+
+bool isQuickToCheck(const Result& ran) {
+    constexpr std::uint64_t kMostThreads = 1 << 20;
+    constexpr std::size_t kMostPtxBytes = 256 << 10;
+    constexpr double kMostEngineMs = 50;
+    constexpr double kMostGpuMs = 1;
+    if (!ran.wasRun || !(ran.outcome || ran.fault) || ran.program->code.ptx.size() > kMostPtxBytes)
+        return false;
+    std::uint64_t threads = 0;
+    for (const PlannedLaunch& launch : ran.plan->launchesOf(0))
+        threads += std::min(volume(launch.shape.grid), kMostThreads + 1) * volume(launch.shape.block);
+    return threads <= kMostThreads / ran.plan->stepCount &&
+           ran.run.timings.kernelMs() <= (ran.device.isCpu() ? kMostEngineMs : kMostGpuMs);
+}
+
+std::string Check::summary() const {
+    const std::string found = findings.empty() ? "No findings" : countOf(findings.size(), "finding");
+    return failure ? fmt::format("{}, but the check did not finish. {}", found, failure->message) : found + ".";
+}
+
+std::vector<Diagnostic> Check::diagnostics() const {
+    std::vector<Diagnostic> all;
+    for (const Finding& finding : findings) {
+        all.push_back({.file = finding.place.file, .line = finding.place.line, .message = finding.message});
+        if (finding.kind == Defect::Race && finding.otherPlace != finding.place)
+            all.push_back({Diagnostic::Severity::Warning, finding.otherPlace.file, finding.otherPlace.line, 0,
+                           fmt::format("This races with line {}.", finding.place.line)});
+    }
+    return all;
+}
+
+Profile profileKernels(const Result& bound, const AnalysisOptions& options) {
+    auto report =
+        analystFor(*bound.program, bound, options.run).ask(worker::ProfileRun{}, options.stop, options.onProgress);
+    return {std::move(report.launches), report.milliseconds};
+}
+
+engine::WriterMap mapWriters(const Result& bound, std::size_t buffer, const AnalysisOptions& options) {
+    return analystFor(*bound.program, bound, options.run)
+        .ask(worker::MapWriters{buffer}, options.stop, options.onProgress);
+}
+
+engine::ElementOrigin traceElement(const Program& build, const Result& bound, std::size_t buffer, std::uint64_t byte,
+                                   const AnalysisOptions& options) {
+    return analystFor(build, bound, options.run)
+        .ask(worker::TraceElement{buffer, byte}, options.stop, options.onProgress);
+}
+
+Result runAndCheck(Workbench& workbench, Request request) {
+    Result result = runOnEngine(workbench, request);
+    if (!result.wasRun || (result.status == Status::Unavailable && !result.outcome))
+        return result;
+    if (result.status == Status::Fault && !result.fault) // It hangs, and will again.
+        request.options.timeoutSeconds /= kTimeoutFactor;
+    try {
+        result.check = std::make_shared<const Check>(checkKernels(workbench, result, {request.options}));
+        const Check& check = *result.check;
+        std::ranges::copy(check.notes, std::back_inserter(result.notes));
+        if (!check.findings.empty() || (check.failure && result.outcome)) {
+            const bool hasMismatch = result.status == Status::Failed;
+            result.message = check.summary() + (hasMismatch ? "\n" + result.message : "");
+            result.status = check.findings.empty() && !hasMismatch ? check.failure.value_or(worker::Failure()).status
+                                                                   : Status::Failed;
+        }
+    } catch (const std::exception& error) {
+        result.status = statusOf(error);
+        result.message = error.what();
+    }
+    return result;
+}
+
+Result runAndProfile(Workbench& workbench, Request request) {
+    Result result = runOnEngine(workbench, request);
+    try {
+        if (result.outcome)
+            result.profile = std::make_shared<const Profile>(profileKernels(result, {request.options}));
+    } catch (const std::exception& error) {
+        result.status = statusOf(error);
+        result.message = error.what();
+    }
+    return result;
+}
+
+} // namespace kpad
