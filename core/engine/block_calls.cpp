@@ -57,10 +57,14 @@ void Block::copySlots(const Op& call, std::uint32_t callee, bool results, const 
         const std::uint64_t size = std::min(call.constants[2 * i + 1], routine.slots[i].size);
         if (m_observer)
             m_observer->copyLocal(*this, lanes, results ? inner : outer, {results ? outer : inner, size});
-        lanes.forEach([&](unsigned lane) {
-            std::byte* stack = m_local.data() + lane * m_localStride;
-            std::copy_n(stack + (results ? inner : outer), size, stack + (results ? outer : inner));
-        });
+        const auto copy = [&, from = results ? inner : outer, to = results ? outer : inner](auto bytes) {
+            lanes.forEach([=, local = m_local.data(), stride = m_localStride](unsigned lane) {
+                std::memcpy(local + lane * stride + to, local + lane * stride + from, bytes);
+            });
+        };
+        size == 4   ? copy(std::integral_constant<std::size_t, 4>())
+        : size == 8 ? copy(std::integral_constant<std::size_t, 8>())
+                    : copy(size);
     }
 }
 

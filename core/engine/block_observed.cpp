@@ -30,6 +30,16 @@ LaneMask Block::lanesPassing(const Op& op) {
     Register& guard = reg(op.guard);
     if (guard.isUniform())
         return (guard.value.base != 0) != op.guardNegated ? active() : LaneMask();
+    if (guard.tag == Register::Span && isContiguous()) {
+        const LaneMask inside(
+            LaneRange{std::clamp(static_cast<unsigned>(guard.value.steps[0]), firstLane(), endLane()),
+                      std::clamp(static_cast<unsigned>(guard.value.steps[1]), firstLane(), endLane())});
+        LaneMask outside = active();
+        outside.remove(inside);
+        LaneMask taken = active();
+        taken.remove((guard.value.base != 0) != op.guardNegated ? outside : inside);
+        return taken;
+    }
     const LaneSource& predicates = registers().read(guard);
     const std::uint32_t flip = op.guardNegated ? kFullWarp : 0;
     LaneMask taken;

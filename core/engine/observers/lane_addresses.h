@@ -25,12 +25,41 @@ constexpr Window windowHolding(std::uint64_t address) {
 /// Global memory lies past the windows.
 constexpr Window kGlobalMemory = Window::Count;
 
+/// Bounds on the addresses of all a block's lanes.
+struct AddressRange {
+    std::uint64_t low = 0;
+    std::uint64_t high = 0;
+    std::uint64_t bits = 0; ///< Any power of two that divides this divides them all.
+};
+
+/// Known without a look at the lanes where the op's address is linear in the thread index.
+inline std::optional<AddressRange> rangeOfAddresses(Block& block, const Op& op) {
+    const Register& base = block.reg(op.sources[0]);
+    if (!base.isAffine())
+        return std::nullopt;
+    std::int64_t below = 0;
+    std::int64_t above = 0;
+    std::uint64_t bits = 0;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const std::int64_t step = base.signedStep(axis);
+        if (step < -(1 << 20) || step > 1 << 20)
+            return std::nullopt;
+        (step < 0 ? below : above) += step * block.shape().lastIndex[axis];
+        bits |= static_cast<std::uint64_t>(step);
+    }
+    const AddressRange range{op.address(base.value.base + static_cast<std::uint64_t>(below)),
+                             op.address(base.value.base + static_cast<std::uint64_t>(above)),
+                             bits | op.address(base.value.base)};
+    return range.high - range.low == static_cast<std::uint64_t>(above - below) ? std::optional(range) : std::nullopt;
+}
+
 /// The generic addresses that a load, a store or an atomic is about to touch.
 class LaneAddresses {
 public:
     void read(Block& block, const Op& op, std::uint32_t warps) {
         Register& base = block.reg(op.sources[0]);
         const LaneSource& source = block.registers().read(base);
+        m_isUniform = base.isUniform();
         for (const unsigned warp : BitsOf(warps))
             base.isWide ? convert(source.warp<std::uint64_t>(warp), op.address, warp)
                         : convert(source.warp<std::uint32_t>(warp), op.address, warp);
@@ -43,7 +72,8 @@ public:
     std::uint64_t differences(const LaneMask& lanes) const {
         const std::uint64_t first = m_addresses[lanes.first()];
         std::uint64_t bits = 0;
-        forEachLane(lanes, [&](unsigned lane) { bits |= m_addresses[lane] ^ first; });
+        if (!m_isUniform)
+            forEachLane(lanes, [&](unsigned lane) { bits |= m_addresses[lane] ^ first; });
         return bits;
     }
 
@@ -75,6 +105,7 @@ private:
     }
 
     std::array<std::uint64_t, kMaxLanes> m_addresses{};
+    bool m_isUniform = false;
 };
 
 } // namespace kpad::engine

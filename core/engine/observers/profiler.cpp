@@ -108,6 +108,13 @@ private:
         const bool isStore = op.access == Access::Write;
         const Register& base = block.reg(op.sources[0]);
         Memory& memory = memoryOf(op);
+        Traffic& total = trafficOf(op, space == ptx::Space::Shared, isStore);
+        // Neighbouring lanes at neighbouring words never conflict, whichever of them are active.
+        if (space == ptx::Space::Shared && memory.worst && base.isAffine() && base.value.steps[0] == op.accessBytes &&
+            block.shape().size[0] % kWarpSize == 0) {
+            total.requests += static_cast<unsigned>(std::popcount(lanes.warps()));
+            return;
+        }
         Traffic* remembered = nullptr;
         if (base.isAffine() && space != ptx::Space::Generic) {
             if (memory.steps != base.value.steps || memory.lanes != lanes)
@@ -115,7 +122,6 @@ private:
                     std::tuple(base.value.steps, lanes, decltype(memory.byAlignment)());
             remembered = &memory.byAlignment[base.value.base % kSectorBytes];
         }
-        Traffic& total = trafficOf(op, space == ptx::Space::Shared, isStore);
         if (remembered && remembered->requests != 0) {
             total += *remembered;
             return;

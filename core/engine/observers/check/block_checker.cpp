@@ -25,8 +25,12 @@ bool BlockChecker::before(Block& block, const Op& op, const LaneMask& taken) {
     const Role role = m_context.facts().role;
     if (op.accessBytes != 0) {
         m_values.use(op.sources[0], taken, ValueCheck::Use::Address);
-        m_addresses.read(block, op, taken.warps());
-        m_addresses.forEachSlot(taken, [this](const LaneMask& lanes) { access(lanes); });
+        if (const auto range = rangeOfAddresses(block, op); range && isPlainlyValid(*range, taken)) {
+            accessValidly(*range, taken);
+        } else {
+            m_addresses.read(block, op, taken.warps());
+            m_addresses.forEachSlot(taken, [this](const LaneMask& lanes) { access(lanes); });
+        }
     } else if (role == Role::Collective) {
         m_values.arriveAtCollective(taken);
     } else {
@@ -37,6 +41,38 @@ bool BlockChecker::before(Block& block, const Op& op, const LaneMask& taken) {
             m_races.synchronize(taken);
     }
     return true;
+}
+
+/// Most accesses are in bounds for every lane of the block, active or not, and that takes a few comparisons to see.
+bool BlockChecker::isPlainlyValid(const AddressRange& range, const LaneMask& lanes) {
+    Block& block = *m_context.block;
+    const Op& op = *m_context.op;
+    const std::uint64_t span = range.high - range.low + op.accessBytes;
+    const Region region = block.regionOf(range.low, op.address.space);
+    const std::optional<Tag> tag = m_values.tagsOf(op.sources[0]).commonTo(lanes);
+    if (!tag || !region.holds(range.low, span) || (range.bits & (op.accessBytes - 1)) != 0 ||
+        (op.access != Access::Read && !region.writable) || block.launch().memory.heap().isNear(range.low))
+        return false;
+    const NamedArray* array = m_context.facts().array ? m_context.facts().array : m_values.arrayOf(*tag);
+    return !array || array->holds(KernelSource::offsetIn(*array, block, range.low), span);
+}
+
+void BlockChecker::accessValidly(const AddressRange& range, const LaneMask& lanes) {
+    Block& block = *m_context.block;
+    const Op& op = *m_context.op;
+    const Window window = windowHolding(range.low);
+    const bool canRace = window == Window::Shared ||
+                         (window == kGlobalMemory && m_context.checker.shadowOf(*block.launch().memory.find(range.low),
+                                                                                op.access != Access::Read));
+    if (op.access == Access::Read && m_values.holdsOnlyGoodValues(window) &&
+        (!canRace || (window == Window::Shared && m_races.deferRead(lanes)))) {
+        m_values.derive(lanes);
+        return;
+    }
+    m_addresses.read(block, op, lanes.warps());
+    m_values.access(lanes, m_addresses);
+    if (canRace)
+        m_races.access(lanes, m_addresses);
 }
 
 void BlockChecker::access(const LaneMask& lanes) {
@@ -154,6 +190,7 @@ void BlockChecker::touch(Block& /*block*/, const Op& op, const Touch& touch) {
 void BlockChecker::passBarrier(Block& /*block*/, unsigned barrier, const LaneMask& waiting) {
     m_races.passBarrier(barrier, waiting);
     m_divergence.passBarrier();
+    m_values.passBarrier();
 }
 
 void BlockChecker::meet(Block& /*block*/, const Op& op, const std::array<LaneSource, 4>& sources) {

@@ -34,6 +34,8 @@ public:
     void fail(Block& block, const Op& op, unsigned lane, const KernelError& error) override;
 
 private:
+    bool isPlainlyValid(const AddressRange& range, const LaneMask& lanes);
+    void accessValidly(const AddressRange& range, const LaneMask& lanes);
     void access(const LaneMask& lanes);
     LaneMask withinArrays(const LaneMask& lanes);
     bool isWithin(const NamedArray* array, const Touch& touch);

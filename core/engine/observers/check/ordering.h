@@ -101,6 +101,7 @@ public:
     void passBarrier();
     void passWarpBarrier(unsigned warp, std::uint32_t lanes, bool isWholeWarp);
     void fence(const LaneMask& lanes, Scope scope);
+    bool hasFenced() const { return m_latestFence[0] > m_start; }
     bool hasFenced(unsigned lane) const { return std::max(m_threads[lane].fenced[0].at, m_fencedFloor[0]) > m_start; }
     /// Publishes what the thread's fences cover.
     void releaseFenced(unsigned lane, std::uint32_t signal);

@@ -62,6 +62,33 @@ Kind RaceCheck::kindOf(Access access) const {
         cell.last = mine;
 }
 
+bool RaceCheck::deferRead(const LaneMask& lanes) {
+    constexpr std::size_t kMostDeferred = 1 << 14;
+    if (!m_isSharedQuiet || m_deferredReads.size() == kMostDeferred ||
+        m_context.facts().scope != OpFacts::Scope::None || m_context.facts().acquires)
+        return false;
+    m_deferredReads.push_back({Stamp(m_order.now(), m_context.site(), Kind::Read), m_context.op,
+                               m_context.block->reg(m_context.op->sources[0]).value, lanes});
+    return true;
+}
+
+void RaceCheck::recordDeferredReads() {
+    m_isSharedQuiet = false;
+    refreshQuickTests();
+    m_horizon = m_clusterStart;
+    const auto& index = m_context.block->shape().index;
+    for (const DeferredRead& read : m_deferredReads) {
+        read.lanes.forEach([&](unsigned lane) {
+            const auto& [base, steps] = read.source;
+            const std::uint64_t address = read.op->address(base + steps[0] * index[0][lane] +
+                                                           steps[1] * index[1][lane] + steps[2] * index[2][lane]);
+            for (Cell& cell : m_shared.cells(address, read.op->accessBytes))
+                visit(cell, address, read.stamp.by(lane));
+        });
+    }
+    m_deferredReads.clear();
+}
+
 void RaceCheck::access(const LaneMask& lanes, const LaneAddresses& addresses) {
     const Op& op = *m_context.op;
     const OpFacts& facts = m_context.facts();
@@ -70,6 +97,8 @@ void RaceCheck::access(const LaneMask& lanes, const LaneAddresses& addresses) {
     Shadow* shadow = allocation ? m_context.checker.shadowOf(*allocation, op.access != Access::Read) : &m_shared;
     if (!shadow)
         return;
+    if (!allocation && m_isSharedQuiet && op.access != Access::Read)
+        recordDeferredReads();
     if (facts.releases)
         m_order.fence(lanes, facts.scope);
     m_addresses = &addresses;
@@ -90,7 +119,9 @@ void RaceCheck::access(const LaneMask& lanes, const LaneAddresses& addresses) {
         stamp.kind() == Kind::Read ? visitAll(Stamp(stamp.moment(), stamp.site(), Kind::Read)) : visitAll(stamp);
     }
     m_addresses = nullptr;
-    if (facts.scope != OpFacts::Scope::None || facts.acquires)
+    const bool hasSignals = m_order.hasFenced() || m_context.block->cluster().size() > 1 ||
+                            !(allocation ? m_context.checker.timeline().signalsByAddress : m_signals).empty();
+    if ((facts.scope != OpFacts::Scope::None || facts.acquires) && hasSignals)
         lanes.forEach([&](unsigned lane) { communicate({lane, addresses[lane], bytes, op.access}); });
 }
 
@@ -114,6 +145,8 @@ void RaceCheck::accessOne(const Touch& touch, Stamp stamp) {
 void RaceCheck::touch(const Touch& touch) {
     using Role = OpFacts::Role;
     const Role role = m_context.facts().role;
+    if (m_isSharedQuiet && touch.access != Access::Read && windowHolding(touch.address) == Window::Shared)
+        recordDeferredReads();
     if (role == Role::Mbarrier || (role == Role::BulkCopy && touch.access == Access::Update)) {
         touchMbarrier(touch);
         return;

@@ -18,6 +18,10 @@ public:
     /// The lanes' addresses are all in one buffer, or all in shared memory.
     void access(const LaneMask& lanes, const LaneAddresses& addresses);
     void touch(const Touch& touch);
+    /// While nothing has written shared memory since the last barrier, a read of it cannot race yet, and it can be
+    /// forgotten at the next. So it is only noted, until a write comes. For an address that is linear; false if it must
+    /// be checked.
+    bool deferRead(const LaneMask& lanes);
 
 private:
     /// Shared memory, at the address that its own block knows it by.
@@ -33,6 +37,12 @@ private:
     struct ThreadCopies {
         std::vector<Copy> inFlight;
         std::uint64_t committed = 0;
+    };
+    struct DeferredRead {
+        Stamp stamp;
+        const Op* op;
+        Affine source;
+        LaneMask lanes;
     };
     // Keys for signals that are at no address.
     static constexpr std::uint64_t kClusterBarrier = Block::kBarrierCount;
@@ -51,6 +61,7 @@ private:
     void finishCopies(unsigned lane, std::uint64_t groupsBefore);
     void forgetFreed(const LaneMask& lanes);
     void refreshQuickTests();
+    void recordDeferredReads();
 
     /// These two settle nearly every stamp. They may be false for one that is ordered, but not the other way.
     bool isBehindBarrier(Stamp stamp) const {
@@ -66,6 +77,8 @@ private:
     std::unordered_map<std::uint64_t, std::uint32_t> m_signals;
     std::vector<ThreadCopies> m_copies; ///< By lane; empty until there is one.
     std::vector<Copy> m_bulkCopies;
+    std::vector<DeferredRead> m_deferredReads;
+    bool m_isSharedQuiet = false;
     const LaneAddresses* m_addresses = nullptr; ///< Of the store at hand.
     Moment m_horizon = 0;
     Moment m_turnStart = 0;

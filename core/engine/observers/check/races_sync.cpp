@@ -9,6 +9,8 @@ void RaceCheck::start() {
     // A cluster's blocks start in order of rank, and what is older than that is another cluster's.
     m_clusterStart = m_order.now() - block.place().clusterRank;
     m_signals.clear();
+    m_deferredReads.clear();
+    m_isSharedQuiet = false;
     m_copies.clear();
     m_bulkCopies.clear();
 }
@@ -62,10 +64,13 @@ void RaceCheck::synchronize(const LaneMask& lanes) {
 }
 
 void RaceCheck::passBarrier(unsigned barrier, const LaneMask& waiting) {
-    if (waiting == m_context.block->alive())
-        m_order.passBarrier();
-    else
+    if (waiting != m_context.block->alive()) {
         waiting.forEach([&, signal = signalIn(m_signals, barrier)](unsigned lane) { m_order.acquire(lane, signal); });
+        return;
+    }
+    m_order.passBarrier();
+    m_deferredReads.clear();
+    m_isSharedQuiet = m_context.block->cluster().size() == 1 && m_copies.empty() && m_bulkCopies.empty();
 }
 
 void RaceCheck::passWarpBarrier(const LaneSource& masks) {

@@ -11,6 +11,7 @@ using Derivation = OpFacts::Derivation;
 void ValueCheck::start() {
     Block& block = *m_context.block;
     m_shared.assign(block.sharedMemory().size(), kUnset);
+    m_isSharedGood = false;
     m_origins.clear();
     m_originBySite.clear();
     enterCall(0, block.alive());
@@ -76,7 +77,7 @@ Tag ValueCheck::combine(const std::array<Tag, kMaxRuleOperands>& tags, unsigned 
 void ValueCheck::derive(const LaneMask& lanes) {
     const Op& op = *m_context.op;
     const OpFacts& facts = m_context.facts();
-    if (facts.array) {
+    if (facts.array && op.accessBytes == 0) {
         const auto tag = facts.array - m_context.source().arrays().data() + 1;
         assign(op.result, lanes, tag < kFirstBadTag ? static_cast<Tag>(tag) : 0);
     } else if (facts.derivation == Derivation::None) {

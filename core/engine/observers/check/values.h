@@ -21,6 +21,11 @@ public:
     /// The lanes' addresses are all valid, and in one buffer or window.
     void access(const LaneMask& lanes, const LaneAddresses& addresses);
     void touch(const Touch& touch);
+    void passBarrier();
+    /// If so, a load from there can be left to derive().
+    bool holdsOnlyGoodValues(Window window) const {
+        return window == Window::Shared ? m_isSharedGood : window != Window::Local;
+    }
     void arriveAtCollective(const LaneMask& lanes);
     void completeCollective(const std::array<LaneSource, 4>& sources);
     /// Reports the bad values that the lanes have in a register.
@@ -74,6 +79,7 @@ private:
     std::vector<std::vector<LaneTags>> m_frames;
     std::vector<LaneTags> m_local; ///< By byte.
     std::vector<Tag> m_shared;
+    bool m_isSharedGood = false; ///< No byte of it has a tag.
     std::vector<Origin> m_origins;
     std::unordered_map<std::uint32_t, Tag> m_originBySite; ///< Once there are too many to tell apart.
     std::array<Tag, kMaxLanes> m_results{};

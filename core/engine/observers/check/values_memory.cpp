@@ -3,6 +3,11 @@
 
 namespace kpad::engine {
 
+void ValueCheck::passBarrier() {
+    m_isSharedGood = m_isSharedGood || (m_context.block->cluster().size() == 1 &&
+                                        std::ranges::all_of(m_shared, [](Tag tag) { return tag == 0; }));
+}
+
 /// A value is bad only if all its bytes are, so that padding beside a member spoils nothing.
 Tag ValueCheck::load(unsigned lane, std::uint64_t address, std::uint64_t bytes) {
     Block& block = *m_context.block;
@@ -28,6 +33,7 @@ Tag ValueCheck::load(unsigned lane, std::uint64_t address, std::uint64_t bytes) 
 void ValueCheck::store(unsigned lane, std::uint64_t address, std::uint64_t bytes, Tag tag) {
     Block& block = *m_context.block;
     if (windowHolding(address) == Window::Shared) {
+        m_isSharedGood = m_isSharedGood && tag == 0;
         const auto [owner, offset] = BlockChecker::ownerOf(block, address);
         std::ranges::fill(std::span(owner.values().m_shared).subspan(offset, bytes), &owner.values() == this ? tag
                                                                                      : tag < kFirstBadTag    ? 0
@@ -67,7 +73,7 @@ void ValueCheck::loadInto(RegisterId id, const LaneMask& lanes, const LaneAddres
     } else if (window != Window::Local) {
         Tag any = window == Window::Shared && m_context.block->cluster().size() > 1 ? kUnset : 0;
         if (const std::uint64_t start = startOf(Window::Shared) + kSharedStart - offset;
-            window == Window::Shared && any == 0)
+            window == Window::Shared && any == 0 && !m_isSharedGood)
             forEachLane(lanes, [&](unsigned lane) { any |= m_shared[addresses[lane] - start]; });
         if (any == 0) {
             assign(id, lanes, 0);
@@ -104,7 +110,9 @@ void ValueCheck::storeFrom(RegisterId id, const LaneMask& lanes, const LaneAddre
             forEachLane(lanes,
                         [&](unsigned lane) { std::fill_n(&m_shared[addresses[lane] - start], size, tags[lane]); });
         };
-        bytes == 4 ? fill(4) : fill(bytes);
+        m_isSharedGood = m_isSharedGood && tags.commonTo(lanes) == 0;
+        if (!m_isSharedGood)
+            bytes == 4 ? fill(4) : fill(bytes);
     } else {
         lanes.forEach([&](unsigned lane) { store(lane, addresses[lane] + offset, bytes, tags[lane]); });
     }
@@ -122,6 +130,9 @@ void ValueCheck::access(const LaneMask& lanes, const LaneAddresses& addresses) {
             storeFrom(op.sources[i], lanes, addresses, op.access == Access::Write ? (i - 1) * bytes : 0, bytes);
         for (const RegisterId id : op.results)
             assign(id, lanes, 0);
+    } else if (windowHolding(addresses[lanes.first()]) == Window::Shared && m_isSharedGood &&
+               tagsOf(op.sources.back()).commonTo(lanes) == 0) {
+        derive(lanes);
     } else {
         const bool replaces = contains(op.instruction->modifiers, "exch");
         const LaneTags& operand = tagsOf(op.sources.back());
