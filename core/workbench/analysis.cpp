@@ -104,10 +104,10 @@ Check checkKernels(Workbench& workbench, const Result& bound, const AnalysisOpti
 
 bool isQuickToCheck(const Result& ran) {
     constexpr std::uint64_t kMostThreads = 1 << 20;
-    constexpr std::size_t kMostPtxBytes = 256 << 10;
+    constexpr double kMostCompileMs = 3000;
     constexpr double kMostEngineMs = 50;
     constexpr double kMostGpuMs = 1;
-    if (!ran.wasRun || !(ran.outcome || ran.fault) || ran.program->code.ptx.size() > kMostPtxBytes)
+    if (!ran.wasRun || !(ran.outcome || ran.fault) || ran.program->compileMs > kMostCompileMs)
         return false;
     std::uint64_t threads = 0;
     for (const PlannedLaunch& launch : ran.plan->launchesOf(0))

@@ -26,6 +26,8 @@ KernelSource::KernelSource(const Subject& subject, const LoadedModule& module, c
     readLines(subject, module.ptx(), launch.kernel);
     addVariables(subject, module, launch);
     addBuffers(subject, launch.memory);
+    for (std::size_t i = 0; i < m_arrays.size(); ++i)
+        m_arraysByHome.emplace(std::pair(m_arrays[i].window, m_arrays[i].routine), i);
 }
 
 void KernelSource::readLines(const Subject& subject, const ptx::Module& module, const DecodedKernel& kernel) {
@@ -190,8 +192,13 @@ std::uint64_t KernelSource::offsetIn(const NamedArray& array, Block& block, std:
 
 KernelSource::Element KernelSource::find(Block& block, std::uint64_t address) const {
     const Window window = address < startOf(Window::Count) ? static_cast<Window>(address >> kSlotShift) : Window::Null;
-    for (const NamedArray& array : m_arrays)
-        if (array.window == window && array.holds(offsetIn(array, block, address), 1))
+    std::uint32_t frame = block.activeFrame();
+    while (window == Window::Local && startOf(Window::Local) + block.frame(frame).stackBase > address)
+        frame = block.frame(frame).caller;
+    for (auto [each, end] =
+             m_arraysByHome.equal_range({window, window == Window::Local ? block.frame(frame).routine : 0});
+         each != end; ++each)
+        if (const NamedArray& array = m_arrays[each->second]; array.holds(offsetIn(array, block, address), 1))
             return {&array, offsetIn(array, block, address)};
     return {};
 }

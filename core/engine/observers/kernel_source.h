@@ -65,6 +65,7 @@ private:
     std::vector<bool> m_isUsersOwn;
     std::vector<ptx::SourceLine> m_lines{1};
     std::vector<NamedArray> m_arrays;
+    std::multimap<std::pair<Window, std::uint32_t>, std::size_t> m_arraysByHome;
     /// By PTX name, and offset: the variables in a function's local depot share one name.
     std::map<std::pair<std::string, std::uint64_t>, std::size_t> m_arrayIndex;
     std::map<std::uint32_t, std::pair<std::string, std::uint64_t>> m_depots; ///< By routine: its name and its offset.

@@ -49,7 +49,8 @@ void Timeline::pass(std::uint32_t signal, Knowledge known) {
         m_signals[signal].passed[known.signal].raise(m_signals[signal].entries, known.entries);
 }
 
-bool Timeline::covers(std::vector<Knowledge>& known, Moment moment, unsigned lane, bool isInOwnBlock, bool isAtomic) {
+bool Timeline::covers(std::vector<Knowledge>& known, Moment moment, unsigned lane, bool isInOwnBlock,
+                      std::optional<std::uint32_t> carried) {
     const std::uint64_t block = blockOf(moment);
     const auto isReleasedIn = [&](const Knowledge& part) {
         const auto& released = m_signals[part.signal].released;
@@ -61,7 +62,7 @@ bool Timeline::covers(std::vector<Knowledge>& known, Moment moment, unsigned lan
                                    [&](unsigned who) {
                                        return has(who, Reach::Device) || (isInOwnBlock && has(who, Reach::OwnBlock));
                                    }) ||
-               (isAtomic && has(lane, Reach::AtomicsOnly));
+               (part.signal == carried && has(lane, Reach::AtomicsOnly));
     };
     if (std::ranges::any_of(known, isReleasedIn))
         return true;
@@ -104,10 +105,10 @@ bool BlockOrder::followsByBarriers(unsigned lane, Moment moment, unsigned other)
            isOwn(moment);
 }
 
-bool BlockOrder::followsBySignals(unsigned lane, Moment moment, unsigned other, bool isAtomic) {
+bool BlockOrder::followsBySignals(unsigned lane, Moment moment, unsigned other, std::optional<std::uint32_t> carried) {
     m_search.assign(m_threads[lane].known.rbegin(), m_threads[lane].known.rend());
     m_search.insert(m_search.end(), m_common.rbegin(), m_common.rend());
-    return m_timeline.covers(m_search, moment, other, isOwn(moment), isAtomic);
+    return m_timeline.covers(m_search, moment, other, isOwn(moment), carried);
 }
 
 void BlockOrder::learn(Known& known, Timeline::Knowledge news) {

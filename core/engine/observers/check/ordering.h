@@ -44,7 +44,9 @@ public:
     void pass(std::uint32_t signal, Knowledge known);
     Knowledge latest(std::uint32_t signal) const { return {signal, m_signals[signal].entries}; }
     /// Whether an access is among those that were released in what is known, or in what that passes on.
-    bool covers(std::vector<Knowledge>& known, Moment moment, unsigned lane, bool isInOwnBlock, bool isAtomic);
+    /// `carried` is the signal at its address, if the access was an atomic.
+    bool covers(std::vector<Knowledge>& known, Moment moment, unsigned lane, bool isInOwnBlock,
+                std::optional<std::uint32_t> carried);
 
     std::unordered_map<std::uint64_t, std::uint32_t> signalsByAddress;
 
@@ -96,7 +98,7 @@ public:
     /// Whether barriers, or being the same thread, put an access by `other` before what `lane` does now.
     bool followsByBarriers(unsigned lane, Moment moment, unsigned other) const;
     bool knowsAnything(unsigned lane) const { return !m_common.empty() || !m_threads[lane].known.empty(); }
-    bool followsBySignals(unsigned lane, Moment moment, unsigned other, bool isAtomic);
+    bool followsBySignals(unsigned lane, Moment moment, unsigned other, std::optional<std::uint32_t> carried);
 
     void passBarrier();
     void passWarpBarrier(unsigned warp, std::uint32_t lanes, bool isWholeWarp);

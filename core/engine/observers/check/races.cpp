@@ -181,7 +181,8 @@ void RaceCheck::examine(Stamp earlier, std::uint64_t address, Stamp mine) {
     // The search is long where it finds nothing, and a repeat is not worth it.
     if (!isInFlight && m_order.knowsAnything(mine.lane()) &&
         (checker.known(Defect::Race, mine.site(), earlier.site()) ||
-         m_order.followsBySignals(mine.lane(), earlier.moment(), earlier.lane(), earlier.isAtomic())))
+         m_order.followsBySignals(mine.lane(), earlier.moment(), earlier.lane(),
+                                  earlier.isAtomic() ? findSignal(address) : std::nullopt)))
         return;
     if (isPair(Kind::Write, Kind::Write) && writesSameValue(earlier, mine))
         return;

@@ -44,7 +44,9 @@ private:
         Affine source;
         LaneMask lanes;
     };
-    // Keys for signals that are at no address.
+    // A barrier that is used again and again has two signals, which take turns. With one, a thread that is slow to
+    // leave
+    // would also acquire what a quick one has released for the next round. A key is an address, or a barrier's number.
     static constexpr std::uint64_t kClusterBarrier = Block::kBarrierCount;
 
     SharedPlace sharedPlace(std::uint64_t address);
@@ -56,6 +58,7 @@ private:
     std::string describe(Stamp earlier, std::uint64_t address, Stamp mine) const;
     std::unordered_map<std::uint64_t, std::uint32_t>& signalsAt(std::uint64_t& address);
     std::uint32_t signalIn(std::unordered_map<std::uint64_t, std::uint32_t>& signals, std::uint64_t key);
+    std::optional<std::uint32_t> findSignal(std::uint64_t address);
     void communicate(const Touch& touch);
     void touchMbarrier(const Touch& touch);
     void finishCopies(unsigned lane, std::uint64_t groupsBefore);
@@ -77,6 +80,8 @@ private:
     std::unordered_map<std::uint64_t, std::uint32_t> m_signals;
     std::vector<ThreadCopies> m_copies; ///< By lane; empty until there is one.
     std::vector<Copy> m_bulkCopies;
+    std::vector<std::uint8_t> m_clusterRounds; ///< By lane.
+    unsigned m_gridRound = 0;
     std::vector<DeferredRead> m_deferredReads;
     bool m_isSharedQuiet = false;
     const LaneAddresses* m_addresses = nullptr; ///< Of the store at hand.

@@ -12,6 +12,8 @@ void RaceCheck::start() {
     m_deferredReads.clear();
     m_isSharedQuiet = false;
     m_copies.clear();
+    m_clusterRounds.assign(block.shape().lanes, 0);
+    m_gridRound = 0;
     m_bulkCopies.clear();
 }
 
@@ -26,8 +28,9 @@ void RaceCheck::synchronize(const LaneMask& lanes) {
     using Role = OpFacts::Role;
     Block& block = *m_context.block;
     const Op& op = *m_context.op;
-    const auto clusterSignal = [&] {
-        return signalIn(BlockChecker::of(block.cluster().front()).races().m_signals, kClusterBarrier);
+    const auto clusterSignal = [&](unsigned lane) {
+        return signalIn(BlockChecker::of(block.cluster().front()).races().m_signals,
+                        kClusterBarrier + m_clusterRounds[lane]);
     };
     switch (m_context.facts().role) {
     case Role::Fence: m_order.fence(lanes, m_context.facts().scope); break;
@@ -40,11 +43,12 @@ void RaceCheck::synchronize(const LaneMask& lanes) {
         break;
     case Role::ClusterArrival:
         m_order.advance();
-        lanes.forEach([&, signal = clusterSignal()](unsigned lane) { m_order.release(lane, signal); });
+        lanes.forEach([&](unsigned lane) {
+            m_clusterRounds[lane] ^= 1;
+            m_order.release(lane, clusterSignal(lane));
+        });
         break;
-    case Role::ClusterWait:
-        lanes.forEach([&, signal = clusterSignal()](unsigned lane) { m_order.acquire(lane, signal); });
-        break;
+    case Role::ClusterWait: lanes.forEach([&](unsigned lane) { m_order.acquire(lane, clusterSignal(lane)); }); break;
     case Role::CommitCopies:
         m_copies.resize(block.shape().lanes);
         lanes.forEach([&](unsigned lane) { ++m_copies[lane].committed; });
@@ -94,13 +98,22 @@ std::unordered_map<std::uint64_t, std::uint32_t>& RaceCheck::signalsAt(std::uint
     return place.owner.m_signals;
 }
 
+std::optional<std::uint32_t> RaceCheck::findSignal(std::uint64_t address) {
+    const auto& signals = signalsAt(address);
+    const auto found = signals.find(address);
+    return found == signals.end() ? std::nullopt : std::optional(found->second);
+}
+
 // The fence before a signal is asked for, and one after the wait is not: CUDA's own guide leaves that out.
 void RaceCheck::communicate(const Touch& touch) {
     std::uint64_t key = touch.address;
+    if ((key ^ m_context.block->launch().gridWorkspace) < kSlotSize && windowHolding(key) == kGlobalMemory) {
+        m_gridRound ^= touch.access == Access::Update ? 1 : 0;
+        key += m_gridRound;
+    }
+    if (const auto signal = m_context.facts().acquires ? findSignal(key) : std::nullopt)
+        m_order.acquire(touch.lane, *signal);
     auto& signals = signalsAt(key);
-    if (const auto found = signals.empty() ? signals.end() : signals.find(key);
-        found != signals.end() && m_context.facts().acquires)
-        m_order.acquire(touch.lane, found->second);
     if (touch.access != Access::Read && m_order.hasFenced(touch.lane))
         m_order.releaseFenced(touch.lane, signalIn(signals, key));
 }
@@ -109,16 +122,24 @@ void RaceCheck::touchMbarrier(const Touch& touch) {
     if (windowHolding(touch.address) != Window::Shared || touch.access == Access::Write)
         return;
     const auto [owner, address] = sharedPlace(touch.address);
-    const std::uint32_t signal = signalIn(owner.m_signals, address);
+    // Its lowest bit is its phase, and a test's second source names the one to wait out.
+    const auto phase = static_cast<std::uint64_t>(
+                           owner.m_context.block->sharedMemory()[address - startOf(Window::Shared) - kSharedStart]) &
+                       1;
+    if (touch.access == Access::Read && phase == (m_context.block->valueAt(m_context.op->sources[1], touch.lane) & 1))
+        return;
+    const std::uint32_t finished = signalIn(owner.m_signals, address + (phase ^ 1));
     if (touch.access == Access::Update) {
         if (m_context.facts().role == OpFacts::Role::BulkCopy && !owner.m_bulkCopies.empty() &&
             owner.m_bulkCopies.back().group == 0)
             owner.m_bulkCopies.back().group = address;
         m_order.advance();
-        m_order.release(touch.lane, signal);
+        const std::uint32_t current = signalIn(owner.m_signals, address + phase);
+        m_order.release(touch.lane, current);
+        m_context.checker.timeline().pass(current, m_context.checker.timeline().latest(finished));
         return;
     }
-    m_order.acquire(touch.lane, signal);
+    m_order.acquire(touch.lane, finished);
     for (const Copy& copy : owner.m_bulkCopies)
         if (copy.group == address)
             owner.m_shared.forEachCell(copy.address, copy.bytes, [](Cell& cell, std::uint64_t) {

@@ -97,7 +97,7 @@ void ValueCheck::derive(const LaneMask& lanes) {
         for (std::size_t i = 0; i < op.sources.size(); ++i) {
             const std::optional<Tag> tag = tagsOf(op.operands[i]).commonTo(lanes);
             any |= tags[i] = tag.value_or(0);
-            isCommon = isCommon && tag && (*tag < kFirstBadTag || facts.derivation == Derivation::Move);
+            isCommon = isCommon && tag && (*tag < kFirstBadTag || facts.derivation <= Derivation::Difference);
         }
         if (isCommon && (facts.derivation != Derivation::Selection || tags[0] == tags[1])) {
             assign(op.result, lanes, any == 0 ? 0 : combine(tags, lanes.first()));

@@ -65,9 +65,9 @@ void ValueCheck::loadInto(RegisterId id, const LaneMask& lanes, const LaneAddres
     const std::uint64_t first = addresses[lanes.first()] + offset;
     const Window window = windowHolding(first);
     if (window == Window::Local && addresses.differences(lanes) == 0) {
-        if (const Tag tag = m_local[first - startOf(Window::Local)].commonTo(lanes).value_or(kUnset);
-            tag < kFirstBadTag) {
-            assign(id, lanes, tag);
+        const auto agree = [&](const LaneTags& tags) { return tags.commonTo(lanes).has_value(); };
+        if (std::ranges::all_of(std::span(m_local).subspan(first - startOf(Window::Local), bytes), agree)) {
+            assign(id, lanes, load(lanes.first(), first, bytes));
             return;
         }
     } else if (window != Window::Local) {

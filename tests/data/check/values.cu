@@ -1,0 +1,184 @@
+// The form is described in races.cu.
+#include <cassert>
+#include <cstdio>
+#define T threadIdx.x
+#define KERNEL(name) extern "C" __global__ void name(int* out, const int* in)
+
+__constant__ int first[4], second[4];
+__device__ int table[8];
+
+__device__ __noinline__ int element(const int* array, int index) {
+    return array[index]; // out-of-bounds in overrun_in_a_callee
+}
+__device__ __noinline__ int sumDown(int* outer, int depth) {
+    int own[2] = {depth, outer[1]};
+    return depth == 0 ? own[1] : sumDown(own, depth - 1);
+}
+__device__ void maybeSet(int& target, int value) {
+    if (value > 5) target = value;
+}
+
+// 1, 17
+KERNEL(into_the_next_shared_array) {
+    __shared__ int a[16], b[16];
+    b[T % 16] = 0;
+    a[T] = T; // out-of-bounds
+    __syncthreads();
+    out[T] = a[T % 16] + b[T % 16];
+}
+// 1, 16
+KERNEL(before_a_shared_array) {
+    __shared__ int a[16], b[16];
+    a[T] = b[T] = T;
+    __syncthreads();
+    out[T] = a[T] + b[int(T) - 1]; // out-of-bounds
+}
+// 1, 16
+KERNEL(far_past_shared_memory) {
+    __shared__ int a[16];
+    a[T * 100000000] = T; // out-of-bounds
+    out[T] = a[0];
+}
+// 1, 32, 64
+KERNEL(too_little_dynamic_shared) {
+    extern __shared__ int dynamic[];
+    dynamic[T] = T; // out-of-bounds
+    out[T] = dynamic[T];
+}
+// 1, 5
+KERNEL(into_the_next_constant) {
+    out[T] = first[T] + second[T % 4]; // out-of-bounds
+}
+// 1, 9
+KERNEL(past_a_device_variable) {
+    table[T] = T; // out-of-bounds
+}
+// 1, 5
+KERNEL(into_the_next_local_array) {
+    int a[4] = {1, 2, 3, 4}, b[4] = {5, 6, 7, 8};
+    a[T] = 0; // out-of-bounds
+    out[T] = a[T % 4] + b[T % 4];
+}
+// 1, 5
+KERNEL(overrun_in_a_callee) {
+    __shared__ int a[4], b[4];
+    if (T < 4) a[T] = b[T] = 1;
+    __syncthreads();
+    out[T] = element(a, T) + element(b, T % 4);
+}
+// 1, 8
+KERNEL(swapped_pointers) {
+    __shared__ int a[8], b[8];
+    int *from = a, *to = b;
+    from[T] = T;
+    for (int k = 0; k < in[3]; ++k) {
+        __syncthreads();
+        to[T] = from[7 - T];
+        int* old = from;
+        from = to;
+        to = old;
+    }
+    const int* end = (T % 2 ? a : b) + 8;
+    __syncthreads();
+    int local[4] = {};
+    out[T] = end[-1] + b[&a[T] - a] + sumDown(local, 3);
+}
+// 1, 4
+KERNEL(past_a_malloc) {
+    int* p = static_cast<int*>(malloc(16));
+    free(p);
+    p[0] = 1; // out-of-bounds
+}
+// 1, 4
+KERNEL(misaligned_word) {
+    out[T] = *reinterpret_cast<const int*>(reinterpret_cast<const char*>(in) + T); // misaligned
+}
+// 1, 4
+KERNEL(failed_assert) {
+    assert(in[T] < 3); // assert
+}
+// 1, 8
+KERNEL(unset_sum) {
+    int sum;
+    for (int k = 0; k < in[4]; ++k) sum += in[k]; // uninitialized
+    out[T] = sum;
+}
+// 1, 8
+KERNEL(unset_float_without_a_loop) {
+    float sum;
+    sum += in[T]; // uninitialized
+    out[T] = sum;
+}
+// 1, 8
+KERNEL(set_on_one_path) {
+    int v;
+    if (in[T] > 3) v = 1;
+    out[T] = v; // uninitialized
+}
+// 1, 8
+KERNEL(set_by_a_callee_at_times) {
+    int v;
+    maybeSet(v, in[T]);
+    out[T] = v; // uninitialized
+}
+// 1, 8
+KERNEL(unset_local_counts) {
+    int counts[4];
+    counts[in[T] % 4] += 1; // uninitialized
+    out[T] = counts[in[T] % 4];
+}
+// 1, 64
+KERNEL(unset_shared_histogram) {
+    __shared__ int bins[8];
+    atomicAdd(&bins[T % 8], 1); // uninitialized
+    __syncthreads();
+    if (T < 8) atomicAdd(out + T, bins[T]);
+}
+// 1, 8
+KERNEL(unset_index) {
+    __shared__ int order[8];
+    if (T < 7) order[T] = T;
+    __syncthreads();
+    out[order[T]] = 1; // uninitialized
+}
+// 1, 8
+KERNEL(unset_flag_decides) {
+    __shared__ int found;
+    if (in[T] == 100) found = 1;
+    __syncthreads();
+    if (found) // uninitialized
+        out[T] = 1;
+}
+// 1, 2
+KERNEL(unset_is_printed) {
+    __shared__ int s[2];
+    if (T == 0) s[0] = 1;
+    printf("%d\n", s[T]); // uninitialized
+}
+// 1, 32
+KERNEL(unset_is_discarded) {
+    __shared__ float s[32];
+    if (T < 4) s[T] = in[T];
+    __syncthreads();
+    float v = s[T];
+    for (int d = 2; d > 0; d /= 2) {
+        float other = __shfl_down_sync(~0u, v, d);
+        v = other > v ? other : v;
+    }
+    v = sqrtf(v);
+    if (T == 0) out[0] = v;
+}
+// 1, 32
+KERNEL(broadcast_of_one_lanes_value) {
+    int v;
+    if (T == 3) v = in[9];
+    out[T] = __shfl_sync(~0u, v, 3);
+}
+// 1, 8
+KERNEL(bit_fields_and_unions) {
+    struct { unsigned low : 4, high : 4; } bits;
+    bits.low = in[T];
+    union { int word; char bytes[4]; } mixed;
+    mixed.bytes[0] = T;
+    out[T] = bits.low + mixed.bytes[0];
+}
