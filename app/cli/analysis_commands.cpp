@@ -8,14 +8,8 @@ namespace kpad::cli {
 namespace {
 
 void printFindings(const Result& result) {
-    for (const engine::Finding& finding : result.check->findings) {
-        const std::string text = finding.text();
-        const auto lines = split(text, '\n');
-        fmt::print("{} [{}{}]\n", lines.front(), finding.kindName(),
-                   finding.count > 1 ? fmt::format(", at least {} times", finding.count) : "");
-        for (const std::string_view advice : std::span(lines).subspan(1))
-            fmt::print("    {}\n", advice);
-    }
+    for (const engine::Finding& finding : result.check->findings)
+        fmt::print("{}\n", fmt::join(split(finding.labelledText(), '\n'), "\n    "));
     if (result.status == Status::Ok)
         fmt::print("{} Checked on the CPU engine in {}.\n", result.check->summary(),
                    formatDuration(result.check->milliseconds));

@@ -59,7 +59,10 @@ Result runOnEngine(Workbench& workbench, Request& request) {
 
 std::shared_ptr<const Program> debugBuildOf(Workbench& workbench, const Result& bound,
                                             const std::stop_token& stop) try {
-    return bound.job->request.isPtx() ? nullptr : workbench.compileVariant(*bound.job, "", "-G", stop);
+    // Without inlining, a library of templates such as CuTe runs thousands of times slower.
+    constexpr std::size_t kMostPtxBytes = 8 << 20;
+    auto build = bound.job->request.isPtx() ? nullptr : workbench.compileVariant(*bound.job, "", "-G", stop);
+    return build && build->code.ptx.size() <= kMostPtxBytes ? build : nullptr;
 } catch (const Error& error) {
     if (error.status() != Status::CompileError)
         throw;
@@ -85,9 +88,10 @@ Check checkKernels(Workbench& workbench, const Result& bound, const AnalysisOpti
     const bool needsOther =
         !debugBuild || (isCutShort && (report.failure->status != Status::Fault || report.failure->line == 0));
     if (needsOther && !bound.job->request.isPtx())
-        check.notes.push_back(fmt::format("The -G build {}, so the optimised build was checked. That shows no overrun "
-                                          "of a local array, and few unset variables.",
-                                          debugBuild ? "could not be checked to its end" : "does not compile"));
+        check.notes.push_back(
+            fmt::format("The -G build {}, so the optimised build was checked. That shows no overrun "
+                        "of a local array, and few unset variables.",
+                        debugBuild ? "could not be checked to its end" : "does not compile or is too large"));
     if (needsOther || std::ranges::any_of(report.findings, &Finding::isDoubtful) || (bound.fault && !report.failure))
         merge(report, checkBuild(*bound.program), needsOther);
     if (hasFatal(report.findings))
@@ -143,9 +147,10 @@ engine::WriterMap mapWriters(const Result& bound, std::size_t buffer, const Anal
         .ask(worker::MapWriters{buffer}, options.stop, options.onProgress);
 }
 
-engine::ElementOrigin traceElement(const Program& build, const Result& bound, std::size_t buffer, std::uint64_t byte,
+engine::ElementOrigin traceElement(Workbench& workbench, const Result& bound, std::size_t buffer, std::uint64_t byte,
                                    const AnalysisOptions& options) {
-    return analystFor(build, bound, options.run)
+    const auto debugBuild = debugBuildOf(workbench, bound, options.stop);
+    return analystFor(debugBuild ? *debugBuild : *bound.program, bound, options.run)
         .ask(worker::TraceElement{buffer, byte}, options.stop, options.onProgress);
 }
 

@@ -37,6 +37,10 @@ struct Profile {
     double milliseconds = 0;
 
     engine::Counters total(std::size_t launch) const;
+    /// The loads and stores of global and shared memory that ran.
+    std::vector<const engine::InstructionProfile*> accesses() const;
+    /// The one of those that wastes most in all, on one line or on any. Null if there is none.
+    const engine::InstructionProfile* worstAccess(const std::optional<ptx::SourceLine>& line = {}) const;
     /// Of one launch, or of them all.
     std::map<ptx::SourceLine, engine::Counters> byLine(std::optional<std::size_t> launch = {}) const;
 };
@@ -47,17 +51,20 @@ Profile profileKernels(const Result& bound, const AnalysisOptions& options);
 constexpr std::array<std::string_view, 8> kCounterHeadings{"Executions", "Lanes", "Divergent", "Requests",
                                                            "Sectors",    "Ideal", "Shared",    "Conflicts"};
 std::array<std::string, kCounterHeadings.size()> counterCells(const engine::Counters& counters);
-/// The same in sentences, one a line.
+/// Those of the cells that show divergence, waste or conflicts.
+std::vector<int> costlyCells(const engine::Counters& counters);
+/// The counters in sentences, one a line.
 std::string describeCounters(const engine::Counters& counters);
 
 engine::WriterMap mapWriters(const Result& bound, std::size_t buffer, const AnalysisOptions& options);
 
-/// Null for a .ptx source, or one that compiles only with the optimiser.
+/// Its point can be stepped to.
+engine::ElementOrigin traceElement(Workbench& workbench, const Result& bound, std::size_t buffer, std::uint64_t byte,
+                                   const AnalysisOptions& options);
+
+/// Null for a .ptx source, for one that compiles only with the optimiser, and where it is too large to be of use.
 std::shared_ptr<const Program> debugBuildOf(Workbench& workbench, const Result& bound, const std::stop_token& stop);
 worker::Analyst analystFor(const Program& build, const Result& bound, const worker::RunOptions& options);
-/// The point that it gives can be stepped to in `build`.
-engine::ElementOrigin traceElement(const Program& build, const Result& bound, std::size_t buffer, std::uint64_t byte,
-                                   const AnalysisOptions& options);
 
 /// For kpad: an ordinary run on the CPU engine, and then the check or the profile. Neither throws.
 Result runAndCheck(Workbench& workbench, Request request);

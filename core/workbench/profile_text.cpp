@@ -22,6 +22,36 @@ std::map<ptx::SourceLine, Counters> Profile::byLine(std::optional<std::size_t> l
     return lines;
 }
 
+std::vector<const engine::InstructionProfile*> Profile::accesses() const {
+    std::vector<const engine::InstructionProfile*> all;
+    for (const engine::LaunchProfile& launch : launches)
+        for (const engine::InstructionProfile& instruction : launch)
+            if (instruction.worst)
+                all.push_back(&instruction);
+    return all;
+}
+
+const engine::InstructionProfile* Profile::worstAccess(const std::optional<ptx::SourceLine>& line) const {
+    auto all = accesses();
+    std::erase_if(all, [&](const engine::InstructionProfile* each) { return line && each->place != *line; });
+    const auto waste = [](const engine::InstructionProfile* each) {
+        const Counters& counters = each->counters;
+        return counters.globalLoads.waste() + counters.globalStores.waste() + counters.sharedLoads.cost +
+               counters.sharedStores.cost;
+    };
+    return all.empty() ? nullptr : std::ranges::max(all, {}, waste);
+}
+
+std::vector<int> costlyCells(const Counters& counters) {
+    std::vector<int> cells;
+    for (const auto& [heading, cost] : {std::pair("Divergent", counters.divergentBranches),
+                                        {"Sectors", counters.globalLoads.waste() + counters.globalStores.waste()},
+                                        {"Conflicts", counters.sharedLoads.cost + counters.sharedStores.cost}})
+        if (cost != 0)
+            cells.push_back(static_cast<int>(std::ranges::find(kCounterHeadings, heading) - kCounterHeadings.begin()));
+    return cells;
+}
+
 std::array<std::string, kCounterHeadings.size()> counterCells(const Counters& counters) {
     const Traffic global = Traffic(counters.globalLoads) += counters.globalStores;
     const Traffic shared = Traffic(counters.sharedLoads) += counters.sharedStores;

@@ -1,4 +1,6 @@
 #include "core/workbench/step_session.h"
+#include "core/compile/kernel_names.h"
+#include "core/support/text.h"
 
 namespace kpad {
 namespace {
@@ -29,6 +31,21 @@ engine::StepView StepSession::perform(const StepCommand& command, const std::sto
     std::vector<StepCommand> script = m_script;
     script.push_back(command);
     return play(std::move(script), stop);
+}
+
+StepSession::Code StepSession::codeAround(int ptxLine) const {
+    constexpr int kReach = 80;
+    const auto lines = split(m_analyst.run().code.ptx, '\n');
+    Code code;
+    for (int line = std::max(ptxLine - kReach, 1);
+         ptxLine != 0 && line <= std::min(ptxLine + kReach, static_cast<int>(lines.size())); ++line) {
+        const std::string_view text = trim(lines[static_cast<std::size_t>(line - 1)]);
+        code.next = line == ptxLine ? code.lines.size() : code.next;
+        if (line == ptxLine || (text.size() > 1 && !text.starts_with('.') && text.find("//") > 2 &&
+                                !text.starts_with("$L__tmp") && !text.starts_with("$L__func")))
+            code.lines.push_back(withReadableNames(join(splitWords(text), " ")));
+    }
+    return code;
 }
 
 bool StepSession::canStepBack() const {

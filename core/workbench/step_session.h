@@ -16,7 +16,12 @@ public:
     engine::StepView stepBack(const std::stop_token& stop);
     bool canStepBack() const;
 
-    const std::string& ptx() const { return m_analyst.run().code.ptx; }
+    struct Code {
+        std::vector<std::string> lines;
+        std::size_t next = 0;
+    };
+    /// The instructions and labels around a line of the PTX that is being stepped.
+    Code codeAround(int ptxLine) const;
 
 private:
     engine::StepView play(std::vector<engine::StepCommand> script, const std::stop_token& stop);

@@ -23,7 +23,7 @@ ListingView::ListingView(inspect::Language language, Inspector* inspector, QWidg
     indicatorDefine(FullBoxIndicator, kWriteIndicator);
     indicatorDefine(BoxIndicator, kReadIndicator);
     applyMarkLook();
-    setDecorator([this](int first, int end) { decorate(first, end); });
+    addDecorator([this](int first, int end) { decorate(first, end); });
     onScrolledByUser([this] {
         const auto [first, end] = visibleLines();
         for (int line = first; line < end; ++line) {
@@ -35,6 +35,7 @@ ListingView::ListingView(inspect::Language language, Inspector* inspector, QWidg
     });
     connect(&m_loading, &QTimer::timeout, this, &ListingView::loadMore);
     connect(this, &QsciScintilla::cursorPositionChanged, this, &ListingView::onCaretMoved);
+    connect(inspector, &Inspector::heatChanged, this, &ListingView::fitNotes);
     connect(inspector, &Inspector::lookChanged, this, &ListingView::redecorate);
     connect(inspector, &Inspector::led, this, [this](const SourceLines& lines, const QObject* from) {
         if (from != this)
@@ -64,9 +65,26 @@ void ListingView::setListing(std::shared_ptr<const Listing> listing) {
     setScrollWidth(1);
     if (m_listing) {
         SendScintilla(SCI_ALLOCATE, m_listing->text.size() + 1);
-        setNoteWidth(static_cast<int>(std::min<std::size_t>(m_listing->deepestLoop(), 8)));
+        fitNotes();
     }
     loadMore();
+}
+
+void ListingView::fitNotes() {
+    m_showsHeat = m_listing && m_inspector->heat() && !m_listing->isDiff &&
+                  m_listing->assembly->language == inspect::Language::Ptx;
+    showHeatMargin(m_showsHeat);
+    if (m_listing)
+        setNoteWidth(static_cast<int>(std::min<std::size_t>(m_listing->deepestLoop(), 8)) +
+                     (m_showsHeat ? Heat::kNoteWidth : 0));
+    redecorate();
+}
+
+const Heat::Spot* ListingView::heatAt(int line) const {
+    const inspect::Statement* statement = m_showsHeat && rowAt(line) ? rowAt(line)->statement : nullptr;
+    return statement && !statement->isLabel()
+               ? m_inspector->heat()->atPtxLines(statement->firstLine, statement->lastLine)
+               : nullptr;
 }
 
 void ListingView::loadMore() {
@@ -98,7 +116,11 @@ void ListingView::decorate(int first, int end) {
     }
     for (int line = first; line < end && rowAt(line); ++line) {
         const Listing::Row& row = *rowAt(line);
-        setNote(line, m_listing->loopMarks(static_cast<std::size_t>(line)));
+        const Heat::Spot* spot = heatAt(line);
+        setNote(line, fmt::format("{:>{}}{}", spot ? spot->note() : "", m_showsHeat ? Heat::kNoteWidth : 0,
+                                  m_listing->loopMarks(static_cast<std::size_t>(line))));
+        if (spot)
+            markerAdd(line, FirstHeat + spot->level);
         if (row.change != Listing::Change::None)
             markerAdd(line, row.change == Listing::Change::Added ? Added : Removed);
         else if (const auto* home = homeOf(row.origin(), m_inspector->frontFile());
@@ -119,10 +141,6 @@ void ListingView::markRegister(int line) {
         SendScintilla(SCI_SETINDICATORCURRENT, use.isWrite ? kWriteIndicator : kReadIndicator);
         SendScintilla(SCI_INDICATORFILLRANGE, start + use.offset, static_cast<long>(use.length));
     }
-}
-
-int ListingView::caretLine() const {
-    return static_cast<int>(SendScintilla(SCI_LINEFROMPOSITION, SendScintilla(SCI_GETCURRENTPOS)));
 }
 
 std::string ListingView::wordAtCaret() const {
@@ -199,7 +217,10 @@ void ListingView::explain(int line, QPoint where) {
 bool ListingView::viewportEvent(QEvent* event) {
     if (event->type() == QEvent::ToolTip) {
         const auto* help = static_cast<QHelpEvent*>(event);
-        explain(lineUnder(help->pos()), help->globalPos());
+        if (const Heat::Spot* spot = help->x() < marginsWidth() ? heatAt(lineUnder(help->pos())) : nullptr)
+            QToolTip::showText(help->globalPos(), qt(describeCounters(spot->counters)), this);
+        else
+            explain(lineUnder(help->pos()), help->globalPos());
         return true;
     }
     if (event->type() == QEvent::Leave)

@@ -39,7 +39,8 @@ protected:
 
 private:
     const inspect::Listing::Row* rowAt(int line) const;
-    int caretLine() const;
+    const Heat::Spot* heatAt(int line) const;
+    void fitNotes();
     std::string wordAtCaret() const;
     void applyMarkLook();
     void loadMore();
@@ -55,6 +56,7 @@ private:
     Inspector* m_inspector;
     std::shared_ptr<const inspect::Listing> m_listing;
     QTimer m_loading;
+    bool m_showsHeat = false;
     int m_wantedTop = -1; ///< To scroll to, once that much has arrived.
     SourceLines m_missedLead;
     std::string m_register;

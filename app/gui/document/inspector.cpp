@@ -92,6 +92,13 @@ void Inspector::findMarks() {
         });
 }
 
+void Inspector::setProfile(const std::shared_ptr<const Profile>& profile) {
+    if (std::exchange(m_profile, profile) == profile)
+        return;
+    m_heat = profile ? std::optional(Heat(*profile)) : std::nullopt;
+    emit heatChanged();
+}
+
 void Inspector::setFrontFile(const fs::path& file) {
     m_frontFile = file.lexically_normal().string();
     emit lookChanged();

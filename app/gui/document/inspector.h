@@ -2,6 +2,7 @@
 
 #include "app/gui/document/kernel_document.h"
 #include "core/inspect/inspection.h"
+#include "core/workbench/heat.h"
 
 namespace kpad::gui {
 
@@ -48,6 +49,9 @@ public:
     void pin();
 
     const SourceMarks& marks() const { return *m_marks; }
+    /// Null while there is no profile.
+    const Heat* heat() const { return m_heat ? &*m_heat : nullptr; }
+    void setProfile(const std::shared_ptr<const Profile>& profile);
     inspect::Language countedLanguage() const { return m_counted; }
     void setCountedLanguage(inspect::Language language);
 
@@ -70,6 +74,7 @@ signals:
     void subjectChanged();
     void freshnessChanged();
     void marksChanged();
+    void heatChanged();
     /// The colours, or what is pointed at.
     void lookChanged();
     void led(const kpad::gui::SourceLines& lines, const QObject* from);
@@ -95,6 +100,8 @@ private:
     bool m_isStale = false;
     std::shared_ptr<const SourceMarks> m_marks = std::make_shared<SourceMarks>();
     LatestJob m_marksJob;
+    std::shared_ptr<const Profile> m_profile;
+    std::optional<Heat> m_heat;
     inspect::Language m_counted = inspect::Language::Ptx;
     std::string m_frontFile;
     bool m_showsColours = true;

@@ -55,6 +55,14 @@ Workspace::Workspace() {
 
     connect(this, &Workspace::kernelChanged, &m_inspector, [this] { m_inspector.show(m_kernel); });
     connect(this, &Workspace::documentClosing, &m_inspector, &Inspector::forget);
+    connect(&m_analyser, &Analyser::profileChanged, &m_inspector,
+            [this] { m_inspector.setProfile(m_analyser.latestProfile()); });
+    connect(&m_debugger, &Debugger::changed, this, [this] {
+        // A step may lead into a header.
+        const engine::StepView* view = m_debugger.job().isBusy() ? nullptr : m_debugger.view();
+        if (view && view->place.line != 0 && m_current && !isSameFile(m_current->path(), view->place.file))
+            reveal({.file = view->place.file, .line = view->place.line});
+    });
     connect(this, &Workspace::currentChanged, &m_inspector,
             [this] { m_inspector.setFrontFile(m_current ? m_current->path() : fs::path()); });
     connect(&m_inspector, &Inspector::sourceRequested, this,
@@ -281,6 +289,18 @@ void Workspace::run(const std::optional<Measurement>& measurement) {
             document->save();
     checkFiles();
     m_kernel->run(measurement);
+}
+
+void Workspace::stop() {
+    m_analyser.stop();
+    m_debugger.interrupt();
+    if (m_kernel)
+        m_kernel->stop();
+}
+
+bool Workspace::isBusy() const {
+    return (m_kernel && m_kernel->activity() != KernelDocument::Activity::Idle) || m_analyser.isBusy() ||
+           m_debugger.job().isBusy();
 }
 
 QStringList Workspace::recentFiles() const {

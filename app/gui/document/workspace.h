@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/document/debugger.h"
 #include "app/gui/document/examples.h"
 #include "app/gui/document/inspector.h"
 #include "app/gui/document/kernel_document.h"
@@ -43,6 +44,9 @@ public:
     void openLaunchFileAsText();
     /// Saves the headers that have edits, and runs the kernel.
     void run(const std::optional<Measurement>& measurement = {});
+    /// The run, and whatever observes it.
+    void stop();
+    bool isBusy() const;
     /// Lets the kernel's Python references run, now and later.
     void trustReferences();
     /// Of the kernel's last run.
@@ -50,6 +54,8 @@ public:
 
     QStringList recentFiles() const;
     Inspector* inspector() { return &m_inspector; }
+    Analyser* analyser() { return &m_analyser; }
+    Debugger* debugger() { return &m_debugger; }
     QSettings& settings() { return m_settings; }
     const DeviceList& devices() const { return m_devices; }
     const RunPreferences& preferences() const { return m_preferences; }
@@ -87,6 +93,8 @@ private:
     TextDocument* m_current = nullptr;
     KernelDocument* m_kernel = nullptr;
     Inspector m_inspector;
+    Analyser m_analyser{this};
+    Debugger m_debugger{this};
     Recovery m_recovery;
     QTimer m_recoveryTimer;
     QTimer m_watchTimer;

@@ -2,6 +2,7 @@
 
 #include "app/gui/common/note_label.h"
 #include "app/gui/editor/lexers.h"
+#include "core/workbench/heat.h"
 
 #include <QAccessible>
 #include <QEvent>
@@ -10,6 +11,8 @@
 namespace kpad::gui {
 namespace {
 
+constexpr int kHeatMargin = 3;
+constexpr int kStepMargin = 4;
 constexpr unsigned long kNoteStyle = 199; // Above the styles of any lexer.
 
 /// For screen readers, QScintilla counts the characters before the caret at each edit and move, even if none listens.
@@ -33,6 +36,14 @@ CodeView::CodeView(Language language, QWidget* parent) : QsciScintilla(parent), 
     for (int marker = 0; marker < PointedBar; ++marker)
         markerDefine(Background, marker);
     markerDefine(FullRectangle, PointedBar);
+    for (int level = 0; level < Heat::kLevels; ++level)
+        markerDefine(FullRectangle, FirstHeat + level);
+    markerDefine(Background, CurrentLine);
+    markerDefine(Circle, Breakpoint);
+    markerDefine(CircledPlus, ConditionalBreakpoint);
+    markerDefine(RightArrow, CurrentArrow);
+    setMarginMarkerMask(kHeatMargin, ((1 << Heat::kLevels) - 1) << FirstHeat);
+    setMarginMarkerMask(kStepMargin, 1 << Breakpoint | 1 << ConditionalBreakpoint | 1 << CurrentArrow);
     connect(
         verticalScrollBar(), &QScrollBar::actionTriggered, this,
         [this] {
@@ -104,6 +115,14 @@ void CodeView::applyLook() {
     setMarkerBackgroundColor(tint(colours.error, 0.15), Removed);
     setMarkerBackgroundColor(tint(colours.accent, 0.3), Pointed);
     setMarkerBackgroundColor(colours.accent, PointedBar);
+    for (int level = 0; level < Heat::kLevels; ++level)
+        setMarkerBackgroundColor(tint(level < 2 ? colours.warning : colours.error, 0.2 + 0.2 * level),
+                                 FirstHeat + level);
+    setMarkerBackgroundColor(tint(colours.warning, 0.4), CurrentLine);
+    for (const int marker : {Breakpoint, ConditionalBreakpoint, CurrentArrow}) {
+        setMarkerBackgroundColor(marker == CurrentArrow ? QColor(Qt::yellow) : colours.error, marker);
+        setMarkerForegroundColor(marker == CurrentArrow ? QColor(Qt::black) : colours.background, marker);
+    }
     SendScintilla(SCI_SETFOLDMARGINCOLOUR, 1UL, colours.background);
     SendScintilla(SCI_STYLESETFORE, kNoteStyle, colours.accent);
     SendScintilla(SCI_STYLESETBACK, kNoteStyle, colours.background);
@@ -126,6 +145,7 @@ void CodeView::fitMargins() {
     setMarginWidth(
         0, marginLineNumbers(0) ? widthOf(static_cast<int>(QString::number(std::max(lines(), 10)).size()) + 1) : 0);
     setMarginWidth(1, m_noteWidth == 0 ? 0 : widthOf(m_noteWidth + 1));
+    setMarginWidth(kStepMargin, m_hasStepMargin ? widthOf(2) : 0);
 }
 
 std::string CodeView::content() const {
@@ -136,6 +156,28 @@ std::string CodeView::content() const {
 void CodeView::setNoteWidth(int characters) {
     if (std::exchange(m_noteWidth, characters) != characters)
         fitMargins();
+}
+
+void CodeView::showHeatMargin(bool isShown) {
+    setMarginWidth(kHeatMargin, isShown ? 8 : 0);
+}
+
+void CodeView::showStepMargin() {
+    m_hasStepMargin = true;
+    for (int margin = 0; margin <= kStepMargin; ++margin)
+        setMarginSensitivity(margin, true);
+    fitMargins();
+}
+
+int CodeView::marginsWidth() const {
+    int total = 0;
+    for (int margin = 0; margin <= kStepMargin; ++margin)
+        total += marginWidth(margin);
+    return total;
+}
+
+int CodeView::caretLine() const {
+    return static_cast<int>(SendScintilla(SCI_LINEFROMPOSITION, SendScintilla(SCI_GETCURRENTPOS)));
 }
 
 void CodeView::setNote(int line, const std::string& note) {
@@ -157,13 +199,14 @@ void CodeView::redecorate() {
 
 void CodeView::decorateVisibleLines() {
     const auto [first, end] = visibleLines();
-    if (!m_decorator || !isVisible() || std::exchange(m_decorated, {first, end}) == std::pair(first, end))
+    if (m_decorators.empty() || !isVisible() || std::exchange(m_decorated, {first, end}) == std::pair(first, end))
         return;
     SendScintilla(SCI_MARKERDELETEALL, -1);
     if (m_language == Language::Ptx || m_language == Language::Sass)
         recolor(static_cast<int>(SendScintilla(SCI_POSITIONFROMLINE, first)),
                 static_cast<int>(SendScintilla(SCI_GETLINEENDPOSITION, end - 1)));
-    m_decorator(first, end);
+    for (const auto& decorate : m_decorators)
+        decorate(first, end);
 }
 
 void CodeView::paintEvent(QPaintEvent* event) {

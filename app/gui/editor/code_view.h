@@ -14,7 +14,18 @@ public:
     enum class Language : std::uint8_t { Plain, Cuda, Ptx, Sass };
 
     /// Markers that colour a line. The bands come first.
-    enum Marker : std::uint8_t { BandCount = 8, Added = BandCount, Removed, Pointed, PointedBar };
+    enum Marker : std::uint8_t {
+        BandCount = 8,
+        Added = BandCount,
+        Removed,
+        Pointed,
+        PointedBar,
+        CurrentLine,
+        Breakpoint,
+        ConditionalBreakpoint,
+        CurrentArrow,
+        FirstHeat
+    };
     static int bandOf(int sourceLine) { return sourceLine % BandCount; }
 
     explicit CodeView(Language language, QWidget* parent = nullptr);
@@ -25,11 +36,17 @@ public:
 
     /// `decorator` adds the markers and notes of the lines from `first` to before `end`. It is called only for those in
     /// view, so a text of any length costs the same.
-    void setDecorator(std::function<void(int first, int end)> decorator) { m_decorator = std::move(decorator); }
+    void addDecorator(std::function<void(int first, int end)> decorator) {
+        m_decorators.push_back(std::move(decorator));
+    }
     void redecorate();
     void markPointed(int line);
     void setNote(int line, const std::string& note);
     void setNoteWidth(int characters);
+    void showHeatMargin(bool isShown);
+    void showStepMargin();
+    int marginsWidth() const;
+    int caretLine() const;
 
     std::pair<int, int> visibleLines() const;
     /// -1 below the text.
@@ -49,10 +66,11 @@ private:
     void decorateVisibleLines();
 
     Language m_language;
-    std::function<void(int, int)> m_decorator;
+    std::vector<std::function<void(int, int)>> m_decorators;
     std::function<void()> m_onScrolled;
     std::pair<int, int> m_decorated;
     int m_noteWidth = 0;
+    bool m_hasStepMargin = false;
 };
 
 } // namespace kpad::gui

@@ -2,6 +2,7 @@
 
 #include "app/gui/common/qt_text.h"
 #include "app/gui/editor/source_links.h"
+#include "app/gui/editor/step_margin.h"
 
 #include <QTabBar>
 
@@ -41,6 +42,11 @@ EditorTabs::EditorTabs(Workspace* workspace, QWidget* parent) : QTabWidget(paren
     });
     connect(workspace, &Workspace::kernelChanged, this, &EditorTabs::showDiagnostics);
     connect(workspace->inspector(), &Inspector::marksChanged, this, &EditorTabs::showDiagnostics);
+    connect(
+        workspace->analyser(), &Analyser::checkChanged, this, [this, shown = std::shared_ptr<const Check>()]() mutable {
+            if (std::exchange(shown, m_workspace->analyser()->latestCheck()) != m_workspace->analyser()->latestCheck())
+                showDiagnostics();
+        });
     connect(workspace, &Workspace::revealRequested, this,
             [this](int line, int column) { currentPage()->editor()->goTo(line, column); });
     connect(this, &QTabWidget::currentChanged, workspace, [this] {
@@ -59,6 +65,8 @@ int EditorTabs::indexOf(const TextDocument* document) const {
 void EditorTabs::addPage(TextDocument* document) {
     auto* added = new EditorPage(document);
     new SourceLinks(added->editor(), document, m_workspace->inspector());
+    if (document->path().extension() != ".toml")
+        new StepMargin(added->editor(), document, m_workspace->debugger());
     addTab(added, {});
     const auto retitle = [this, document] {
         setTabText(indexOf(document),
@@ -74,6 +82,11 @@ void EditorTabs::showDiagnostics() {
     const KernelDocument* kernel = m_workspace->kernel();
     const Inspector* inspector = m_workspace->inspector();
     auto diagnostics = kernel ? kernel->result().diagnostics() : std::vector<Diagnostic>();
+    if (const auto& check = m_workspace->analyser()->latestCheck()) {
+        if (std::ranges::any_of(check->findings, &engine::Finding::isFatal) && kernel->result().fault)
+            diagnostics.pop_back(); // The finding says more.
+        std::ranges::copy(check->diagnostics(), std::back_inserter(diagnostics));
+    }
     if (!inspector->isStale() && m_workspace->settings().value("view/hints", true).toBool())
         std::ranges::transform(inspector->marks().hints, std::back_inserter(diagnostics), &inspect::Hint::diagnostic);
     for (int i = 0; i < count(); ++i) {

@@ -21,6 +21,18 @@ CodeView::Language languageOf(const fs::path& path) {
                                                                       : CodeView::Language::Cuda;
 }
 
+/// Scintilla does not wrap an annotation.
+QStringList wrapped(const QStringList& lines, int columns) {
+    QStringList rows;
+    for (QString rest : lines) {
+        for (qsizetype cut = 0; rest.size() > columns && (cut = rest.lastIndexOf(' ', columns)) > 0;
+             rest = rest.mid(cut + 1))
+            rows << rest.left(cut);
+        rows << rest;
+    }
+    return rows;
+}
+
 int indentOf(const QString& line) {
     return static_cast<int>(std::ranges::find_if(line, [](QChar c) { return c != ' ' && c != '\t'; }) - line.begin());
 }
@@ -149,7 +161,9 @@ void SourceEditor::showDiagnostics(const std::vector<Diagnostic>& diagnostics) {
     for (auto& [line, note] : notes) {
         note.first.removeDuplicates();
         const QString indent(indentation(line), ' ');
-        annotate(line, indent + note.first.mid(0, 6).join('\n' + indent), note.second);
+        const int columns = (viewport()->width() - marginsWidth()) / QFontMetrics(codeFont()).horizontalAdvance('n') -
+                            indentation(line);
+        annotate(line, indent + wrapped(note.first.mid(0, 6), std::max(columns, 40)).join('\n' + indent), note.second);
     }
 }
 

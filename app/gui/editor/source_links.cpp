@@ -1,4 +1,5 @@
 #include "app/gui/editor/source_links.h"
+#include "app/gui/common/qt_text.h"
 
 #include <QHelpEvent>
 #include <QToolTip>
@@ -8,7 +9,7 @@ namespace kpad::gui {
 SourceLinks::SourceLinks(CodeView* editor, const TextDocument* document, Inspector* inspector)
     : QObject(editor), m_editor(editor), m_document(document), m_inspector(inspector) {
     editor->viewport()->installEventFilter(this);
-    editor->setDecorator([this](int first, int end) { decorate(first, end); });
+    editor->addDecorator([this](int first, int end) { decorate(first, end); });
     editor->onScrolledByUser([this] {
         const auto [first, end] = m_editor->visibleLines();
         for (int line = first; line < end; ++line) {
@@ -29,6 +30,7 @@ SourceLinks::SourceLinks(CodeView* editor, const TextDocument* document, Inspect
         m_editor->redecorate();
     });
     connect(inspector, &Inspector::marksChanged, this, &SourceLinks::takeMarks);
+    connect(inspector, &Inspector::heatChanged, this, &SourceLinks::takeMarks);
     connect(inspector, &Inspector::lookChanged, editor, &CodeView::redecorate);
     connect(inspector, &Inspector::led, this, [this](const SourceLines& lines, const QObject* from) {
         if (from != this)
@@ -48,7 +50,10 @@ void SourceLinks::takeMarks() {
         most = std::max(most, entry->second.instructions);
     // The margin is there from the start, so that the text does not jump when the counts come.
     m_editor->setNoteWidth(
-        m_document->path().extension() == ".toml" ? 0 : std::max(static_cast<int>(std::to_string(most).size()), 2));
+        m_document->path().extension() == ".toml"
+            ? 0
+            : std::max(static_cast<int>(std::to_string(most).size()), m_inspector->heat() ? Heat::kNoteWidth : 2));
+    m_editor->showHeatMargin(m_inspector->heat() != nullptr);
     m_editor->redecorate();
 }
 
@@ -64,7 +69,12 @@ SourceLines SourceLinks::linkAt(int line) const {
 void SourceLinks::decorate(int first, int end) {
     for (int line = first; line < end; ++line) {
         const inspect::LineCount* count = countOf(line);
-        m_editor->setNote(line, count ? std::to_string(count->instructions) : "");
+        const Heat::Spot* spot = heatAt(line);
+        m_editor->setNote(line, spot                            ? spot->note()
+                                : count && !m_inspector->heat() ? std::to_string(count->instructions)
+                                                                : "");
+        if (spot)
+            m_editor->markerAdd(line, CodeView::FirstHeat + spot->level);
         if (count && count->isInnermost && m_inspector->showsColours())
             m_editor->markerAdd(line, CodeView::bandOf(placeOf(line).line));
         if (count && contains(m_inspector->pointed(), placeOf(line)))
@@ -86,7 +96,10 @@ bool SourceLinks::eventFilter(QObject* /*watched*/, QEvent* event) {
     } else if (event->type() == QEvent::ToolTip) {
         const auto* help = static_cast<QHelpEvent*>(event);
         const inspect::LineCount* count = countOf(m_editor->lineUnder(help->pos()));
-        if (count && help->x() < m_editor->marginWidth(0) + m_editor->marginWidth(1))
+        if (const Heat::Spot* spot = heatAt(m_editor->lineUnder(help->pos()));
+            spot && help->x() < m_editor->marginsWidth())
+            QToolTip::showText(help->globalPos(), qt(describeCounters(spot->counters)), m_editor);
+        else if (count && help->x() < m_editor->marginWidth(0) + m_editor->marginWidth(1))
             QToolTip::showText(help->globalPos(),
                                tr("%1 instructions from this line, with what is inlined here: %2")
                                    .arg(m_inspector->countedLanguage() == inspect::Language::Ptx ? "PTX" : "SASS")

@@ -2,6 +2,7 @@
 
 #include "app/gui/common/latest_job.h"
 #include "core/data/plane.h"
+#include "core/engine/observers/reports.h"
 #include "core/worker/outcome.h"
 
 namespace kpad::gui {
@@ -16,6 +17,8 @@ struct BufferChoice {
     std::optional<std::size_t> field; ///< Of a buffer of structs.
     bool showsRecords = false;        ///< A row for each struct, and a column for each field.
 
+    std::shared_ptr<const engine::WriterMap> writers; ///< Once a picture has asked for them.
+
     const Records& records() const { return outcome->buffers()[buffer].records; }
     Outcome::Part part() const { return {moment, field}; }
     /// A table of structs has cells of 8 bytes, which each hold the bits of a field.
@@ -27,6 +30,13 @@ struct BufferChoice {
     }
     ElementType typeOfColumn(std::uint64_t column) const {
         return showsRecords ? records().fields[column].type : form().type;
+    }
+    /// Where an element of form() lies in the buffer.
+    std::uint64_t byteOf(std::uint64_t index) const {
+        if (showsRecords)
+            return index / records().fields.size() * records().size +
+                   records().fields[index % records().fields.size()].offset;
+        return field ? index * records().size + records().fields[*field].offset : index * sizeOf(form().type);
     }
     const std::string& name() const { return outcome->buffers()[buffer].name; }
     bool operator==(const BufferChoice&) const = default;

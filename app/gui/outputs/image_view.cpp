@@ -101,7 +101,7 @@ void ImageView::paintEvent(QPaintEvent* /*event*/) {
     painter.drawImage(QRectF(m_origin + QPointF(real(window.column), real(window.row)) * m_scale, size),
                       m_picture.image);
     painter.setClipping(false);
-    if (m_picture.patch.plane.channels == 1)
+    if (m_picture.patch.plane.channels == 1 && m_colouring < Colouring::ByBlock)
         paintScale(painter);
 }
 
@@ -136,7 +136,7 @@ void ImageView::pan(QPointF by) {
     refresh();
 }
 
-void ImageView::describe(QPointF point) {
+std::optional<std::uint64_t> ImageView::describe(QPointF point) {
     const Patch& patch = m_picture.patch;
     const QPointF place = (point - m_origin) / m_scale;
     const auto sampled = [&](double at) {
@@ -148,7 +148,7 @@ void ImageView::describe(QPointF point) {
         place.x() >= 0 && place.y() >= 0 && patch.plane.has(row, column) ? patch.at(row, column) : nullptr;
     if (!element) {
         emit pointedAt({});
-        return;
+        return std::nullopt;
     }
     const ArrayForm& form = patch.choice.form();
     Shape coordinates = form.coordinates(patch.plane.flatIndex(row, column));
@@ -157,7 +157,13 @@ void ImageView::describe(QPointF point) {
         values << qt(formatElement(form.type, element + channel * sizeOf(form.type)));
     if (patch.plane.channels > 1)
         coordinates.pop_back();
-    emit pointedAt(qt(patch.choice.name() + formatShape(coordinates)) + " = " + values.join(", "));
+    const auto block = writerOf(patch.choice, Colouring::ByBlock, patch.plane.flatIndex(row, column));
+    const auto thread = writerOf(patch.choice, Colouring::ByThread, patch.plane.flatIndex(row, column));
+    emit pointedAt(qt(patch.choice.name() + formatShape(coordinates)) + " = " + values.join(", ") +
+                   (m_colouring >= Colouring::ByBlock && block && thread
+                        ? tr(", by thread %1 of block %2").arg(*thread).arg(*block)
+                        : QString()));
+    return patch.plane.flatIndex(row, column);
 }
 
 void ImageView::resizeEvent(QResizeEvent* /*event*/) {
@@ -169,7 +175,12 @@ void ImageView::wheelEvent(QWheelEvent* event) {
 }
 
 void ImageView::mousePressEvent(QMouseEvent* event) {
-    m_pointer = event->position();
+    m_pointer = m_pressed = event->position();
+}
+
+void ImageView::mouseReleaseEvent(QMouseEvent* event) {
+    if (const auto index = describe(event->position()); index && event->position() == m_pressed)
+        emit chosen(*index);
 }
 
 void ImageView::mouseMoveEvent(QMouseEvent* event) {

@@ -20,12 +20,15 @@ public:
 
 signals:
     void pointedAt(const QString& description);
+    /// By a click that does not drag. The index is flat, in the form that is shown.
+    void chosen(std::uint64_t index);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
@@ -36,7 +39,8 @@ private:
     void refresh();
     void zoom(double factor, QPointF fixed);
     void pan(QPointF by);
-    void describe(QPointF point);
+    /// Gives the flat index of the element there, if there is one.
+    std::optional<std::uint64_t> describe(QPointF point);
     void paintScale(QPainter& painter) const;
 
     BufferChoice m_choice;
@@ -47,6 +51,7 @@ private:
     double m_scale = 1; ///< Pixels for each element.
     QPointF m_origin;   ///< Where the first element's corner is.
     QPointF m_pointer;
+    QPointF m_pressed;
 };
 
 } // namespace kpad::gui

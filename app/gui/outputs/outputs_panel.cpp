@@ -42,11 +42,22 @@ OutputsPanel::OutputsPanel(Workspace* workspace, QWidget* parent) : QWidget(pare
     layout->addWidget(m_controls);
     layout->addWidget(m_stack, 1);
     layout->addWidget(m_player);
+    layout->addWidget(m_origin);
     layout->addLayout(makeFooter());
 
     const auto showPointed = [this](const QString& description) { m_pointed->setNote(description, &Theme::text); };
     connect(m_table, &TableView::pointedAt, this, showPointed);
     connect(m_image, &ImageView::pointedAt, this, showPointed);
+    const auto trace = [this](std::uint64_t index) {
+        if (m_choice.moment == Outcome::kAfter)
+            m_origin->trace(m_choice.buffer, m_choice.byteOf(index));
+    };
+    connect(m_table, &TableView::chosen, this, trace);
+    connect(m_image, &ImageView::chosen, this, trace);
+    connect(&m_writersJob, &StoppableJob::changed, this, [this] {
+        m_pointed->setNote(m_writersJob.isBusy() ? tr("Replaying on the CPU engine…") : m_writersJob.problem(),
+                           m_writersJob.isBusy() ? &Theme::faint : &Theme::error);
+    });
     connect(m_player, &FramePlayer::momentChanged, this, &OutputsPanel::showChoice);
     connect(workspace, &Workspace::kernelChanged, this, &OutputsPanel::refresh);
     connect(workspace, &Workspace::activityChanged, this, &OutputsPanel::showFreshness);
@@ -80,7 +91,7 @@ QLayout* OutputsPanel::makeHeader() {
     m_index->setToolTip(tr("A flat index, or coordinates between commas"));
     m_index->setMaximumWidth(fontMetrics().horizontalAdvance("00000000000000"));
     name(m_colouring, "colouring", tr("Colours"));
-    m_colouring->addItems({tr("Automatic"), tr("Heat map"), tr("Grey")});
+    m_colouring->addItems({tr("Automatic"), tr("Heat map"), tr("Grey"), tr("By block"), tr("By thread")});
     m_pointed->setObjectName("pointed");
     m_pointed->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     m_pointed->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -153,6 +164,7 @@ void OutputsPanel::refresh() {
 void OutputsPanel::showOutcome(bool isSameKernel) {
     const Outcome* outcome = m_choice.outcome.get();
     m_worstShown = 0;
+    m_origin->clear();
     const QVariant shown = isSameKernel ? m_buffers->currentData() : QVariant();
     if (!isSameKernel) {
         m_chosenModes.clear();
@@ -187,6 +199,8 @@ void OutputsPanel::showOutcome(bool isSameKernel) {
 void OutputsPanel::chooseBuffer() {
     m_choice.buffer = static_cast<std::size_t>(std::max(m_buffers->currentIndex(), 0));
     m_choice.field.reset();
+    m_choice.writers.reset();
+    m_writersJob.stop();
     m_choice.showsRecords = false;
     offerFields();
     if (m_choice.outcome) {
@@ -232,6 +246,9 @@ void OutputsPanel::showChoice() {
     m_slices->setExtents(extents);
     m_choice.leading = m_slices->indices();
     m_choice.moment = m_input->isChecked() ? Outcome::kBefore : m_player->moment();
+    if (m_choice.outcome && mode() == Image && m_image->colouring() >= Colouring::ByBlock && !m_choice.writers &&
+        !m_writersJob.isBusy())
+        findWriters();
     // A hidden view lets go of its buffer, so that an old run's memory is freed.
     for (const Chart& view : m_views)
         view.view->showBuffer(view.widget == m_stack->currentWidget() ? m_choice : BufferChoice());
@@ -243,6 +260,18 @@ void OutputsPanel::showChoice() {
             return choice.outcome ? choice.outcome->summary(choice.buffer, choice.part()).text(choice.form().type) : "";
         },
         [this](const std::string& text) { m_summary->setNote(qt(text), &Theme::text); });
+}
+
+void OutputsPanel::findWriters() {
+    m_writersJob.run(
+        [run = m_kernel->lastRun(), buffer = m_choice.buffer,
+         options = m_workspace->analyser()->options().run](const std::stop_token& stop) {
+            return std::make_shared<const engine::WriterMap>(mapWriters(run, buffer, {options, stop}));
+        },
+        [this](const std::shared_ptr<const engine::WriterMap>& writers) {
+            m_choice.writers = writers;
+            showChoice();
+        });
 }
 
 void OutputsPanel::showVerdict() {

@@ -4,6 +4,7 @@
 #include "app/gui/outputs/charts.h"
 #include "app/gui/outputs/frame_player.h"
 #include "app/gui/outputs/image_view.h"
+#include "app/gui/outputs/origin_bar.h"
 #include "app/gui/outputs/slice_picker.h"
 #include "app/gui/outputs/table_view.h"
 
@@ -35,6 +36,7 @@ private:
     void chooseBuffer();
     void offerFields();
     void showChoice();
+    void findWriters();
     void showVerdict();
     void showFreshness();
     void goTo(std::uint64_t flatIndex);
@@ -48,6 +50,8 @@ private:
     std::size_t m_worstShown = 0;
     LatestJob m_summaryJob;
     LatestJob m_saveJob;
+    StoppableJob m_writersJob;
+    OriginBar* m_origin = new OriginBar(m_workspace);
 
     QWidget* m_controls = new QWidget;
     QComboBox* m_buffers = new QComboBox;

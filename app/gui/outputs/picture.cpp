@@ -22,6 +22,16 @@ QRgb blend(QRgb under, QRgb over, double share) {
     return qRgb(mix(qRed), mix(qGreen), mix(qBlue));
 }
 
+/// Neighbouring blocks, or warps, are far apart in hue, and a warp's lanes run from dark to light.
+QRgb writerColour(std::uint32_t writer, Colouring colouring) {
+    constexpr std::uint64_t kGoldenAngle = 137;
+    const bool isThread = colouring == Colouring::ByThread;
+    const std::uint32_t group = isThread ? writer / engine::kWarpSize : writer;
+    return QColor::fromHsl(static_cast<int>((210 + group * kGoldenAngle) % 360), 170,
+                           static_cast<int>(isThread ? 70 + 4 * (writer % engine::kWarpSize) : 100 + 35 * (writer % 3)))
+        .rgb();
+}
+
 std::pair<double, double> scaleOf(const BufferChoice& choice, bool isColour) {
     Summary range = choice.outcome->summary(
         choice.buffer, {choice.moment == Outcome::kBefore ? Outcome::kBefore : Outcome::kAfter, choice.field});
@@ -48,6 +58,16 @@ QRgb scaleColour(Colouring colouring, double share) {
     return blend(kStops[below], kStops[below + 1], place - static_cast<double>(below));
 }
 
+std::optional<std::uint32_t> writerOf(const BufferChoice& choice, Colouring colouring, std::uint64_t index) {
+    if (!choice.writers || index >= choice.form().count())
+        return std::nullopt;
+    const Bytes& writers = colouring == Colouring::ByBlock ? choice.writers->blocks : choice.writers->threads;
+    const auto writer = loadAs<std::uint32_t>(
+        &writers[choice.byteOf(index) / sizeOf(choice.outcome->buffers()[choice.buffer].form.type) *
+                 sizeof(std::uint32_t)]);
+    return writer == engine::WriterMap::kNobody ? std::nullopt : std::optional(writer);
+}
+
 Picture Picture::render(const BufferChoice& choice, const Plane& plane, const PlaneWindow& window,
                         Colouring colouring) {
     const bool isColour = plane.channels == 3;
@@ -62,6 +82,19 @@ Picture Picture::render(const BufferChoice& choice, const Plane& plane, const Pl
         QImage(static_cast<int>(window.columns), static_cast<int>(window.rows), QImage::Format_ARGB32_Premultiplied),
         low, high};
     picture.image.fill(Qt::transparent);
+
+    if (colouring >= Colouring::ByBlock) {
+        for (int y = 0; y < picture.image.height(); ++y) {
+            for (int x = 0; x < picture.image.width(); ++x) {
+                const std::uint64_t index =
+                    plane.flatIndex(window.row + static_cast<std::uint64_t>(y) * window.step,
+                                    window.column + static_cast<std::uint64_t>(x) * window.step);
+                if (const auto writer = writerOf(choice, colouring, index))
+                    picture.image.setPixel(x, y, writerColour(*writer, colouring));
+            }
+        }
+        return picture;
+    }
 
     std::array<QRgb, 256> palette{};
     for (std::size_t i = 0; i < palette.size(); ++i)

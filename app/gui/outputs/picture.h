@@ -6,7 +6,7 @@
 
 namespace kpad::gui {
 
-enum class Colouring : std::uint8_t { Automatic, Heat, Grey };
+enum class Colouring : std::uint8_t { Automatic, Heat, Grey, ByBlock, ByThread };
 
 /// A patch turned into pixels, one for each element that was fetched.
 struct Picture {
@@ -19,6 +19,9 @@ struct Picture {
     static Picture render(const BufferChoice& choice, const Plane& plane, const PlaneWindow& window,
                           Colouring colouring);
 };
+
+/// The flat index of the block, or of the thread in its block, that wrote an element; none if that is not known.
+std::optional<std::uint32_t> writerOf(const BufferChoice& choice, Colouring colouring, std::uint64_t index);
 
 /// The colour at `share`, from 0 to 1, along a scale whose lightness rises evenly.
 QRgb scaleColour(Colouring colouring, double share);

@@ -229,6 +229,11 @@ void TableView::describeSelection() {
                        " = " + value);
 }
 
+void TableView::chooseSelection() {
+    if (m_choice.outcome && m_plane.has(m_selected.row, m_selected.column))
+        emit chosen(m_plane.flatIndex(m_selected.row, m_selected.column));
+}
+
 void TableView::resizeEvent(QResizeEvent* /*event*/) {
     layOut();
 }
@@ -249,6 +254,7 @@ void TableView::mousePressEvent(QMouseEvent* event) {
         return;
     m_selected = {visibleCells().row, visibleCells().column};
     moveSelection(at.y() / m_cell.height(), at.x() / m_cell.width());
+    chooseSelection();
 }
 
 void TableView::keyPressEvent(QKeyEvent* event) {
@@ -260,6 +266,8 @@ void TableView::keyPressEvent(QKeyEvent* event) {
         {Qt::Key_Home, {-kFar, -kFar}}, {Qt::Key_End, {kFar, kFar}}};
     if (event->matches(QKeySequence::Copy))
         QApplication::clipboard()->setText(selectedText());
+    else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
+        chooseSelection();
     else if (const auto move = moves.find(event->key()); move != moves.end())
         moveSelection(move->second.first, move->second.second);
     else

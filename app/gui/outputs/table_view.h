@@ -23,6 +23,8 @@ public:
 
 signals:
     void pointedAt(const QString& description);
+    /// By a click or by Enter. The index is flat, in the form that is shown.
+    void chosen(std::uint64_t index);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -43,6 +45,7 @@ private:
     void fetchVisible();
     void moveSelection(std::int64_t rows, std::int64_t columns);
     void describeSelection();
+    void chooseSelection();
     void paintHeaders(QPainter& painter, const PlaneWindow& visible) const;
     QString columnTitle(std::uint64_t column) const;
     QRect cellRect(std::uint64_t rowOffset, std::uint64_t columnOffset) const;

@@ -83,6 +83,7 @@ void MainWindow::addPanels() {
     addDock(Code, tr("Diff"), "diffDock", new DiffPanel(m_workspace));
     addDock(Log, tr("Log"), "logDock", new LogPanel(m_workspace));
     QDockWidget* outputsDock = addDock(Results, tr("Outputs"), "outputsDock", new OutputsPanel(m_workspace));
+    addAnalysisPanels();
     addDock(Results, tr("Resources"), "resourcesDock", new ResourcesPanel(m_workspace));
     auto* timings = new TimingsPanel(m_workspace);
     connect(addDock(Results, tr("History"), "timingsDock", timings), &QDockWidget::visibilityChanged, timings,

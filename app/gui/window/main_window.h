@@ -11,6 +11,7 @@ namespace kpad::gui {
 class BenchPanel;
 class EditorTabs;
 class LaunchPanel;
+class StepperPanel;
 
 class MainWindow : public QMainWindow {
     Q_OBJECT
@@ -38,11 +39,17 @@ private:
     void addHelpMenu();
     void zoomTo(int points);
 
+    // main_window_analysis.cpp
+    void addAnalysisPanels();
+    QList<QAction*> addAnalysisItems(QMenu* menu);
+    void addDebugMenu();
+
     Workspace* m_workspace;
     FileCommands m_files;
     EditorTabs* m_tabs = nullptr;
     LaunchPanel* m_launch = nullptr;
     BenchPanel* m_bench = nullptr;
+    StepperPanel* m_stepper = nullptr;
     /// Each group shares a place, as tabs.
     enum Group : std::uint8_t { Form, Code, Log, Results, GroupCount };
     std::array<std::vector<QDockWidget*>, GroupCount> m_docks;

@@ -3,6 +3,7 @@
 #include "app/gui/launch/launch_panel.h"
 #include "app/gui/timings/bench_panel.h"
 #include "app/gui/window/main_window.h"
+#include "app/gui/window/menu_items.h"
 #include "app/gui/window/run_bar.h"
 
 #include <QActionGroup>
@@ -13,29 +14,6 @@
 #include <QMessageBox>
 
 namespace kpad::gui {
-namespace {
-
-QAction* addItem(QMenu* menu, const QString& title, const QList<QKeySequence>& keys,
-                 const std::function<void()>& action) {
-    QAction* item = menu->addAction(title);
-    item->setObjectName(QString(title).remove('&'));
-    item->setShortcuts(keys);
-    QObject::connect(item, &QAction::triggered, menu, action);
-    return item;
-}
-
-void addSwitch(QMenu* menu, const QString& title, bool isOn, const std::function<void(bool)>& apply) {
-    QAction* item = addItem(menu, title, {}, [] {});
-    item->setCheckable(true);
-    item->setChecked(isOn);
-    QObject::connect(item, &QAction::toggled, menu, apply);
-}
-
-QKeySequence keys(const char* text) {
-    return {QString(text)};
-}
-
-} // namespace
 
 void MainWindow::addFileMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
@@ -115,7 +93,7 @@ void MainWindow::addRunMenu() {
         m_launch->commitTyping();
         m_workspace->run();
     });
-    QAction* stop = addItem(menu, tr("&Stop"), {keys("Shift+F5")}, [this] { m_workspace->kernel()->stop(); });
+    QAction* stop = addItem(menu, tr("&Stop"), {keys("Shift+F5")}, [this] { m_workspace->stop(); });
     QAction* measure = addItem(menu, tr("&Benchmark"), {keys("F6")}, [this] {
         m_launch->commitTyping();
         m_bench->parentWidget()->show();
@@ -123,6 +101,7 @@ void MainWindow::addRunMenu() {
         m_bench->start();
     });
     measure->setToolTip(tr("Save, run, and time by many samples (F6)"));
+    const QList<QAction*> tools = QList{measure} + addAnalysisItems(menu);
     run->setToolTip(tr("Save and run (F5)"));
     stop->setToolTip(tr("Stop (Shift+F5)"));
     addItem(menu, tr("Edit &Launch File as Text"), {}, [this] { m_workspace->openLaunchFileAsText(); });
@@ -137,15 +116,26 @@ void MainWindow::addRunMenu() {
             m_workspace->setPreferences(preferences);
         });
     }
-    const auto enable = [this, run, stop, measure] {
-        const KernelDocument* kernel = m_workspace->kernel();
-        run->setEnabled(kernel != nullptr);
-        measure->setEnabled(kernel != nullptr);
-        stop->setEnabled(kernel && kernel->activity() != KernelDocument::Activity::Idle);
+    const auto setChecks = [this](bool isOn) {
+        m_workspace->settings().setValue("run/checksAfter", isOn);
+        m_workspace->analyser()->setChecksAfterRuns(isOn);
+    };
+    setChecks(m_workspace->settings().value("run/checksAfter", true).toBool());
+    addSwitch(menu, tr("Check &After Small Runs"), m_workspace->settings().value("run/checksAfter").toBool(),
+              setChecks);
+
+    const auto enable = [this, run, stop, tools] {
+        for (QAction* action : QList{run} + tools)
+            action->setEnabled(m_workspace->kernel() != nullptr);
+        stop->setEnabled(m_workspace->isBusy());
     };
     connect(m_workspace, &Workspace::activityChanged, this, enable);
+    connect(m_workspace->analyser(), &Analyser::checkChanged, this, enable);
+    connect(m_workspace->analyser(), &Analyser::profileChanged, this, enable);
+    connect(m_workspace->debugger(), &Debugger::changed, this, enable);
     enable();
-    addToolBar(new RunBar(m_workspace, run, stop, measure));
+    addToolBar(new RunBar(m_workspace, run, stop, tools));
+    addDebugMenu();
 
     QMenu* exampleMenu = menuBar()->addMenu(tr("E&xamples"));
     for (const Example& example : examples())

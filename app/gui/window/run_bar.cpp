@@ -22,7 +22,7 @@ QIcon shapeIcon(const QPolygon& outline, const QColor& colour) {
 
 } // namespace
 
-RunBar::RunBar(Workspace* workspace, QAction* run, QAction* stop, QAction* measure, QWidget* parent)
+RunBar::RunBar(Workspace* workspace, QAction* run, QAction* stop, const QList<QAction*>& tools, QWidget* parent)
     : QToolBar(tr("Run"), parent), m_workspace(workspace), m_run(run), m_stop(stop) {
     setObjectName("runBar");
     setMovable(false);
@@ -30,7 +30,7 @@ RunBar::RunBar(Workspace* workspace, QAction* run, QAction* stop, QAction* measu
     toggleViewAction()->setVisible(false);
     addAction(run);
     addAction(stop);
-    addAction(measure);
+    addActions(tools);
     addSeparator();
     addLabelled(tr("Device"), m_device, "device");
     addLabelled(tr("Architecture"), m_architecture, "architecture");

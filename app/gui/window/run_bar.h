@@ -12,7 +12,7 @@ namespace kpad::gui {
 /// Run and Stop, and where and how to run.
 class RunBar : public QToolBar {
 public:
-    RunBar(Workspace* workspace, QAction* run, QAction* stop, QAction* measure, QWidget* parent = nullptr);
+    RunBar(Workspace* workspace, QAction* run, QAction* stop, const QList<QAction*>& tools, QWidget* parent = nullptr);
 
 protected:
     void changeEvent(QEvent* event) override;

@@ -1,6 +1,7 @@
 #include "app/gui/window/status_line.h"
 
 #include "app/gui/common/qt_text.h"
+#include "core/support/text.h"
 
 namespace kpad::gui {
 
@@ -14,6 +15,7 @@ StatusLine::StatusLine(Workspace* workspace, QWidget* parent) : QStatusBar(paren
     addWidget(m_text, 1);
     addPermanentWidget(m_progress);
     connect(workspace, &Workspace::activityChanged, this, &StatusLine::refresh);
+    connect(workspace->analyser(), &Analyser::checkChanged, this, &StatusLine::refresh);
     refresh();
 }
 
@@ -25,8 +27,11 @@ void StatusLine::refresh() {
     if (!kernel) {
         m_text->setNote(tr("Open a kernel, or an example from the Examples menu."), &Theme::faint);
     } else if (activity == Activity::Idle) {
-        m_text->setNote(qt(kernel->result().headline()),
-                        kernel->result().status == Status::Ok ? &Theme::text : &Theme::error);
+        const auto& check = m_workspace->analyser()->latestCheck();
+        const std::size_t findings = check ? check->findings.size() : 0;
+        m_text->setNote(qt(kernel->result().headline() +
+                           (findings == 0 ? "" : " · ✗ the check has " + countOf(findings, "finding"))),
+                        kernel->result().status == Status::Ok && findings == 0 ? &Theme::text : &Theme::error);
     } else {
         m_text->setNote(activity == Activity::Compiling ? tr("Compiling…")
                                                         : tr("Running on %1…").arg(qt(kernel->result().device.name)),

@@ -27,7 +27,7 @@ KernelSource::KernelSource(const Subject& subject, const LoadedModule& module, c
     addVariables(subject, module, launch);
     addBuffers(subject, launch.memory);
     for (std::size_t i = 0; i < m_arrays.size(); ++i)
-        m_arraysByHome.emplace(std::pair(m_arrays[i].window, m_arrays[i].routine), i);
+        m_arraysByWindow.emplace(m_arrays[i].window, i);
 }
 
 void KernelSource::readLines(const Subject& subject, const ptx::Module& module, const DecodedKernel& kernel) {
@@ -94,9 +94,8 @@ void KernelSource::addVariables(const Subject& subject, const LoadedModule& modu
         for (const auto& [variable, offset] : routine.variables)
             if (variable->space == ptx::Space::Shared && !declared.contains(variable->name) && !variable->isExternal)
                 undeclared[variable->name] = variable->size();
-        const auto inferred = undeclared.empty() || !subject.isDebugBuild()
-                                  ? std::map<std::string, Field>()
-                                  : inferArrayTypes(*routine.function, undeclared);
+        const auto inferred =
+            undeclared.empty() ? std::map<std::string, Field>() : inferArrayTypes(*routine.function, undeclared);
         for (const auto& [variable, offset] : routine.variables) {
             const std::string& name = variable->name;
             if (variable->space == ptx::Space::Shared) {
@@ -137,6 +136,19 @@ std::uint32_t KernelSource::site(const Block& block, std::uint32_t frame, const 
     while (serial > 0 && m_lineIds[serial] == 0)
         --serial;
     return serial;
+}
+
+bool KernelSource::isFirstCodeFrom(const ptx::SourceLine& place, std::uint32_t serial) const {
+    constexpr int kReach = 5; // Any farther, and it is more likely meant for another function.
+    const ptx::SourceLine& own = line(serial);
+    if (own.line < place.line || own.line > place.line + kReach || fs::path(own.file).lexically_normal() != place.file)
+        return false;
+    const auto hasCode = [&](int from, int to) {
+        return std::ranges::any_of(m_lines, [&](const ptx::SourceLine& each) {
+            return each.line >= from && each.line < to && each.file == own.file;
+        });
+    };
+    return own.line == place.line || (!hasCode(place.line, own.line) && hasCode(place.line - kReach, place.line));
 }
 
 std::string KernelSource::referTo(std::uint32_t serial, std::uint32_t from) const {
@@ -192,15 +204,27 @@ std::uint64_t KernelSource::offsetIn(const NamedArray& array, Block& block, std:
 
 KernelSource::Element KernelSource::find(Block& block, std::uint64_t address) const {
     const Window window = address < startOf(Window::Count) ? static_cast<Window>(address >> kSlotShift) : Window::Null;
-    std::uint32_t frame = block.activeFrame();
-    while (window == Window::Local && startOf(Window::Local) + block.frame(frame).stackBase > address)
-        frame = block.frame(frame).caller;
-    for (auto [each, end] =
-             m_arraysByHome.equal_range({window, window == Window::Local ? block.frame(frame).routine : 0});
-         each != end; ++each)
-        if (const NamedArray& array = m_arrays[each->second]; array.holds(offsetIn(array, block, address), 1))
-            return {&array, offsetIn(array, block, address)};
-    return {};
+    const auto elementIn = [&](std::size_t index) {
+        const std::uint64_t offset = offsetIn(m_arrays[index], block, address);
+        return m_arrays[index].holds(offset, 1) ? Element{&m_arrays[index], offset} : Element();
+    };
+    if (window != Window::Local) {
+        for (auto [each, end] = m_arraysByWindow.equal_range(window); each != end; ++each)
+            if (const Element element = elementIn(each->second); element.array)
+                return element;
+        return {};
+    }
+    std::uint32_t index = block.activeFrame();
+    while (startOf(Window::Local) + block.frame(index).stackBase > address)
+        index = block.frame(index).caller;
+    const auto depot = m_depots.find(block.frame(index).routine);
+    const auto next = depot == m_depots.end()
+                          ? m_arrayIndex.begin()
+                          : m_arrayIndex.upper_bound(
+                                {depot->second.first, address - startOf(Window::Local) - block.frame(index).stackBase});
+    return next == m_arrayIndex.begin() || std::prev(next)->first.first != depot->second.first
+               ? Element()
+               : elementIn(std::prev(next)->second);
 }
 
 std::string KernelSource::describe(Block& block, std::uint64_t address) const {

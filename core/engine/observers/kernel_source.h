@@ -37,6 +37,8 @@ public:
     /// Equal for ops of the same line, and zero for one in the toolkit's code.
     std::uint32_t lineId(std::uint32_t serial) const { return m_lineIds[serial]; }
     const ptx::SourceLine& line(std::uint32_t serial) const { return m_lines[m_lineIds[serial]]; }
+    /// Whether the op is on that line, or on the next with code if the kernel has code before it but none on it.
+    bool isFirstCodeFrom(const ptx::SourceLine& place, std::uint32_t serial) const;
     /// Whether the user wrote it, and not a function of the toolkit that was called or inlined.
     bool isUsersOwn(const Op& op) const { return m_isUsersOwn[op.serial]; }
     /// The serial of the op itself if it is in the user's code, and else of the call that led there.
@@ -65,7 +67,7 @@ private:
     std::vector<bool> m_isUsersOwn;
     std::vector<ptx::SourceLine> m_lines{1};
     std::vector<NamedArray> m_arrays;
-    std::multimap<std::pair<Window, std::uint32_t>, std::size_t> m_arraysByHome;
+    std::multimap<Window, std::size_t> m_arraysByWindow;
     /// By PTX name, and offset: the variables in a function's local depot share one name.
     std::map<std::pair<std::string, std::uint64_t>, std::size_t> m_arrayIndex;
     std::map<std::uint32_t, std::pair<std::string, std::uint64_t>> m_depots; ///< By routine: its name and its offset.

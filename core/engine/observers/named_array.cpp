@@ -38,7 +38,8 @@ struct Indexing {
     std::vector<std::uint64_t> strides;
 };
 
-Field typeFrom(const std::vector<std::uint64_t>& strides, const Field& scalar, std::uint64_t size) {
+Field typeFrom(std::vector<std::uint64_t> strides, const Field& scalar, std::uint64_t size) {
+    std::ranges::sort(strides, std::greater());
     Field type = strides.empty() || strides.back() == scalar.size ? scalar : Field{.size = strides.back()};
     for (auto stride = strides.rbegin(); stride != strides.rend(); ++stride)
         if (*stride > type.size && *stride % type.size == 0 && size % *stride == 0)

@@ -28,7 +28,7 @@ Field arrayOf(Field element, std::uint64_t bytes);
 /// A buffer's elements, or its structs, in one dimension, as a kernel indexes them.
 Field elementOf(const PlannedBuffer& buffer);
 
-/// The types of a -G build's variables, from the strides by which its code indexes them. NVRTC's DWARF leaves out the
+/// The types of a function's variables, from the strides by which its code indexes them. NVRTC's DWARF leaves out the
 /// __shared__ variables that are declared in a function.
 std::map<std::string, Field> inferArrayTypes(const ptx::Function& function,
                                              const std::map<std::string, std::uint64_t>& sizes);

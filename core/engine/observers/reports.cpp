@@ -40,6 +40,12 @@ std::string Finding::text() const {
     return shortPlace(place) + ": " + message;
 }
 
+std::string Finding::labelledText() const {
+    std::string all = text();
+    return all.insert(std::min(all.find('\n'), all.size()),
+                      fmt::format(" [{}{}]", kindName(), count > 1 ? fmt::format(", at least {} times", count) : ""));
+}
+
 Traffic& Traffic::operator+=(const Traffic& other) {
     requests += other.requests;
     cost += other.cost;

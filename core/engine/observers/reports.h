@@ -36,6 +36,8 @@ struct Finding {
     std::string_view kindName() const;
     /// "saxpy.cu:7: thread ..."
     std::string text() const;
+    /// The same, with its kind and its count after the first line.
+    std::string labelledText() const;
 };
 
 /// The requests of warps to one kind of memory in one direction.

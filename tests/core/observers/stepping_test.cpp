@@ -95,17 +95,18 @@ TEST_CASE("stepping back retraces every step, across blocks and past the end", "
 
 TEST_CASE("an element names its writer and what that read, and leads to the very store", "[stepper]") {
     Stepping stepping;
-    const auto build = debugBuildOf(stepping.sandbox.workbench(), stepping.bound, {});
-    CHECK(traceElement(*build, stepping.bound, 0, 4 * 199, {}).text() == "No thread wrote out[199].");
-    const engine::ElementOrigin origin = traceElement(*build, stepping.bound, 0, 4 * 101, {});
+
+    CHECK(traceElement(stepping.sandbox.workbench(), stepping.bound, 0, 4 * 199, {}).text() ==
+          "No thread wrote out[199].");
+    const engine::ElementOrigin origin = traceElement(stepping.sandbox.workbench(), stepping.bound, 0, 4 * 101, {});
     CHECK(origin.text() ==
           "out[101] was written by thread (37,0,0) of block (1,0,0) at kernel.cu:10, which had read in[0], in[101].");
     const StepView view =
         stepping.session.perform({.kind = Kind::GoTo, .target = origin.point.value_or(engine::ExecutionPoint())}, {});
     CHECK(view.block == Dim3{1, 0, 0});
     CHECK(view.threads.at(view.lane.value_or(0)) == "(37,0,0)");
-    CHECK_THAT(std::string(split(stepping.session.ptx(), '\n').at(static_cast<std::size_t>(view.ptxLine - 1))),
-               says("st."));
+    const auto code = stepping.session.codeAround(view.ptxLine);
+    CHECK_THAT(code.lines.at(code.next), says("st."));
 
     const engine::WriterMap map = mapWriters(stepping.bound, 0, {});
     CHECK(loadAs<std::uint32_t>(&map.blocks[4 * 101]) == 1);

@@ -78,7 +78,7 @@ std::optional<unsigned> Stepper::stopAt(Follower& follower, Block& block, const 
 std::optional<unsigned> Stepper::stopAtBreakpoint(Follower& follower, Block& block, const Op& op,
                                                   std::uint32_t entering) {
     for (const Breakpoint& breakpoint : entering == 0 ? std::span<const Breakpoint>() : m_command.breakpoints) {
-        if (breakpoint.place != source().line(op.serial))
+        if (!source().isFirstCodeFrom(breakpoint.place, op.serial))
             continue;
         const auto [match, isNew] = follower.matches.try_emplace(breakpoint.condition);
         if (isNew)

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "app/gui/analysis/grid_model.h"
+#include "app/gui/common/note_label.h"
+#include "app/gui/document/debugger.h"
+
+#include <QComboBox>
+#include <QListWidget>
+#include <QTableView>
+
+namespace kpad::gui {
+
+/// Where the stepped block's warps stand, one warp's values lane by lane, and the block's shared memory.
+class StepperPanel : public QWidget {
+public:
+    explicit StepperPanel(Debugger* debugger);
+
+    /// Gives each a button.
+    void offer(const QList<QAction*>& commands);
+
+private:
+    void refresh();
+    void showHeadline();
+    void showValues();
+    void showLanes(const std::vector<engine::StepView::Row>& rows, const std::vector<engine::StepView::Row>& earlier);
+    void showShared(std::size_t array);
+    void fitColumns(qsizetype characters);
+
+    Debugger* m_debugger;
+    engine::StepView m_view;
+    engine::StepView m_earlier; ///< To mark what a step has changed.
+    QHBoxLayout* m_commands = nullptr;
+    NoteLabel* m_headline = new NoteLabel;
+    NoteLabel* m_news = new NoteLabel(&Theme::error);
+    QComboBox* m_shown = new QComboBox;
+    QListWidget* m_warps = new QListWidget;
+    QListWidget* m_code = new QListWidget;
+    QTableView* m_values = new QTableView;
+    GridModel* m_model = new GridModel(this);
+};
+
+} // namespace kpad::gui

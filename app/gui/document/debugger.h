@@ -1,0 +1,72 @@
+#pragma once
+
+#include "app/gui/document/analyser.h"
+#include "core/workbench/step_session.h"
+
+namespace kpad::gui {
+
+/// The breakpoints, and the run that is being stepped through. That ends when the kernel is run or bound again.
+class Debugger : public QObject {
+    Q_OBJECT
+
+public:
+    using Kind = engine::StepCommand::Kind;
+
+    explicit Debugger(Workspace* workspace);
+
+    /// Their lines are those of the text as it stands, and move with its edits.
+    const engine::Breakpoint* breakpointAt(const ptx::SourceLine& place) const;
+    void toggleBreakpoint(const ptx::SourceLine& place);
+    /// Also sets a breakpoint if there is none. Throws if the condition is no good.
+    void setCondition(const ptx::SourceLine& place, const std::string& condition);
+
+    /// Starts a run if there is none: at the first line, or with Continue at the first breakpoint.
+    void move(Kind kind);
+    void lookAt(unsigned warp);
+    void stepBack();
+    /// Starts a run of `subject` that stops there.
+    void goTo(const Result& subject, const engine::ExecutionPoint& point);
+    /// Gives up the command at hand, and stays where the last one stopped.
+    void interrupt() { m_job.stop(); }
+    void end();
+
+    /// Null while there is no run.
+    const engine::StepView* view() const { return m_state ? &m_state->view : nullptr; }
+    bool canStepBack() const { return m_state && m_state->canStepBack; }
+    const std::vector<std::string>& nearbyCode() const { return m_state->code.lines; }
+    std::size_t nextInstruction() const { return m_state->code.next; }
+    const StoppableJob& job() const { return m_job; }
+
+signals:
+    void changed();
+    void breakpointsChanged();
+    /// A command has been given, so the panel should come forward.
+    void engaged();
+
+private:
+    struct Run {
+        std::shared_ptr<Workbench> workbench;
+        Result subject;
+        bool isInDebugBuild;
+        AnalysisOptions options;
+        std::optional<StepSession> session; ///< Only jobs touch it, and they take turns.
+    };
+    struct State {
+        engine::StepView view;
+        StepSession::Code code;
+        bool canStepBack = false;
+    };
+
+    void begin(const Result& subject, bool isInDebugBuild);
+    /// With no command, steps back.
+    void perform(const std::optional<engine::StepCommand>& command);
+    void followEdits(const TextDocument* document);
+
+    Workspace* m_workspace;
+    std::vector<engine::Breakpoint> m_breakpoints;
+    std::shared_ptr<Run> m_run;
+    std::shared_ptr<const State> m_state;
+    StoppableJob m_job;
+};
+
+} // namespace kpad::gui

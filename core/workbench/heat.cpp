@@ -1,0 +1,48 @@
+#include "core/workbench/heat.h"
+
+namespace kpad {
+namespace {
+
+template <class Key>
+void grade(std::map<Key, Heat::Spot>& spots) {
+    std::uint64_t most = 1;
+    for (const auto& [key, spot] : spots)
+        most = std::max(most, spot.counters.executions);
+    for (auto& [key, spot] : spots)
+        spot.level = static_cast<int>(spot.counters.executions * (Heat::kLevels - 1) / most);
+}
+
+} // namespace
+
+Heat::Heat(const Profile& profile) {
+    for (const engine::LaunchProfile& launch : profile.launches) {
+        for (const engine::InstructionProfile& instruction : launch) {
+            m_source[{fs::path(instruction.place.file).lexically_normal().string(), instruction.place.line}].counters +=
+                instruction.counters;
+            m_ptx[instruction.ptxLine].counters += instruction.counters;
+        }
+    }
+    grade(m_source);
+    grade(m_ptx);
+}
+
+std::string Heat::Spot::note() const {
+    std::uint64_t count = counters.executions;
+    std::size_t unit = 0;
+    for (; count >= (unit == 0 ? 10000 : 1000); ++unit)
+        count = (count + 500) / 1000;
+    return fmt::format("{}{}{}", costlyCells(counters).empty() ? "" : "!", count,
+                       std::array{"", "k", "M", "G", "T", "P", "E"}.at(unit));
+}
+
+const Heat::Spot* Heat::at(const ptx::SourceLine& line) const {
+    const auto found = m_source.find(line);
+    return found == m_source.end() ? nullptr : &found->second;
+}
+
+const Heat::Spot* Heat::atPtxLines(int first, int last) const {
+    const auto found = m_ptx.lower_bound(first);
+    return found == m_ptx.end() || found->first > last ? nullptr : &found->second;
+}
+
+} // namespace kpad
