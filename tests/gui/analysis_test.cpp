@@ -211,7 +211,7 @@ TEST_CASE("the stepper follows a divergent reduction from a breakpoint with a co
 
     window.step(Qt::Key_F8, Qt::ShiftModifier);
     window.step(Qt::Key_F10);
-    CHECK(window.warp(1) == "warp 1 waits at the barrier at line 7");
+    CHECK(window.warp(1) == "warp 1: waiting at the barrier at line 7");
     driver.find<QComboBox>("stepShown")->setCurrentText("Shared: partial");
     CHECK(window.value("32", 0) == "1158"); // 288 + 289 + 290 + 291
     CHECK(window.value("0", 0) == "513");   // Warp 0 is a step behind: 256 + 257.
@@ -243,9 +243,9 @@ TEST_CASE("a tile fills warp by warp, and Stop brings a stepper back from a loop
     REQUIRE(driver.workspace().isBusy());
     driver.press(Qt::Key_F5, Qt::ShiftModifier);
     window.settleStepper();
-    CHECK(window.warp(0) == "warp 0 at line 6");
+    CHECK(window.warp(0) == "warp 0: at line 6");
     window.step(Qt::Key_F10);
-    CHECK(window.warp(0) == "warp 0 waits at the barrier at line 6");
+    CHECK(window.warp(0) == "warp 0: waiting at the barrier at line 6");
 }
 
 } // namespace kpad::test

@@ -48,6 +48,10 @@ StepperPanel::StepperPanel(Debugger* debugger) : m_debugger(debugger) {
     m_news->setContentsMargins(4, 0, 4, 2);
     m_values->setModel(m_model);
     m_values->setWordWrap(false);
+    m_warps->setWordWrap(true);
+    m_warps->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_warps->setTextElideMode(Qt::ElideNone);
+    m_warps->setResizeMode(QListView::Adjust);
     m_values->horizontalHeader()->setMinimumSectionSize(10);
     m_values->verticalHeader()->setMinimumSectionSize(10);
     m_code->setSelectionMode(QAbstractItemView::NoSelection);
@@ -56,7 +60,7 @@ StepperPanel::StepperPanel(Debugger* debugger) : m_debugger(debugger) {
         view->setFrameShape(QFrame::NoFrame);
         splitter->addWidget(view);
     }
-    splitter->setSizes({240, 280, 760});
+    splitter->setSizes({200, 300, 800});
     m_commands = makeRow({m_headline, m_shown}, m_headline);
     auto* layout = tightLayout<QVBoxLayout>(this);
     layout->addLayout(m_commands);
@@ -106,7 +110,7 @@ void StepperPanel::refresh() {
     const QSignalBlocker quietWarps(m_warps);
     m_warps->clear();
     for (const std::string& state : m_view.warps)
-        m_warps->addItem(tr("warp %1 %2").arg(m_warps->count()).arg(qt(state)));
+        m_warps->addItem(tr("warp %1: %2").arg(m_warps->count()).arg(qt(state)));
     m_warps->setCurrentRow(static_cast<int>(m_view.warp));
     m_code->clear();
     m_code->setFont(codeFont());
@@ -130,9 +134,11 @@ void StepperPanel::showValues() {
     const bool isSameWarp = m_earlier.warp == m_view.warp && !m_earlier.threads.empty();
     const auto rows = choice == 0 ? &StepView::variables : &StepView::registers;
     m_code->setVisible(choice == 1);
-    if (m_code->count() != 0)
-        m_code->scrollToItem(m_code->item(static_cast<int>(m_debugger->nextInstruction())),
-                             QAbstractItemView::PositionAtCenter);
+    QTimer::singleShot(0, this, [this] { // Once it has its size.
+        if (m_code->count() != 0 && m_debugger->view())
+            m_code->scrollToItem(m_code->item(static_cast<int>(m_debugger->nextInstruction())),
+                                 QAbstractItemView::PositionAtCenter);
+    });
     choice >= kFirstSharedChoice ? showShared(static_cast<std::size_t>(choice - kFirstSharedChoice))
                                  : showLanes(m_view.*rows, isSameWarp ? m_earlier.*rows : m_view.*rows);
 }
@@ -141,29 +147,40 @@ void StepperPanel::fitColumns(qsizetype characters) {
     const QFontMetrics metrics(codeFont());
     m_values->setFont(codeFont());
     m_values->horizontalHeader()->setDefaultSectionSize(
-        metrics.horizontalAdvance(QString(std::min<qsizetype>(characters, 18), '0')) + 10);
+        metrics.horizontalAdvance(QString(std::min<qsizetype>(characters, 18), '0')) + 8);
     m_values->verticalHeader()->setDefaultSectionSize(metrics.height() + 3);
 }
 
 void StepperPanel::showLanes(const std::vector<StepView::Row>& rows, const std::vector<StepView::Row>& earlier) {
-    QStringList names;
+    constexpr qsizetype kNarrowest = 3;
     QStringList lanes;
-    qsizetype widest = 0;
-    for (const std::string& thread : m_view.threads) {
-        lanes << QString("%1 %2").arg((m_view.activeLanes >> lanes.size() & 1) != 0 ? "●" : "○").arg(lanes.size());
-        widest = std::max(widest, qt(thread).size());
+    std::vector<StepView::Row> all;
+    for (std::size_t axis = 0; axis < 3 && !m_view.threads.empty(); ++axis)
+        if (axis == 0 || m_view.threads.back()[axis] != 0)
+            all.push_back({fmt::format("threadIdx.{}", "xyz"[axis])});
+    for (std::size_t lane = 0; lane < m_view.threads.size(); ++lane) {
+        lanes << QString("%1%2").arg((m_view.activeLanes >> lane & 1) != 0 ? "●" : "○").arg(lane);
+        for (StepView::Row& row : all)
+            row.values[lane] = std::to_string(m_view.threads[lane][static_cast<std::size_t>(row.name.back() - 'x')]);
     }
-    std::vector<StepView::Row> all(m_view.threads.empty() ? 0 : 1, {"threadIdx"});
-    for (std::size_t lane = 0; lane < m_view.threads.size(); ++lane)
-        all[0].values[lane] = m_view.threads[lane];
-    all.insert(all.end(), rows.begin(), rows.end());
     std::vector<StepView::Row> before = all;
+    for (const StepView::Row& row : rows) {
+        all.push_back(row);
+        before.push_back(findNamed(earlier, row.name) ? *findNamed(earlier, row.name) : StepView::Row());
+    }
+    // A long value that every lane shares is written once, beside its name, so that more lanes fit.
+    QStringList names;
+    qsizetype widest = kNarrowest;
     for (std::size_t i = 0; i < all.size(); ++i) {
-        names << qt(all[i].name);
-        widest =
-            std::max(widest, static_cast<qsizetype>(std::ranges::max(all[i].values, {}, &std::string::size).size()));
-        if (const StepView::Row* old = findNamed(earlier, all[i].name); i != 0)
-            before[i] = old ? *old : StepView::Row();
+        auto& values = all[i].values;
+        const std::string longest = std::ranges::max(values, {}, &std::string::size);
+        const bool isShared =
+            std::ssize(longest) > kNarrowest &&
+            std::ranges::all_of(values, [&](const std::string& each) { return each.empty() || each == longest; });
+        names << qt(isShared ? all[i].name + " = " + longest : all[i].name);
+        for (StepView::Row* row : {&all[i], &before[i]})
+            std::ranges::replace(row->values, longest, isShared ? "=" : longest);
+        widest = std::max<qsizetype>(widest, isShared ? 0 : std::ssize(longest));
     }
     m_model->setGrid(
         names, lanes, [all, before, active = m_view.activeLanes](std::size_t row, std::size_t lane, int role) {

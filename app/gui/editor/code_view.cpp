@@ -118,7 +118,7 @@ void CodeView::applyLook() {
     for (int level = 0; level < Heat::kLevels; ++level)
         setMarkerBackgroundColor(tint(level < 2 ? colours.warning : colours.error, 0.2 + 0.2 * level),
                                  FirstHeat + level);
-    setMarkerBackgroundColor(tint(colours.warning, 0.4), CurrentLine);
+    setMarkerBackgroundColor(tint(QColor(255, 214, 0), 0.45), CurrentLine);
     for (const int marker : {Breakpoint, ConditionalBreakpoint, CurrentArrow}) {
         setMarkerBackgroundColor(marker == CurrentArrow ? QColor(Qt::yellow) : colours.error, marker);
         setMarkerForegroundColor(marker == CurrentArrow ? QColor(Qt::black) : colours.background, marker);

@@ -68,7 +68,7 @@ TEST_CASE("one warp moves alone, fills its part of shared memory, and waits at t
     CHECK(view.shared[0].values[31] == "31");
     CHECK(view.shared[0].values[32].empty());
     CHECK(stepping.perform(Kind::Line).warps ==
-          std::vector<std::string>{"waits at the barrier at line 7", "at line 6"});
+          std::vector<std::string>{"waiting at the barrier at line 7", "at line 6"});
     view = stepping.perform(Kind::Line);
     CHECK(view.warps == std::vector<std::string>{"at line 8", "at line 8"});
     CHECK(view.shared[0].values[32] == "32");
@@ -104,7 +104,7 @@ TEST_CASE("an element names its writer and what that read, and leads to the very
     const StepView view =
         stepping.session.perform({.kind = Kind::GoTo, .target = origin.point.value_or(engine::ExecutionPoint())}, {});
     CHECK(view.block == Dim3{1, 0, 0});
-    CHECK(view.threads.at(view.lane.value_or(0)) == "(37,0,0)");
+    CHECK(view.threads.at(view.lane.value_or(0)) == Dim3{37, 0, 0});
     const auto code = stepping.session.codeAround(view.ptxLine);
     CHECK_THAT(code.lines.at(code.next), says("st."));
 

@@ -58,8 +58,8 @@ struct StepView {
     std::uint32_t activeLanes = 0;
     ptx::SourceLine place;
     int ptxLine = 0;
-    std::vector<std::string> threads; ///< Each lane's threadIdx.
-    std::vector<std::string> warps;   ///< Where each of the block's warps stands or waits.
+    std::vector<Dim3> threads;      ///< Each lane's threadIdx.
+    std::vector<std::string> warps; ///< Where each of the block's warps stands or waits.
     std::vector<Row> variables;
     std::vector<Row> registers; ///< The latest written first.
     std::vector<SharedArray> shared;

@@ -27,13 +27,14 @@ public:
         const auto places = placesOf(m_block, op, warp);
         std::vector<std::string> parts;
         for (const WarpPlace& place : places) {
-            constexpr std::array kStates{"at", "spins at", "waits at the barrier at", "waits for its warp at"};
+            constexpr std::array kStates{"at", "spinning at", "waiting at the barrier at", "waiting for the warp at"};
             const int line = m_source.line(m_source.site(m_block, place.frame, *place.op)).line;
-            parts.push_back(fmt::format("{}{} line {}",
-                                        places.size() == 1 ? "" : fmt::format("{} of 32 ", std::popcount(place.lanes)),
-                                        kStates.at(static_cast<std::size_t>(place.wait)), line));
+            parts.push_back(fmt::format(
+                "{}{} line {}",
+                places.size() == 1 ? "" : countOf(static_cast<unsigned>(std::popcount(place.lanes)), "lane") + " ",
+                kStates.at(static_cast<std::size_t>(place.wait)), line));
         }
-        return places.empty() ? "has exited" : join(parts, "; ");
+        return places.empty() ? "exited" : join(parts, "; ");
     }
 
     /// Of the innermost call that is the user's own.
@@ -170,7 +171,7 @@ StepView viewOf(const SourceObserver& observer, Block& block, const Op& op, cons
     for (const unsigned each : BitsOf(block.shape().all.warps()))
         view.warps.push_back(maker.describeWarp(op, each));
     for (const unsigned lane : BitsOf(block.shape().all[warp]))
-        view.threads.push_back(fmt::format("({})", fmt::join(block.shape().threadIndex(warp * kWarpSize + lane), ",")));
+        view.threads.push_back(block.shape().threadIndex(warp * kWarpSize + lane));
     if (const auto places = placesOf(block, op, warp); !places.empty()) {
         const WarpPlace& place = places.front();
         view.activeLanes = place.lanes;
