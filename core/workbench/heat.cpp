@@ -17,8 +17,10 @@ void grade(std::map<Key, Heat::Spot>& spots) {
 Heat::Heat(const Profile& profile) {
     for (const engine::LaunchProfile& launch : profile.launches) {
         for (const engine::InstructionProfile& instruction : launch) {
-            m_source[{fs::path(instruction.place.file).lexically_normal().string(), instruction.place.line}].counters +=
-                instruction.counters;
+            std::vector<ptx::SourceLine> lines = instruction.callers;
+            lines.push_back(instruction.place);
+            for (const auto& [file, line] : lines)
+                m_source[{fs::path(file).lexically_normal().string(), line}].counters += instruction.counters;
             m_ptx[instruction.ptxLine].counters += instruction.counters;
         }
     }

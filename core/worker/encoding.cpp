@@ -93,7 +93,7 @@ KPAD_FIELDS(Traffic, requests, cost, ideal)
 KPAD_FIELDS(Counters, executions, lanes, branches, divergentBranches, globalLoads, globalStores, sharedLoads,
             sharedStores)
 KPAD_FIELDS(WarpRequest, isShared, isStore, bytes, lanes, addresses, elements, block, warp, traffic)
-KPAD_FIELDS(InstructionProfile, ptxLine, mnemonic, place, counters, worst)
+KPAD_FIELDS(InstructionProfile, ptxLine, mnemonic, place, callers, counters, worst)
 KPAD_FIELDS(WriterMap, blocks, threads)
 KPAD_FIELDS(ElementOrigin::Reads, buffer, count, indices)
 KPAD_FIELDS(ElementOrigin, element, point, writer, place, reads)

@@ -77,6 +77,9 @@ void AccessPicture::paintBank(QPainter& painter, std::size_t place) const {
     }
     painter.setPen(theme().line);
     painter.drawRect(box);
+    painter.setPen(QPen(theme().text, 2));
+    if (bank.number == 0 && place != 0)
+        painter.drawLine(QPointF(box.left() - 2, laneBox(0).top()), QPointF(box.left() - 2, box.bottom()));
     const QString label = bank.words > 1 ? QString("×%1").arg(bank.words) : QString::number(bank.number);
     painter.setPen(bank.words > 1 ? theme().error : theme().faint);
     if (fontMetrics().horizontalAdvance("00") < box.width() || bank.number % 8 == 0)

@@ -166,7 +166,9 @@ void StepperPanel::showLanes(const std::vector<StepView::Row>& rows, const std::
     std::vector<StepView::Row> before = all;
     for (const StepView::Row& row : rows) {
         all.push_back(row);
-        before.push_back(findNamed(earlier, row.name) ? *findNamed(earlier, row.name) : StepView::Row());
+        before.push_back(findNamed(earlier, row.name) ? *findNamed(earlier, row.name)
+                         : row.name.starts_with('%')  ? StepView::Row()
+                                                      : row);
     }
     // A long value that every lane shares is written once, beside its name, so that more lanes fit.
     QStringList names;
@@ -190,7 +192,8 @@ void StepperPanel::showLanes(const std::vector<StepView::Row>& rows, const std::
     fitColumns(widest);
     if (m_view.lane) {
         m_values->setCurrentIndex(m_model->index(0, static_cast<int>(*m_view.lane)));
-        m_values->scrollTo(m_values->currentIndex(), QAbstractItemView::PositionAtCenter);
+        QTimer::singleShot(
+            0, this, [this] { m_values->scrollTo(m_values->currentIndex(), QAbstractItemView::PositionAtCenter); });
     }
 }
 

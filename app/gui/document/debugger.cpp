@@ -5,6 +5,16 @@
 
 namespace kpad::gui {
 
+namespace {
+
+bool isPartOf(const Result& subject, const fs::path& file) {
+    return fs::path(subject.job->request.path).lexically_normal() == file ||
+           std::ranges::any_of(subject.dependencies,
+                               [&](const fs::path& each) { return each.lexically_normal() == file; });
+}
+
+} // namespace
+
 Debugger::Debugger(Workspace* workspace) : m_workspace(workspace) {
     connect(&m_job, &StoppableJob::changed, this, &Debugger::changed);
     connect(workspace->analyser(), &Analyser::subjectChanged, this, &Debugger::end);
@@ -15,9 +25,15 @@ void Debugger::followEdits(const TextDocument* document) {
     connect(document, &TextDocument::textEdited, this, [this, document, before = document->text()]() mutable {
         const std::string file = document->path().lexically_normal().string();
         const std::string old = std::exchange(before, document->text());
+        if (m_run && isPartOf(m_run->subject, file))
+            end();
         if (m_breakpoints.empty())
             return;
         const LineMap lines(old, before);
+        const bool losesLines = std::ranges::count(before, '\n') < std::ranges::count(old, '\n');
+        std::erase_if(m_breakpoints, [&](const engine::Breakpoint& each) {
+            return losesLines && each.place.file == file && lines.forward(each.place.line) == 0;
+        });
         for (engine::Breakpoint& breakpoint : m_breakpoints)
             if (breakpoint.place.file == file && lines.forward(breakpoint.place.line) != 0)
                 breakpoint.place.line = lines.forward(breakpoint.place.line);
@@ -33,6 +49,11 @@ const engine::Breakpoint* Debugger::breakpointAt(const ptx::SourceLine& place) c
 void Debugger::toggleBreakpoint(const ptx::SourceLine& place) {
     if (std::erase_if(m_breakpoints, [&](const engine::Breakpoint& each) { return each.place == place; }) == 0)
         m_breakpoints.push_back({place});
+    emit breakpointsChanged();
+}
+
+void Debugger::clearBreakpoints() {
+    m_breakpoints.clear();
     emit breakpointsChanged();
 }
 
@@ -63,10 +84,11 @@ void Debugger::move(Kind kind) {
         const bool isNew = !m_state || m_state->view.isOver;
         if (isNew)
             begin(m_workspace->analyser()->subject(), true);
-        const bool seeksBreakpoint = kind == Kind::Continue && (!isNew || !m_breakpoints.empty());
-        perform(
-            engine::StepCommand{.kind = isNew && !seeksBreakpoint ? Kind::Line : kind,
-                                .breakpoints = seeksBreakpoint ? m_breakpoints : std::vector<engine::Breakpoint>()});
+        std::vector<engine::Breakpoint> own;
+        std::ranges::copy_if(m_breakpoints, std::back_inserter(own), [&](const engine::Breakpoint& each) {
+            return kind == Kind::Continue && isPartOf(m_run->subject, each.place.file);
+        });
+        perform(engine::StepCommand{.kind = isNew && own.empty() ? Kind::Line : kind, .breakpoints = own});
     });
 }
 

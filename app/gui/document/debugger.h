@@ -5,7 +5,8 @@
 
 namespace kpad::gui {
 
-/// The breakpoints, and the run that is being stepped through. That ends when the kernel is run or bound again.
+/// The breakpoints, and the run that is being stepped through. That ends when the kernel is edited, run or bound again,
+/// or another comes to the front.
 class Debugger : public QObject {
     Q_OBJECT
 
@@ -17,6 +18,7 @@ public:
     /// Their lines are those of the text as it stands, and move with its edits.
     const engine::Breakpoint* breakpointAt(const ptx::SourceLine& place) const;
     void toggleBreakpoint(const ptx::SourceLine& place);
+    void clearBreakpoints();
     /// Also sets a breakpoint if there is none. Throws if the condition is no good.
     void setCondition(const ptx::SourceLine& place, const std::string& condition);
 

@@ -77,6 +77,7 @@ void MainWindow::addDebugMenu() {
     const QList<QAction*> moves{
         add(tr("Start or &Continue"), tr("Continue"), "F8", mover(Kind::Continue)),
         add(tr("Step a &Line"), tr("Line"), "F10", mover(Kind::Line)),
+        add(tr("Step O&ver a Line"), tr("Over"), "Ctrl+F10", mover(Kind::OverLine)),
         add(tr("Step an &Instruction"), tr("Instruction"), "F11", mover(Kind::Instruction)),
         add(tr("Run to the Next Ba&rrier"), tr("To barrier"), "Shift+F8", mover(Kind::ToBarrier))};
     QAction* back = add(tr("Step &Back"), tr("Back"), "Shift+F11", [debugger] { debugger->stepBack(); });
@@ -92,6 +93,7 @@ void MainWindow::addDebugMenu() {
                 (margin->*act)(editor->caretLine());
         });
     }
+    addItem(menu, tr("Clear &All Breakpoints"), {}, [debugger] { debugger->clearBreakpoints(); });
     const auto enable = [=, this] {
         for (QAction* move : moves)
             move->setEnabled(m_workspace->kernel() != nullptr);

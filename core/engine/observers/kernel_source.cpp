@@ -22,7 +22,8 @@ Field guessedType(const ptx::Variable& variable, std::uint64_t bytes) {
 
 } // namespace
 
-KernelSource::KernelSource(const Subject& subject, const LoadedModule& module, const LaunchContext& launch) {
+KernelSource::KernelSource(const Subject& subject, const LoadedModule& module, const LaunchContext& launch)
+    : m_module(module.ptx()), m_code(subject.code) {
     readLines(subject, module.ptx(), launch.kernel);
     addVariables(subject, module, launch);
     addBuffers(subject, launch.memory);
@@ -100,12 +101,13 @@ void KernelSource::addVariables(const Subject& subject, const LoadedModule& modu
             const std::string& name = variable->name;
             if (variable->space == ptx::Space::Shared) {
                 const bool isDynamic = variable->isExternal;
-                add(name, {shortName(name),
-                           inferred.contains(name)
-                               ? inferred.at(name)
-                               : typeOf(*variable, isDynamic ? launch.dynamicSharedBytes : variable->size()),
-                           Window::Shared,
-                           startOf(Window::Shared) + (isDynamic ? launch.kernel.dynamicSharedStart : offset)});
+                add(name,
+                    {shortName(name),
+                     inferred.contains(name)
+                         ? inferred.at(name)
+                         : typeOf(*variable, isDynamic ? launch.dynamicSharedBytes : variable->size()),
+                     Window::Shared, startOf(Window::Shared) + (isDynamic ? launch.kernel.dynamicSharedStart : offset),
+                     0, isDynamic});
                 continue;
             }
             for (auto [each, end] = declared.equal_range(name); each != end; ++each) {
@@ -136,6 +138,34 @@ std::uint32_t KernelSource::site(const Block& block, std::uint32_t frame, const 
     while (serial > 0 && m_lineIds[serial] == 0)
         --serial;
     return serial;
+}
+
+bool KernelSource::isInGroupsLibrary(const Block& block, const Op& op) const {
+    return !isUsersOwn(op) &&
+           std::ranges::any_of(block.callChain(block.activeFrame(), op), [this](const Block::Position& position) {
+               for (int at = position.op->instruction->location; at >= 0;
+                    at = m_module.locations[static_cast<std::size_t>(at)].inlinedAt)
+                   if (const auto file = m_module.files.find(m_module.locations[static_cast<std::size_t>(at)].file);
+                       file != m_module.files.end() &&
+                       file->second.find("/include/cooperative_groups") != std::string::npos)
+                       return true;
+               return false;
+           });
+}
+
+std::vector<ptx::SourceLine> KernelSource::callersOf(const Op& op) const {
+    std::vector<ptx::SourceLine> lines;
+    for (int at = op.instruction->location; at >= 0; at = m_module.locations[static_cast<std::size_t>(at)].inlinedAt)
+        if (const ptx::SourceLine each = userLine(m_module, at, m_code.toolkitFolders);
+            each.line != 0 && each != line(op.serial) && !contains(lines, each))
+            lines.push_back(each);
+    return lines;
+}
+
+void KernelSource::swapBuffers(const std::string& first, const std::string& second) {
+    for (NamedArray& array : m_arrays)
+        if (array.window == Window::Null && (array.name == first || array.name == second))
+            array.name = array.name == first ? second : first;
 }
 
 bool KernelSource::isFirstCodeFrom(const ptx::SourceLine& place, std::uint32_t serial) const {
@@ -242,6 +272,10 @@ void SourceObserver::beginLaunch(const LoadedModule& module, const LaunchContext
     m_source =
         &m_sources.try_emplace({&launch.kernel, launch.dynamicSharedBytes}, m_subject, module, launch).first->second;
     ++m_launches;
+    const Plan& plan = m_subject.plan;
+    for (const auto& [first, second] : step() > 0 && launchInStep() == 0 ? plan.swaps : decltype(plan.swaps)())
+        for (auto& [key, each] : m_sources)
+            each.swapBuffers(plan.buffers[first].name, plan.buffers[second].name);
 }
 
 ExecutionPoint SourceObserver::pointOf(const Block& block, std::uint64_t tick, unsigned lane) const {

@@ -41,12 +41,18 @@ public:
     bool isFirstCodeFrom(const ptx::SourceLine& place, std::uint32_t serial) const;
     /// Whether the user wrote it, and not a function of the toolkit that was called or inlined.
     bool isUsersOwn(const Op& op) const { return m_isUsersOwn[op.serial]; }
+    /// Whether it, or a call that led to it, is in cooperative groups' headers.
+    bool isInGroupsLibrary(const Block& block, const Op& op) const;
+    /// The lines at which its function was inlined, the innermost first.
+    std::vector<ptx::SourceLine> callersOf(const Op& op) const;
     /// The serial of the op itself if it is in the user's code, and else of the call that led there.
     std::uint32_t site(const Block& block, std::uint32_t frame, const Op& op) const;
     std::uint32_t site(const Block& block, const Op& op) const { return site(block, block.activeFrame(), op); }
     /// "line 7", with the file if that is not the file of `from`.
     std::string referTo(std::uint32_t serial, std::uint32_t from) const;
 
+    /// As a loop does between its steps.
+    void swapBuffers(const std::string& first, const std::string& second);
     const std::vector<NamedArray>& arrays() const { return m_arrays; }
     /// The array that an instruction takes the address of, or accesses by name.
     const NamedArray* arrayNamedBy(const ptx::Instruction& instruction, std::uint32_t routine) const;
@@ -62,6 +68,8 @@ private:
     void addVariables(const Subject& subject, const LoadedModule& module, const LaunchContext& launch);
     void add(const std::string& symbol, NamedArray array);
 
+    const ptx::Module& m_module;
+    const DeviceCode& m_code;
     std::vector<const Op*> m_ops;
     std::vector<std::uint32_t> m_lineIds;
     std::vector<bool> m_isUsersOwn;
@@ -83,6 +91,11 @@ public:
     const Subject& subject() const { return m_subject; }
     const KernelSource& source() const { return *m_source; }
     std::uint64_t launchIndex() const { return m_launches - 1; }
+    std::uint64_t launchInStep() const { return launchIndex() % launchesPerStep(); }
+    std::uint64_t step() const { return launchIndex() / launchesPerStep(); }
+    std::uint64_t launchesPerStep() const {
+        return m_subject.plan.steps.empty() ? 1 : m_subject.plan.launchesOf(0).size();
+    }
     ExecutionPoint pointOf(const Block& block, std::uint64_t tick, unsigned lane) const;
 
 private:

@@ -24,6 +24,16 @@ std::string pathTo(const Field& type, std::int64_t offset, bool namesMembers) {
     return {};
 }
 
+bool isPaddingIn(const Field& type, std::uint64_t offset) {
+    if (isIndexable(type))
+        return isPaddingIn(type.target(), offset % type.target().size);
+    const bool isKnown =
+        (type.kind == Kind::Struct || type.kind == Kind::Union) && (!type.children.empty() || type.size == 1);
+    return isKnown && std::ranges::all_of(type.children, [offset](const Field& member) {
+               return offset - member.offset >= member.size || isPaddingIn(member, offset - member.offset);
+           });
+}
+
 Field scalarOf(ptx::Type type) {
     const auto kind = isFloating(type) ? Number::Kind::Real : Number::Kind::Signed;
     for (const ElementTraits& traits : elementTypes())
@@ -39,11 +49,11 @@ struct Indexing {
 };
 
 Field typeFrom(std::vector<std::uint64_t> strides, const Field& scalar, std::uint64_t size) {
-    std::ranges::sort(strides, std::greater());
-    Field type = strides.empty() || strides.back() == scalar.size ? scalar : Field{.size = strides.back()};
-    for (auto stride = strides.rbegin(); stride != strides.rend(); ++stride)
-        if (*stride > type.size && *stride % type.size == 0 && size % *stride == 0)
-            type = arrayOf(type, *stride);
+    std::ranges::sort(strides);
+    Field type = strides.empty() || strides.front() == scalar.size ? scalar : Field{.size = strides.front()};
+    for (const std::uint64_t stride : strides)
+        if (stride > type.size && stride % type.size == 0 && size % stride == 0)
+            type = arrayOf(type, stride);
     return type.size == size ? type : arrayOf(type, size);
 }
 
@@ -57,6 +67,12 @@ std::tuple<int, bool, bool> detailOf(const Field& type) {
 }
 
 } // namespace
+
+bool NamedArray::isPadding(std::uint64_t offset, std::uint64_t bytes) const {
+    while (bytes != 0 && isPaddingIn(type, offset + bytes - 1))
+        --bytes;
+    return bytes == 0;
+}
 
 std::string NamedArray::elementAt(std::uint64_t offset) const {
     if (!isIndexable(type) && !holds(offset, 1))
@@ -72,8 +88,9 @@ std::string NamedArray::describeOverrun(std::uint64_t offset) const {
                             : !isIndexable(type)
                                 ? fmt::format("has {} bytes", type.size)
                                 : "ends at " + name + pathTo(type, static_cast<std::int64_t>(type.size) - 1, false);
-    return fmt::format("{0}, but {1} {2}.\nCheck the index before this access, or make {1} longer.",
-                       elementAt(std::max(offset, type.size)), name, end);
+    return fmt::format("{0}, but {1} {2}.\nCheck the index before this access, or {3}.",
+                       elementAt(std::max(offset, type.size)), name, end,
+                       isDynamic ? "give the launch more bytes of shared memory" : fmt::format("make {} longer", name));
 }
 
 Field arrayOf(Field element, std::uint64_t bytes) {

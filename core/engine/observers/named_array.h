@@ -14,10 +14,13 @@ struct NamedArray {
     Window window = Window::Null; ///< Null for global memory.
     std::uint64_t start = 0;      ///< A generic address; for a local one, its offset in its routine's frame.
     std::uint32_t routine = 0;
+    bool isDynamic = false; ///< The launch gives its size.
 
     bool holds(std::uint64_t offset, std::uint64_t bytes) const {
         return bytes <= type.size && offset <= type.size - bytes;
     }
+    /// Whether the bytes belong to no member of a struct.
+    bool isPadding(std::uint64_t offset, std::uint64_t bytes) const;
     /// "tile[3][17]", "points[2].x". The offset may lie outside it, on either side.
     std::string elementAt(std::uint64_t offset) const;
     /// "tile[16][0], but tile ends at tile[15][16].", and then what to try.

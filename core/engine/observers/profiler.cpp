@@ -210,9 +210,9 @@ void Profiler::add(const Op& op, std::uint32_t site, const Counters& counters,
     if (instruction.ptxLine == 0)
         return;
     const std::scoped_lock lock(m_mutex);
-    InstructionProfile& profile = m_launches[launchIndex() % subject().plan.launchesOf(0).size()][&instruction];
+    InstructionProfile& profile = m_launches[launchInStep()][&instruction];
     if (profile.ptxLine == 0)
-        profile = {instruction.ptxLine, instruction.mnemonic(), source().line(site)};
+        profile = {instruction.ptxLine, instruction.mnemonic(), source().line(site), source().callersOf(op)};
     profile.counters += counters;
     if (worst && (!profile.worst || isWorse(*worst, *profile.worst)))
         profile.worst = worst;

@@ -80,6 +80,7 @@ struct InstructionProfile {
     int ptxLine = 0;
     std::string mnemonic;
     ptx::SourceLine place;
+    std::vector<ptx::SourceLine> callers; ///< Where it was inlined.
     Counters counters;
     std::optional<WarpRequest> worst;
 };

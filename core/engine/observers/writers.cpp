@@ -85,12 +85,13 @@ void ElementTracer::see(Block& block, const Op& op, std::uint64_t tick, const Al
         m_origin.place = source().line(source().site(block, op));
     } else if (m_writer && touch.lane == m_writer->lane && tick <= m_writer->tick &&
                !allocation.name.starts_with('$')) {
+        const NamedArray* array = source().find(block, touch.address).array;
         const PlannedBuffer* buffer = findNamed(subject().plan.buffers, allocation.name);
         const bool hasRecords = buffer && buffer->records.areNeededFor(buffer->form);
         const auto [first, last] =
             elementsOf(allocation, touch, hasRecords ? buffer->records.size : allocation.elementSize);
         for (std::uint64_t index = first; index <= last; ++index)
-            m_reads[allocation.name].insert(index);
+            m_reads[array ? array->name : allocation.name].insert(index);
     }
 }
 

@@ -77,6 +77,48 @@ TEST_CASE("one warp moves alone, fills its part of shared memory, and waits at t
     CHECK(view.activeLanes == 0xaaaaaaaa);
 }
 
+TEST_CASE("each lane shows the value that its own branch gave a variable, and a step can pass over a call",
+          "[stepper]") {
+    Sandbox sandbox;
+    const Result bound = sandbox
+                             .bind(R"(__device__ int twice(int v) {
+    return 2 * v;
+}
+__global__ void k(int* out) {
+    int a = threadIdx.x + 100;
+    if (threadIdx.x % 2 == 0) {
+        a += 1;
+    } else {
+        a = twice(a);
+        a += 100;
+    }
+    out[threadIdx.x] = a;
+})")
+                             .orThrow();
+    StepSession session(sandbox.workbench(), bound, true, {});
+    StepView view =
+        session.perform({.kind = Kind::Continue, .breakpoints = {{{sandbox.path("kernel.cu").string(), 9}}}}, {});
+    CHECK(valueOf(view, "a", 1) == "101");
+    view = session.perform({Kind::OverLine}, {});
+    CHECK(view.place.line == 10);
+    CHECK(valueOf(view, "a", 1) == "202");
+    view = session.perform({.kind = Kind::Continue, .breakpoints = {{{sandbox.path("kernel.cu").string(), 12}}}}, {});
+    CHECK(valueOf(view, "a", 1) == "302");
+    CHECK(valueOf(view, "a", 2) == "103");
+}
+
+TEST_CASE("in a loop that swaps buffers, each is named as that step knows it", "[stepper]") {
+    Sandbox sandbox;
+    const Result bound =
+        sandbox
+            .bind("__global__ void k(const int* now, int* next) { next[threadIdx.x] = now[threadIdx.x ^ 1]; }",
+                  "buffers.now.shape = [2]\nbuffers.next.shape = [2]\nloop = { count = 2, swap = [['now', 'next']] "
+                  "}\nlaunch = [{ grid = 1, block = 2, args = { now = 'now', next = 'next' } }]")
+            .orThrow();
+    const auto next = static_cast<std::size_t>(findNamed(bound.plan->buffers, "next") - bound.plan->buffers.data());
+    CHECK_THAT(traceElement(sandbox.workbench(), bound, next, 0, {}).text(), says("which had read now[1]."));
+}
+
 TEST_CASE("stepping back retraces every step, across blocks and past the end", "[stepper]") {
     Stepping stepping;
     const auto stateOf = [](const StepView& view) {

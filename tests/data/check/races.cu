@@ -1,6 +1,7 @@
 // Each kernel takes 1024 zeroed ints and 1024 that hold their index. A comment before it gives its grid and block, and
 // one at the end of a line names what the check must find there. A kernel without any must be found clean.
 #include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
 #include <cuda/atomic>
 #include <cuda/barrier>
 #include <cuda_pipeline.h>
@@ -325,4 +326,35 @@ KERNEL(heap_is_reused) {
     p[1] = T;
     out[blockIdx.x * 8 + T] = p[1];
     free(p);
+}
+// 1, 128
+KERNEL(reduction_over_four_warps) {
+    out[T] = cg::reduce(cg::tiled_partition<128>(cg::this_thread_block()), in[T], cg::plus<int>());
+    for (int k = 0; k < 2; ++k)
+        out[T] += cg::reduce(cg::tiled_partition<64>(cg::this_thread_block()), in[T], cg::plus<int>());
+}
+// 3, 32
+KERNEL(whole_warp_looks_back) {
+    volatile int* flags = out;
+    int seen;
+    do seen = T < blockIdx.x ? flags[T] : 1;
+    while (__any_sync(~0u, seen == 0));
+    if (T == 0) {
+        out[32 + blockIdx.x] = blockIdx.x == 0 ? 1 : out[31 + blockIdx.x] + out[32];
+        __threadfence();
+        flags[blockIdx.x] = 1;
+    }
+}
+// 1, 64
+KERNEL(all_clear_and_the_last_sets) {
+    __shared__ int found;
+    found = 0;
+    if (T == 63) found = 1; // race
+    __syncthreads();
+    out[T] = found;
+}
+// 2, 64
+KERNEL(volatile_maximum) {
+    volatile int* most = out;
+    if (in[T] > *most) *most = in[T]; // race
 }

@@ -1,6 +1,7 @@
 // The form is described in races.cu.
 #include <cassert>
 #include <cstdio>
+#include <mma.h>
 #define T threadIdx.x
 #define KERNEL(name) extern "C" __global__ void name(int* out, const int* in)
 
@@ -181,4 +182,27 @@ KERNEL(bit_fields_and_unions) {
     union { int word; char bytes[4]; } mixed;
     mixed.bytes[0] = T;
     out[T] = bits.low + mixed.bytes[0];
+}
+// 1, 8
+KERNEL(padding_through_a_cast) {
+    struct Pair { double value; int index; } pair;
+    pair.value = pair.index = T;
+    reinterpret_cast<Pair*>(out)[T] = pair;
+}
+// 1, 32
+KERNEL(accumulator_never_filled) {
+    using namespace nvcuda::wmma;
+    fragment<matrix_a, 16, 16, 16, half, row_major> a;
+    fragment<matrix_b, 16, 16, 16, half, col_major> b;
+    fragment<accumulator, 16, 16, 16, float> sum;
+    load_matrix_sync(a, reinterpret_cast<const half*>(in), 16);
+    load_matrix_sync(b, reinterpret_cast<const half*>(in), 16);
+    mma_sync(sum, a, b, sum); // uninitialized
+    store_matrix_sync(reinterpret_cast<float*>(out), sum, 16, mem_row_major);
+}
+// 1, 8
+KERNEL(unset_votes_at_a_barrier) {
+    __shared__ int s[8];
+    if (T < 4) s[T] = in[T];
+    out[T] = __syncthreads_count(s[T]); // uninitialized
 }

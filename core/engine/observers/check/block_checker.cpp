@@ -32,10 +32,12 @@ bool BlockChecker::before(Block& block, const Op& op, const LaneMask& taken) {
             m_addresses.forEachSlot(taken, [this](const LaneMask& lanes) { access(lanes); });
         }
     } else if (role == Role::Collective) {
+        if (m_context.facts().isShuffle)
+            m_values.use(op.sources[2], taken, ValueCheck::Use::Address);
         m_values.arriveAtCollective(taken);
     } else {
-        if (op.flow == Flow::Branch && !op.sources.empty())
-            m_values.use(op.sources[0], taken, ValueCheck::Use::Branch);
+        if ((op.flow == Flow::Branch && !op.sources.empty()) || (role == Role::Barrier && !op.results.empty()))
+            m_values.use(op.sources.back(), taken, ValueCheck::Use::Branch);
         m_values.derive(taken);
         if (role != Role::None)
             m_races.synchronize(taken);
@@ -109,18 +111,18 @@ bool BlockChecker::willFault(const LaneMask& lanes) {
     (trouble == 0 ? LaneMask() : lanes).forEach([&](unsigned lane) {
         const std::uint64_t address = m_addresses[lane];
         const bool isInside = block.regionOf(address, op.address.space).holds(address, bytes);
-        const auto [array, offset] = isInside && address % bytes != 0 && !faults
-                                         ? m_context.source().find(block, address)
-                                         : KernelSource::Element();
+        const KernelSource::Element element = isInside && address % bytes != 0 && !faults
+                                                  ? m_context.source().find(block, address)
+                                                  : KernelSource::Element();
         faults = faults || !isInside || address % bytes != 0;
-        if (array)
-            m_context.checker.report(Defect::Misaligned, m_context.site(), Checker::kNoSite, m_context.point(lane),
-                                     [&, array = array, offset = offset] {
-                                         return fmt::format("{0} {1} {2} bytes at {3}, which is byte {4} of {5} and "
-                                                            "misaligned.\nThe address must be a multiple of {2}.",
-                                                            block.nameOfLane(lane), verbFor(op.access), bytes,
-                                                            array->elementAt(offset), offset, array->name);
-                                     });
+        if (element.array)
+            m_context.checker.report(
+                Defect::Misaligned, m_context.site(), Checker::kNoSite, m_context.point(lane), [&] {
+                    return fmt::format("{0} {1} {2} bytes at {3}, which is byte {4} of {5} and "
+                                       "misaligned.\nThe address must be a multiple of {2}.",
+                                       block.nameOfLane(lane), verbFor(op.access), bytes,
+                                       element.array->elementAt(element.offset), element.offset, element.array->name);
+                });
     });
     return faults;
 }
@@ -134,8 +136,15 @@ bool BlockChecker::isWithin(const NamedArray* array, const Touch& touch) {
     if (array->holds(offset, touch.bytes))
         return true;
     m_context.checker.report(Defect::OutOfBounds, m_context.site(), Checker::kNoSite, m_context.point(touch.lane), [&] {
-        return fmt::format("{} {} {}", block.nameOfLane(touch.lane), verbFor(touch.access),
-                           array->describeOverrun(offset));
+        const bool isLive =
+            array->window != Window::Local ||
+            std::ranges::any_of(block.callChain(block.activeFrame(), *m_context.op), [&](const Block::Position& each) {
+                return block.frame(each.frame).routine == array->routine;
+            });
+        return fmt::format(
+            "{} {} {}", block.nameOfLane(touch.lane), verbFor(touch.access),
+            isLive ? array->describeOverrun(offset)
+                   : array->name + " after its function had returned.\nHave the caller declare it, and pass it in.");
     });
     return false;
 }
@@ -149,7 +158,7 @@ LaneMask BlockChecker::withinArrays(const LaneMask& lanes) {
     const LaneTags& tags = m_values.tagsOf(op.sources[0]);
     const NamedArray* named = m_context.facts().array;
     if (const std::optional<Tag> tag = tags.commonTo(lanes); (named || tag) && !heap.isNear(first)) {
-        const NamedArray* array = named ? named : m_values.arrayOf(*tag);
+        const NamedArray* array = named ? named : m_values.arrayOf(tag.value_or(0));
         if (!array)
             return lanes;
         const std::uint64_t start = first - KernelSource::offsetIn(*array, block, first);
@@ -198,8 +207,7 @@ void BlockChecker::meet(Block& /*block*/, const Op& op, const std::array<LaneSou
     m_divergence.completeCollective(sources[0]);
     if (m_context.facts().role == Role::Collective)
         m_values.completeCollective(sources);
-    else
-        m_races.passWarpBarrier(sources[0]);
+    m_races.meetInWarp(sources[0]);
 }
 
 void BlockChecker::fail(Block& /*block*/, const Op& op, unsigned lane, const KernelError& error) {

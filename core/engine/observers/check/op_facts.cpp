@@ -28,6 +28,7 @@ public:
             facts.scope = has("cta") ? Scope::Block : Scope::Device;
         facts.releases = isAtomic && (has("release") || has("acq_rel"));
         facts.acquires = m_opcode == "atom" || (m_opcode == "ld" && (isStrong || has("volatile")));
+        facts.isVolatile = has("volatile");
         facts.isCompareAndSwap = has("cas");
         // Only inline PTX can ask for a barrier that threads may reach by different instructions.
         facts.isUniformBarrier = facts.role == Role::Barrier && !has("arrive") &&
@@ -85,8 +86,10 @@ private:
             return Derivation::Difference;
         if (m_opcode == "selp" && m_op.sources.size() == 3)
             return Derivation::Selection;
-        // Setting a bit field, or half of a pair, keeps the rest of a word that may never have been set.
-        if (m_opcode == "bfi" || (m_opcode == "mov" && m_op.sources.size() > 1) ||
+        if (m_opcode == "mov" && m_op.sources.size() > 1)
+            return Derivation::Packing;
+        // Setting a bit field keeps the rest of a word that may never have been set.
+        if (m_opcode == "bfi" ||
             (m_opcode == "and" && m_op.instruction->operands.back().kind == ptx::Operand::Kind::Number &&
              feedsInsertion()))
             return Derivation::None;
@@ -96,28 +99,32 @@ private:
                                         : Derivation::Value;
     }
 
-    std::span<const Op> following() const {
-        constexpr std::size_t kReach = 16;
-        return m_ops.subspan(m_pc + 1, std::min(kReach, m_ops.size() - m_pc - 1));
+    std::span<const Op> following(std::size_t reach) const {
+        return m_ops.subspan(m_pc + 1, std::min(reach, m_ops.size() - m_pc - 1));
     }
 
     bool feedsInsertion() const {
-        return std::ranges::any_of(following(), [this](const Op& next) {
+        const std::uint64_t mask = m_op.instruction->operands.back().literal.bits;
+        const bool takesLowPart = has("b32") && (mask == 0xff || mask == 0xffff);
+        return !takesLowPart && std::ranges::any_of(following(16), [this](const Op& next) {
             return next.instruction->opcode == "or" && contains(next.sources, m_op.results[0]);
         });
     }
 
-    /// Whether its result goes into the guard of the next branch, and is stored nowhere on the way.
+    /// Whether what comes of its result, through calls too, decides the next branch or is returned.
     bool steersBranch() const {
         std::vector<RegisterId> derived = m_op.results;
-        for (const Op& next : following()) {
+        bool isPassed = false;
+        for (const Op& next : following(48)) {
             const bool takes = std::ranges::any_of(next.sources, [&](RegisterId id) { return contains(derived, id); });
+            const bool isParameter = contains(next.instruction->modifiers, "param");
             if (next.flow == Flow::Branch && next.guard != kNoRegister)
                 return contains(derived, next.guard);
-            if (takes && next.effect != Effect::None)
-                return false;
-            if (takes)
-                derived.push_back(next.result);
+            if (next.flow == Flow::Leave)
+                return isPassed;
+            if (takes || (isPassed && isParameter))
+                derived.insert(derived.end(), next.results.begin(), next.results.end());
+            isPassed = (isPassed && !(isParameter && !next.results.empty())) || (takes && isParameter);
         }
         return false;
     }

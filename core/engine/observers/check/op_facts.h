@@ -32,6 +32,7 @@ struct OpFacts {
         Selection,
         And, ///< As Value, unless a good source settles it.
         Or,
+        Packing,      ///< It is bad if all of them are.
         Accumulation, ///< As its last source.
         Unset,        ///< The compiler made it up, in place of a variable that was never set.
     };
@@ -43,6 +44,7 @@ struct OpFacts {
     Scope scope = Scope::None;
     bool releases = false; ///< It is a fence as well as an atomic.
     bool acquires = false; ///< It sees what was released at its address.
+    bool isVolatile = false;
     bool isCompareAndSwap = false;
     bool isUniformBarrier = false; ///< Every thread of the block must wait at this very one.
     bool isShuffle = false;

@@ -156,6 +156,11 @@ void BlockOrder::passWarpBarrier(unsigned warp, std::uint32_t lanes, bool isWhol
         for (const unsigned lane : BitsOf(lanes))
             m_mates[first + lane] = joined;
     }
+    shareKnowledge(warp, lanes);
+}
+
+void BlockOrder::shareKnowledge(unsigned warp, std::uint32_t lanes) {
+    const unsigned first = warp * kWarpSize;
     if (!m_hasPrivateKnowledge)
         return;
     Known joined;

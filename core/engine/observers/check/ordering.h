@@ -102,6 +102,8 @@ public:
 
     void passBarrier();
     void passWarpBarrier(unsigned warp, std::uint32_t lanes, bool isWholeWarp);
+    /// What one of the lanes has acquired, all have.
+    void shareKnowledge(unsigned warp, std::uint32_t lanes);
     void fence(const LaneMask& lanes, Scope scope);
     bool hasFenced() const { return m_latestFence[0] > m_start; }
     bool hasFenced(unsigned lane) const { return std::max(m_threads[lane].fenced[0].at, m_fencedFloor[0]) > m_start; }

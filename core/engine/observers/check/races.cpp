@@ -11,7 +11,8 @@ namespace {
 using Kind = Stamp::Kind;
 
 const char* verbOf(Stamp stamp) {
-    constexpr std::array kVerbs{"read", "read", "wrote", "began to copy into", "wrote", "updated", "updated"};
+    constexpr std::array kVerbs{"read",  "read",    "wrote",   "began to copy into",
+                                "wrote", "updated", "updated", "updated"};
     return kVerbs.at(static_cast<std::size_t>(stamp.kind()));
 }
 
@@ -39,6 +40,8 @@ Kind RaceCheck::kindOf(Access access) const {
         return facts.scope == OpFacts::Scope::None ? Kind::Read : Kind::AtomicRead;
     if (facts.scope == OpFacts::Scope::None)
         return m_context.op->rule ? Kind::AtomicWrite : Kind::Write;
+    if (facts.isVolatile)
+        return Kind::VolatileWrite;
     return facts.isCompareAndSwap                 ? Kind::CompareAndSwap
            : facts.scope == OpFacts::Scope::Block ? Kind::BlockAtomic
                                                   : Kind::AtomicWrite;
@@ -50,12 +53,16 @@ Kind RaceCheck::kindOf(Access access) const {
         examine(cell.write, address, mine);
     for (const Stamp other : {cell.first, cell.last})
         if ((mine.writes() || other.writes()) &&
-            (!mine.isAtomic() || !other.isAtomic() || other.kind() == Kind::BlockAtomic) && !isSettled(other))
-            [[unlikely]]
+            (!mine.isAtomic() || !other.isAtomic() || other.kind() == Kind::BlockAtomic || other.isStore()) &&
+            !isSettled(other)) [[unlikely]]
             examine(other, address, mine);
-    if (mine.kind() == Kind::Write || mine.kind() == Kind::CopyInFlight)
-        cell = {mine};
-    else if (isBehindBarrier(cell.first) || (isSameThread(cell.first, mine) && (mine.writes() || !cell.first.writes())))
+    if (mine.isStore() || mine.kind() == Kind::CopyInFlight) {
+        const Stamp rival = !isSettled(cell.write)                           ? cell.write
+                            : cell.first.isStore() && !isSettled(cell.first) ? cell.first
+                                                                             : Stamp();
+        cell = {mine, rival.isStore() ? rival : Stamp()};
+    } else if (isBehindBarrier(cell.first) ||
+               (isSameThread(cell.first, mine) && (mine.writes() || !cell.first.writes())))
         cell.first = mine;
     else if (!isSameThread(cell.first, mine) &&
              (mine.writes() || !cell.last.writes() || isBehindBarrier(cell.last) || cell.first.writes()))
@@ -172,9 +179,11 @@ void RaceCheck::examine(Stamp earlier, std::uint64_t address, Stamp mine) {
         return;
     const bool isInFlight = earlier.kind() == Kind::CopyInFlight && mine.kind() != Kind::CopyInFlight;
     const auto isPair = [&](Kind a, Kind b) { return std::minmax({earlier.kind(), mine.kind()}) == std::pair(a, b); };
+    const bool areStores = mine.isStore() && earlier.isStore();
+    const bool areAtomic = mine.isAtomic() && earlier.isAtomic() && !areStores;
     // A loop around atomicCAS starts from a plain read, and checks it.
     if (isPair(Kind::Read, Kind::CompareAndSwap) ||
-        (mine.isAtomic() && earlier.isAtomic() && m_order.isOwn(earlier.moment())) ||
+        (areAtomic && (earlier.kind() != Kind::BlockAtomic || m_order.isOwn(earlier.moment()))) ||
         (!isInFlight && m_order.followsByBarriers(mine.lane(), earlier.moment(), earlier.lane())))
         return;
     Checker& checker = m_context.checker;
@@ -184,7 +193,7 @@ void RaceCheck::examine(Stamp earlier, std::uint64_t address, Stamp mine) {
          m_order.followsBySignals(mine.lane(), earlier.moment(), earlier.lane(),
                                   earlier.isAtomic() ? findSignal(address) : std::nullopt)))
         return;
-    if (isPair(Kind::Write, Kind::Write) && writesSameValue(earlier, mine))
+    if (areStores && writesSameValue(earlier, mine))
         return;
     checker.report(Defect::Race, mine.site(), earlier.site(), m_context.point(mine.lane()),
                    [&] { return describe(earlier, address, mine); });
@@ -225,7 +234,7 @@ std::string RaceCheck::describe(Stamp earlier, std::uint64_t address, Stamp mine
     const char* advice = "Put __syncthreads() between them.";
     if (earlier.kind() == Kind::CopyInFlight)
         advice = "Wait for the copy first, and then pass a barrier if another thread began it.";
-    else if (earlier.isAtomic() && mine.isAtomic())
+    else if (earlier.kind() == Kind::BlockAtomic && mine.isAtomic())
         advice = "An atomic that ends in _block is atomic only within its block.";
     else if (!isOwn && isOneLine)
         advice = "Blocks run in no order. Give each its own element, or use an atomic such as atomicAdd.";

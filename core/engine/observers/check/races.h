@@ -14,7 +14,8 @@ public:
     /// The op at hand, if it is no load, store or atomic.
     void synchronize(const LaneMask& lanes);
     void passBarrier(unsigned barrier, const LaneMask& waiting);
-    void passWarpBarrier(const LaneSource& masks);
+    /// A shuffle or a vote orders nothing itself, but it is how the lane that waited for a signal tells the others.
+    void meetInWarp(const LaneSource& masks);
     /// The lanes' addresses are all in one buffer, or all in shared memory.
     void access(const LaneMask& lanes, const LaneAddresses& addresses);
     void touch(const Touch& touch);

@@ -77,13 +77,19 @@ void RaceCheck::passBarrier(unsigned barrier, const LaneMask& waiting) {
     m_isSharedQuiet = m_context.block->cluster().size() == 1 && m_copies.empty() && m_bulkCopies.empty();
 }
 
-void RaceCheck::passWarpBarrier(const LaneSource& masks) {
+void RaceCheck::meetInWarp(const LaneSource& masks) {
     const Block& block = *m_context.block;
+    // The collectives of cooperative groups count on their own shuffles to order their scratch memory.
+    const bool ordersNothing = m_context.facts().role == OpFacts::Role::Collective &&
+                               !m_context.source().isInGroupsLibrary(block, *m_context.op);
     for (const unsigned warp : BitsOf(block.activeWarps())) {
         for (std::uint32_t left = block.activeIn(warp); left != 0;) {
             const unsigned first = *BitsOf(left);
             const std::uint32_t party = (masks.warp<std::uint32_t>(warp)[first] & block.alive()[warp]) | 1U << first;
-            m_order.passWarpBarrier(warp, party, party == block.alive()[warp]);
+            if (ordersNothing)
+                m_order.shareKnowledge(warp, party);
+            else
+                m_order.passWarpBarrier(warp, party, party == block.alive()[warp]);
             left &= ~party;
         }
     }

@@ -7,7 +7,16 @@ namespace kpad::engine {
 /// An access that is remembered, in 64 bits.
 class Stamp {
 public:
-    enum class Kind : std::uint8_t { Read, AtomicRead, Write, CopyInFlight, AtomicWrite, BlockAtomic, CompareAndSwap };
+    enum class Kind : std::uint8_t {
+        Read,
+        AtomicRead,
+        Write,
+        CopyInFlight,
+        VolatileWrite,
+        AtomicWrite,
+        BlockAtomic,
+        CompareAndSwap
+    };
     static constexpr unsigned kSiteBits = 21;
 
     Stamp() = default;
@@ -19,7 +28,8 @@ public:
     Kind kind() const { return static_cast<Kind>(m_bits >> 10 & 7); }
     unsigned lane() const { return m_bits & (kMaxLanes - 1); }
     bool writes() const { return kind() >= Kind::Write; }
-    bool isAtomic() const { return kind() == Kind::AtomicRead || kind() >= Kind::AtomicWrite; }
+    bool isStore() const { return kind() == Kind::Write || kind() == Kind::VolatileWrite; }
+    bool isAtomic() const { return kind() == Kind::AtomicRead || kind() >= Kind::VolatileWrite; }
     /// For a stamp that was made without a lane.
     Stamp by(unsigned lane) const { return std::bit_cast<Stamp>(m_bits | lane); }
 
@@ -29,8 +39,9 @@ private:
 
 /// The accesses to one word, or to one byte where its neighbours are accessed apart.
 struct Cell {
-    Stamp write; ///< The last plain one.
+    Stamp write; ///< The last store or copy.
     /// Reads and atomics since, by two threads: the earliest that is still unordered, and the latest.
+    /// Where two threads stored the same value, the earlier store is kept here too.
     Stamp first;
     Stamp last;
 };

@@ -62,6 +62,8 @@ Tag ValueCheck::combine(const std::array<Tag, kMaxRuleOperands>& tags, unsigned 
     const auto worst = static_cast<std::size_t>(std::ranges::max_element(tags) - tags.begin());
     if (derivation == Derivation::Move)
         return tags[0];
+    if (derivation == Derivation::Packing && std::ranges::min(std::span(tags).first(op.sources.size())) < kFirstBadTag)
+        return 0;
     if (derivation == Derivation::Selection && tags[2] < kFirstBadTag)
         return tags[0] == tags[1] || valueOf(2) != 0 ? tags[0] : tags[1];
     if (tags[worst] >= kFirstBadTag) {
@@ -188,7 +190,8 @@ void ValueCheck::report(Tag tag, unsigned lane, Use how) {
     const bool isDoubtful =
         how == Use::Branch && checker.subject().isDebugBuild() && origin.kind >= Origin::Kind::Shared;
     // The toolkit's own functions compare and sort spare items, whose results they then drop.
-    if (how == Use::Branch && !isDoubtful && !m_context.source().isUsersOwn(*m_context.op))
+    if (how == Use::Branch && !isDoubtful && !m_context.source().isUsersOwn(*m_context.op) &&
+        m_context.facts().role != OpFacts::Role::Barrier)
         return;
     const Defect kind = origin.kind == Origin::Kind::Shuffle ? Defect::WarpSync : Defect::Uninitialized;
     const ExecutionPoint point = checker.pointOf(*m_context.block, origin.tick, origin.lane);

@@ -24,6 +24,8 @@ Tag ValueCheck::load(unsigned lane, std::uint64_t address, std::uint64_t bytes) 
     if (tag != kUnset)
         return tag;
     const auto [array, offset] = m_context.source().find(block, address);
+    if (array && array->isPadding(offset, bytes))
+        return 0;
     // What has no name is the compiler's own, such as an argument, and the first real use will say more.
     if (!array && !isShared && m_context.checker.subject().isDebugBuild())
         return kUnset;
@@ -86,12 +88,7 @@ void ValueCheck::loadInto(RegisterId id, const LaneMask& lanes, const LaneAddres
 
 bool ValueCheck::isPadding(std::uint64_t address, std::uint64_t bytes) const {
     const auto [array, offset] = m_context.source().find(*m_context.block, address);
-    if (!array || array->type.kind != Field::Kind::Array || array->type.target().kind != Field::Kind::Struct)
-        return false;
-    const std::uint64_t start = offset % array->type.target().size;
-    return std::ranges::none_of(array->type.target().children, [&](const Field& member) {
-        return member.offset < start + bytes && start < member.offset + member.size;
-    });
+    return array && array->isPadding(offset, bytes);
 }
 
 void ValueCheck::storeFrom(RegisterId id, const LaneMask& lanes, const LaneAddresses& addresses, std::uint64_t offset,
@@ -148,10 +145,14 @@ void ValueCheck::access(const LaneMask& lanes, const LaneAddresses& addresses) {
 
 void ValueCheck::touch(const Touch& touch) {
     const Window window = windowHolding(touch.address);
+    const Op& op = *m_context.op;
+    const bool storesMatrix = touch.access == Access::Write && m_context.facts().pointsByFirstSource &&
+                              m_context.facts().role != OpFacts::Role::Copy;
+    const Tag tag = storesMatrix ? tagsOf(op.sources.back())[touch.lane] : 0;
     if (window != Window::Shared && window != Window::Local)
-        return;
-    if (touch.access != Access::Read)
-        store(touch.lane, touch.address, touch.bytes, 0);
+        report(traced(tag, op.sources.back(), touch.lane), touch.lane, Use::Output);
+    else if (touch.access != Access::Read)
+        store(touch.lane, touch.address, touch.bytes, tag);
     else if (m_context.facts().role == OpFacts::Role::Print)
         report(traced(load(touch.lane, touch.address, touch.bytes), kNoRegister, touch.lane), touch.lane, Use::Printed);
 }

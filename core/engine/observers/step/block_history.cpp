@@ -12,7 +12,9 @@ void BlockHistory::start(Block& block) {
 void BlockHistory::enterCall(Block& block, std::uint32_t frame, const LaneMask& lanes) {
     const Routine& routine = block.routineOf(frame);
     m_registers.resize(std::max<std::size_t>(m_registers.size(), frame + 1));
-    m_registers[frame].assign(routine.registers.size(), {});
+    m_registers[frame].resize(routine.registers.size());
+    for (Write& write : m_registers[frame])
+        std::tie(write.lanes, write.tick) = std::tuple(LaneMask(), 0);
     const std::uint64_t base = block.frame(frame).stackBase;
     m_local.resize(std::max(m_local.size(), base + routine.stackBytes));
     for (LaneMask& written : std::span(m_local).subspan(base, routine.stackBytes))
@@ -23,11 +25,14 @@ void BlockHistory::record(Block& block, const Op& op, const LaneMask& lanes) {
     ++m_ticks;
     auto& registers = m_registers[block.activeFrame()];
     for (const RegisterId id : op.results) {
-        LaneMask written = lanes;
-        if (op.rule && isMove(op.rule) && registers[op.sources[0]].tick == 0 &&
-            contains(block.routineOf(block.activeFrame()).readBeforeWritten, op.sources[0]))
-            written = {};
-        registers[id].lanes.add(written);
+        const bool copiesNothing = op.rule && isMove(op.rule) && registers[op.sources[0]].tick == 0 &&
+                                   contains(block.routineOf(block.activeFrame()).readBeforeWritten, op.sources[0]);
+        if (copiesNothing)
+            continue;
+        registers[id].lanes.add(lanes);
+        registers[id].laneTicks.resize(block.shape().lanes);
+        forEachLane(lanes,
+                    [ticks = registers[id].laneTicks.data(), now = m_ticks](unsigned lane) { ticks[lane] = now; });
         registers[id].tick = m_ticks;
     }
     if (op.accessBytes == 0 || op.access == Access::Read || !lanes.any())

@@ -12,6 +12,7 @@ public:
     struct Write {
         LaneMask lanes;
         std::uint64_t tick = 0;
+        std::vector<std::uint64_t> laneTicks;
     };
 
     void start(Block& block);

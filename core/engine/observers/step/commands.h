@@ -17,7 +17,8 @@ void checkCondition(const std::string& condition);
 
 struct StepCommand {
     enum class Kind : std::uint8_t {
-        Line, ///< This and the next two move one warp, and others only while that waits for them.
+        Line,     ///< This and the next three move one warp, and others only while that waits for them.
+        OverLine, ///< It does not stop in a function that the line calls.
         Instruction,
         ToBarrier,
         Continue,
@@ -51,7 +52,7 @@ struct StepView {
 
     bool isOver = false; ///< Then only `news` is set.
     std::string news;    ///< Why it stopped, if that needs saying.
-    std::string kernel;
+    std::string kernel;  ///< With its launch and its step, where there are several.
     Dim3 block{};
     unsigned warp = 0;
     std::optional<unsigned> lane; ///< The one that it stopped for.

@@ -6,7 +6,14 @@
 
 namespace kpad::engine {
 
+struct BlockAt {
+    Dim3 index;
+    Dim3 grid;
+    std::uint64_t launch = 0;
+    std::uint64_t step = 0;
+};
+
 /// The threads of a block for which a breakpoint's condition holds. Throws if it is no condition.
-LaneMask threadsMeeting(const std::string& condition, const BlockShape& shape, const Dim3& block, const Dim3& grid);
+LaneMask threadsMeeting(const std::string& condition, const BlockShape& shape, const BlockAt& block);
 
 } // namespace kpad::engine

@@ -82,8 +82,8 @@ std::optional<unsigned> Stepper::stopAtBreakpoint(Follower& follower, Block& blo
             continue;
         const auto [match, isNew] = follower.matches.try_emplace(breakpoint.condition);
         if (isNew)
-            match->second =
-                threadsMeeting(breakpoint.condition, block.shape(), block.place().index, block.launch().grid);
+            match->second = threadsMeeting(breakpoint.condition, block.shape(),
+                                           {block.place().index, block.launch().grid, launchInStep(), step()});
         for (const unsigned warp : BitsOf(entering))
             if (const std::uint32_t lanes = block.activeIn(warp) & match->second[warp]; lanes != 0)
                 return warp * kWarpSize + *BitsOf(lanes);
@@ -91,7 +91,7 @@ std::optional<unsigned> Stepper::stopAtBreakpoint(Follower& follower, Block& blo
     return std::nullopt;
 }
 
-bool Stepper::endsStep(const Block& block, const Op& op, std::uint32_t entering) {
+bool Stepper::endsStep(Block& block, const Op& op, std::uint32_t entering) {
     if ((block.activeWarps() >> m_warp & 1) == 0) // It has just begun to wait, or has exited.
         return m_hasMoved && (m_command.kind != Kind::ToBarrier || block.alive()[m_warp] == 0);
     if (!m_hasMoved && !m_hasWaited)
@@ -100,6 +100,9 @@ bool Stepper::endsStep(const Block& block, const Op& op, std::uint32_t entering)
     if (m_command.kind == Kind::ToBarrier)
         return op.flow == Flow::Pause && instruction.opcode.starts_with("bar") &&
                !contains(instruction.modifiers, "warp");
+    if (m_command.kind == Kind::OverLine)
+        return entering != 0 && block.frame(block.activeFrame()).depth <= m_startDepth &&
+               source().lineId(op.serial) != m_startLine;
     return m_command.kind == Kind::Line ? entering != 0 : source().beginsInstruction(op);
 }
 
@@ -116,8 +119,11 @@ void Stepper::pause(Follower& follower, Block& block, const Op& op, unsigned lan
         m_warp = std::min(m_command.warp, block.shape().lanes / kWarpSize - 1);
     if (block.alive()[m_warp] == 0)
         m_warp = *BitsOf(block.alive().warps());
-    if (const auto places = placesOf(block, op, m_warp); !places.empty())
-        follower.lines[m_warp] = source().lineId(source().site(block, places.front().frame, *places.front().op));
+    if (const auto places = placesOf(block, op, m_warp); !places.empty()) {
+        m_startLine = follower.lines[m_warp] =
+            source().lineId(source().site(block, places.front().frame, *places.front().op));
+        m_startDepth = block.frame(places.front().frame).depth;
+    }
     m_hasMoved = m_hasWaited = false;
 }
 

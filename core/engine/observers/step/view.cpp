@@ -28,9 +28,9 @@ public:
         std::vector<std::string> parts;
         for (const WarpPlace& place : places) {
             constexpr std::array kStates{"at", "spinning at", "waiting at the barrier at", "waiting for the warp at"};
-            const int line = m_source.line(m_source.site(m_block, place.frame, *place.op)).line;
+            const std::string line = m_source.referTo(m_source.site(m_block, place.frame, *place.op), 0);
             parts.push_back(fmt::format(
-                "{}{} line {}",
+                "{}{} {}",
                 places.size() == 1 ? "" : countOf(static_cast<unsigned>(std::popcount(place.lanes)), "lane") + " ",
                 kStates.at(static_cast<std::size_t>(place.wait)), line));
         }
@@ -127,19 +127,26 @@ private:
         const auto place = std::ranges::find_if(
             variable.places, [&](const auto& each) { return each.range.holds(position.op->instruction->ptxLine); });
         const auto scalars = variable.type.scalars(kMostMembers);
-        const auto id =
-            place == variable.places.end() ? routine.namedRegisters.end() : routine.namedRegisters.find(place->name);
-        if (id != routine.namedRegisters.end() && scalars.size() == 1) {
-            rows.push_back(registerRow(variable.name, position.frame, id->second, scalars[0].type,
-                                       variable.type.kind == Field::Kind::Pointer));
-            return;
+        // A variable has a register for each assignment, and lanes that took different ways hold it in different ones.
+        Row latest{variable.name};
+        std::array<std::uint64_t, kWarpSize> ticks{};
+        for (const SourceVariable::Place& each : variable.places) {
+            const auto id = routine.namedRegisters.find(each.name);
+            if (id == routine.namedRegisters.end() || scalars.size() != 1)
+                continue;
+            const BlockHistory::Write& write = m_history.registerAt(position.frame, id->second);
+            const Row row = registerRow({}, position.frame, id->second, scalars[0].type,
+                                        variable.type.kind == Field::Kind::Pointer);
+            for (const unsigned lane : BitsOf(write.lanes[m_warp]))
+                if (const std::uint64_t tick = write.laneTicks[m_warp * kWarpSize + lane]; tick > ticks[lane])
+                    std::tie(ticks[lane], latest.values[lane]) = std::tie(tick, row.values[lane]);
         }
         const auto depot = std::ranges::find_if(routine.variables, [&](const auto& each) {
             return place != variable.places.end() && each.first->name == place->name &&
                    each.first->space == ptx::Space::Local;
         });
         if (depot == routine.variables.end()) {
-            rows.push_back({variable.name});
+            rows.push_back(latest);
             return;
         }
         for (const RecordField& scalar : scalars) {
@@ -168,6 +175,10 @@ StepView viewOf(const SourceObserver& observer, Block& block, const Op& op, cons
     const ViewMaker maker(observer, block, history, warp);
     StepView view{
         .kernel = block.routineOf(0).name, .block = block.place().index, .warp = warp, .shared = maker.shared()};
+    if (observer.launchesPerStep() > 1)
+        view.kernel += fmt::format(" · launch {}", observer.launchInStep());
+    if (observer.subject().plan.stepCount > 1)
+        view.kernel += fmt::format(" · step {}", observer.step());
     for (const unsigned each : BitsOf(block.shape().all.warps()))
         view.warps.push_back(maker.describeWarp(op, each));
     for (const unsigned lane : BitsOf(block.shape().all[warp]))
