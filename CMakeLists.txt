@@ -10,6 +10,7 @@ include(cmake/BuildSettings.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(core)
+add_subdirectory(core/driver)
 add_subdirectory(app/cli)
 if(KERNELPAD_WINDOW)
   add_subdirectory(app/gui)

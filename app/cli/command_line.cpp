@@ -20,6 +20,7 @@ CommandLine::CommandLine() : m_app("Compiles and runs CUDA kernels, on a GPU or 
     addFileCommand("init", "Write a launch file with guessed settings.", init)
         .add_flag("--force", m_arguments.force, "Replace an existing launch file");
     addDeviceCommands(*this);
+    addExecCommand(*this);
     addTeachingCommands(*this);
     addToolchainCommands(*this);
 

@@ -32,6 +32,7 @@ private:
 
 // Commands whose flags are their own.
 void addDeviceCommands(CommandLine& commandLine);
+void addExecCommand(CommandLine& commandLine);
 void addTeachingCommands(CommandLine& commandLine);
 void addToolchainCommands(CommandLine& commandLine);
 

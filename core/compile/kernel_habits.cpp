@@ -42,7 +42,53 @@ public:
                     visit(instruction, habits);
     }
 
+    /// After `trace`.
+    std::map<std::uint64_t, ElementType> pointeeTypes() {
+        std::map<std::uint64_t, ElementType> types;
+        for (const ptx::Instruction& instruction : m_kernel.instructions) {
+            const auto address =
+                std::ranges::find(instruction.operands, ptx::Operand::Kind::Address, &ptx::Operand::kind);
+            if (address == instruction.operands.end() || address->elements.empty() || instruction.modifiers.empty())
+                continue;
+            Origins origins;
+            addOrigins(address->elements[0], origins);
+            for (const std::uint64_t offset : origins)
+                if (const auto type = types.contains(offset) ? std::nullopt : typeMovedBy(instruction))
+                    types[offset] = *type;
+        }
+        return types;
+    }
+
 private:
+    /// Floats are often moved as plain bits, so the arithmetic on the moved registers has the last word.
+    std::optional<ElementType> typeMovedBy(const ptx::Instruction& access) const {
+        static const std::map<std::string, ElementType> kIntegers{
+            {"8", ElementType::U8}, {"16", ElementType::I16}, {"32", ElementType::I32}, {"64", ElementType::I64}};
+        static const std::map<std::string, ElementType> kFloats{{"f16", ElementType::F16},
+                                                                {"bf16", ElementType::BF16},
+                                                                {"f32", ElementType::F32},
+                                                                {"f64", ElementType::F64}};
+        const std::string& written = access.modifiers.back();
+        if (kFloats.contains(written))
+            return kFloats.at(written);
+        const auto integer = written.empty() ? kIntegers.end() : kIntegers.find(written.substr(1));
+        if (integer == kIntegers.end())
+            return std::nullopt;
+        const ptx::Operand& moved = access.opcode == "st" ? access.operands.back() : access.operands.front();
+        const std::string& name = moved.elements.empty() ? moved.name : moved.elements.front().name;
+        for (const ptx::Instruction& other : m_kernel.instructions) {
+            const auto operand = std::ranges::find(other.operands, name, &ptx::Operand::name);
+            if (name.empty() || operand == other.operands.end() || other.modifiers.empty())
+                continue;
+            const bool isConverted = other.opcode == "cvt" && operand == other.operands.begin();
+            const auto real = kFloats.find(
+                other.modifiers[other.modifiers.size() - (isConverted && other.modifiers.size() > 1 ? 2 : 1)]);
+            if (real != kFloats.end() && sizeOf(real->second) == sizeOf(integer->second))
+                return real->second;
+        }
+        return integer->second;
+    }
+
     using Origins = std::set<std::uint64_t>;
 
     void visit(const ptx::Instruction& instruction, KernelHabits& habits) {
@@ -140,6 +186,13 @@ KernelHabits habitsOf(const ptx::Module& module, const ptx::Function& kernel) {
     });
     PointerTracer(kernel).trace(habits);
     return habits;
+}
+
+std::map<std::uint64_t, ElementType> pointeeTypesOf(const ptx::Function& kernel) {
+    PointerTracer tracer(kernel);
+    KernelHabits habits;
+    tracer.trace(habits);
+    return tracer.pointeeTypes();
 }
 
 std::uint64_t staticSharedBytes(const ptx::Module& module, const ptx::Function& kernel) {

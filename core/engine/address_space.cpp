@@ -9,7 +9,7 @@ namespace kpad::engine {
 
 std::uint64_t DeviceHeap::allocate(std::uint64_t bytes) {
     constexpr std::uint64_t kAlignment = 16;
-    const std::uint64_t size = roundUp(std::clamp<std::uint64_t>(bytes, 1, 2 * kBytes), kAlignment);
+    const std::uint64_t size = roundUp(std::clamp<std::uint64_t>(bytes, 1, 2 * m_bytes), kAlignment);
     const std::scoped_lock lock(m_mutex);
     const auto hole = std::ranges::find_if(m_free, [size](const auto& entry) { return entry.second >= size; });
     if (hole == m_free.end()) {
@@ -64,15 +64,46 @@ std::uint64_t AddressSpace::freshGridWorkspace() {
 }
 
 std::uint64_t AddressSpace::map(std::string name, std::span<std::byte> memory, std::uint64_t elementSize) {
-    const std::uint64_t start = startOf(Window::Count) + m_allocations.size() * kSlotSize + kSlotSize / 2;
-    m_allocations.push_back({std::move(name), elementSize, {start, memory.size(), memory.data()}});
+    constexpr std::size_t kQuarantinedSlots = 4096;
+    std::uint64_t index = m_allocations.size();
+    if (m_released.size() > kQuarantinedSlots) {
+        index = m_released.front();
+        m_released.pop_front();
+    } else {
+        m_allocations.emplace_back();
+    }
+    const std::uint64_t start = startOf(Window::Count) + index * kSlotSize + kSlotSize / 2;
+    m_allocations[index] = {std::move(name), elementSize, {start, memory.size(), memory.data()}};
     return start;
 }
 
+void AddressSpace::release(std::uint64_t address) {
+    Allocation& allocation = at(address);
+    dropSamplersOver({allocation.region.host, allocation.region.size});
+    m_owned.erase(allocation.region.start);
+    allocation = {.absence = "memory that has been freed.\nFree it only after the last launch that uses it."};
+    m_released.push_back(indexOf(address));
+}
+
+void AddressSpace::reserveBelow(std::uint64_t address, const std::string& absence) {
+    m_allocations.resize(std::max<std::size_t>(m_allocations.size(), indexOf(address)), {.absence = absence});
+}
+
 std::uint64_t AddressSpace::handleFor(const BoundSampler& sampler) {
-    if (!contains(m_samplers, sampler))
-        m_samplers.push_back(sampler);
-    return static_cast<std::uint64_t>(std::ranges::find(m_samplers, sampler) - m_samplers.begin()) + 1;
+    auto found = std::ranges::find(m_samplers, std::optional(sampler));
+    if (found == m_samplers.end())
+        found = std::ranges::find(m_samplers, std::optional<BoundSampler>());
+    if (found == m_samplers.end())
+        found = m_samplers.emplace(found);
+    *found = sampler;
+    return static_cast<std::uint64_t>(found - m_samplers.begin()) + 1;
+}
+
+void AddressSpace::dropSamplersOver(std::span<const std::byte> memory) {
+    for (std::optional<BoundSampler>& each : m_samplers)
+        if (each && std::less_equal()(memory.data(), each->host) &&
+            std::less()(each->host, memory.data() + memory.size()))
+            each.reset();
 }
 
 // calloc leaves a large block's pages untouched until they are used.
@@ -81,8 +112,10 @@ std::uint64_t AddressSpace::allocate(std::string name, std::uint64_t bytes, std:
         static_cast<std::byte*>(bytes < kSlotSize / 2 ? std::calloc(std::max<std::uint64_t>(bytes, 1), 1) : nullptr);
     if (!memory)
         throw unavailable("There is no room for the {} of {}.", formatBytes(bytes), name);
-    m_owned.emplace_back(memory);
-    return map(std::move(name), {memory, bytes}, elementSize);
+    std::unique_ptr<std::byte, Free> owned(memory);
+    const std::uint64_t address = map(std::move(name), {memory, bytes}, elementSize);
+    m_owned[address] = std::move(owned);
+    return address;
 }
 
 void AddressSpace::Free::operator()(std::byte* memory) const noexcept {

@@ -2,9 +2,11 @@
 
 #include "core/engine/sampling.h"
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 namespace kpad::engine {
 
@@ -41,6 +43,7 @@ struct alignas(128) Allocation {
     std::string name;
     std::uint64_t elementSize = 1;
     Region region;
+    std::string absence; ///< For a slot that has no memory, what an access to it has hit: "memory that was freed."
 };
 
 /// The heap behind malloc and free in a kernel. Any thread may call it.
@@ -48,7 +51,8 @@ class DeviceHeap {
 public:
     static constexpr std::uint64_t kBytes = 8 << 20; ///< The driver's default.
 
-    explicit DeviceHeap(std::uint64_t start) : m_start(start), m_free{{start, kBytes}} {}
+    explicit DeviceHeap(std::uint64_t start, std::uint64_t bytes = kBytes)
+        : m_start(start), m_bytes(bytes), m_free{{start, bytes}} {}
 
     /// Zero when there is no room.
     std::uint64_t allocate(std::uint64_t bytes);
@@ -61,6 +65,7 @@ public:
 
 private:
     std::uint64_t m_start;
+    std::uint64_t m_bytes;
     mutable std::mutex m_mutex;
     std::map<std::uint64_t, std::uint64_t> m_free; ///< Sizes by address.
     std::map<std::uint64_t, std::uint64_t> m_used;
@@ -76,18 +81,26 @@ public:
     std::uint64_t map(std::string name, std::span<std::byte> memory, std::uint64_t elementSize = 1);
     /// Zeroed memory that lives as long as the address space.
     std::uint64_t allocate(std::string name, std::uint64_t bytes, std::uint64_t elementSize = 1);
+    /// Ends an allocation. Its slot is given out again only after many others, so that a stale pointer is caught.
+    void release(std::uint64_t address);
+    /// Leaves the slots below an address to the caller, who may fill them through `at`.
+    void reserveBelow(std::uint64_t address, const std::string& absence);
+    /// The slot must exist.
+    Allocation& at(std::uint64_t address) { return m_allocations.at(indexOf(address)); }
 
     /// The allocation in the address's slot, even if the address lies outside it; null if there is none.
     const Allocation* find(std::uint64_t address) const {
-        const std::uint64_t index = (address >> kSlotShift) - static_cast<std::uint64_t>(Window::Count);
+        const std::uint64_t index = indexOf(address);
         return index < m_allocations.size() ? &m_allocations[index] : nullptr;
     }
 
     std::uint64_t handleFor(const BoundSampler& sampler);
     /// Null if the handle is no texture's or surface's.
     const BoundSampler* samplerFor(std::uint64_t handle) const {
-        return handle - 1 < m_samplers.size() ? &m_samplers[handle - 1] : nullptr;
+        return handle - 1 < m_samplers.size() && m_samplers[handle - 1] ? &*m_samplers[handle - 1] : nullptr;
     }
+    /// Ends the textures and surfaces over memory that is about to go.
+    void dropSamplersOver(std::span<const std::byte> memory);
 
     /// The zeroed words in which a cooperative launch counts at its grid-wide barriers.
     std::uint64_t freshGridWorkspace();
@@ -98,9 +111,14 @@ private:
         void operator()(std::byte* memory) const noexcept;
     };
 
+    static std::uint64_t indexOf(std::uint64_t address) {
+        return (address >> kSlotShift) - static_cast<std::uint64_t>(Window::Count);
+    }
+
     std::vector<Allocation> m_allocations;
-    std::vector<BoundSampler> m_samplers;
-    std::vector<std::unique_ptr<std::byte, Free>> m_owned;
+    std::deque<std::uint64_t> m_released; ///< Indices of slots, the oldest first.
+    std::vector<std::optional<BoundSampler>> m_samplers;
+    std::map<std::uint64_t, std::unique_ptr<std::byte, Free>> m_owned; ///< By address.
     std::unique_ptr<DeviceHeap> m_heap;
     std::uint64_t m_gridWorkspace = 0;
 };

@@ -70,7 +70,7 @@ std::byte* Block::locate(const Op& op, unsigned lane, std::uint64_t address, std
 
 std::string Block::describeMiss(std::uint64_t address, std::uint64_t bytes) {
     if (const Allocation* allocation = m_launch->memory.find(address))
-        return describeOverrun(*allocation, address);
+        return allocation->absence.empty() ? describeOverrun(*allocation, address) : allocation->absence;
     if (address < kSlotSize / 2 || 0 - address < kSlotSize / 2) {
         const bool heapRanOut = m_launch->memory.heap().hasRefused();
         return fmt::format("through a null pointer (address {:#x}).\n{}", address,

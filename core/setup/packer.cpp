@@ -134,6 +134,15 @@ void Packer::packElements(const Field& array, const Value& values, const Place& 
             std::memcpy(&m_packed.bytes[place.offset + i * size], &m_packed.bytes[place.offset], size);
         return;
     }
+    // PTX shows a struct only as bytes, and the pointers in it can be given only as whole words.
+    if (size == 1 && array.typeName.starts_with('.') && length != 0 && values.kind == Value::Kind::Array &&
+        values.items.size() * 8 == length) {
+        const Field word{
+            .typeName = ".b64", .kind = Kind::Scalar, .size = 8, .scalar = ElementType::U64, .eitherSign = true};
+        for (std::size_t i = 0; i < values.items.size(); ++i)
+            pack(word, values.items[i], {place.offset + 8 * i, fmt::format("{}.{}", place.field, i)});
+        return;
+    }
     if (values.kind != Value::Kind::Array || values.items.size() != length)
         throw badInput("{} takes an array of {}.", array.typeName, countOf(length, "value"));
     for (std::size_t i = 0; i < length; ++i)
