@@ -25,6 +25,8 @@ kernelpad_tests(core_tests main.cpp ${core_tests} ${cli_tests})
 target_link_libraries(core_tests PRIVATE nlohmann_json::nlohmann_json)
 target_precompile_headers(core_tests PRIVATE ${KERNELPAD_COMMON_HEADERS} support/catch.h)
 
+add_subdirectory(driver)
+
 # Without libFuzzer it is still compiled, so that it cannot fall behind the code.
 if(KERNELPAD_FUZZER)
   add_executable(ptx_fuzzer fuzz/ptx_fuzzer.cpp)

@@ -30,6 +30,12 @@ CommandLine::CommandLine() : m_app("Compiles and runs CUDA kernels, on a GPU or 
 }
 
 Status CommandLine::run(int argc, char** argv) {
+    // CLI11 would take such a word as [a,b] apart, so it never sees another program's.
+    char** dashes = std::find(argv, argv + argc, std::string_view("--"));
+    if (dashes != argv + argc && std::find(argv, dashes, std::string_view("exec")) != dashes) {
+        m_programWords.assign(dashes + 1, argv + argc);
+        argc = static_cast<int>(dashes - argv);
+    }
     const bool wantsJson = contains(std::vector<std::string_view>(argv, argv + argc), "--json");
     try {
         m_app.parse(argc, argv);

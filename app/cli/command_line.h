@@ -16,6 +16,8 @@ public:
     /// `command` is called once all the flags are read. Every command takes --json.
     CLI::App& addCommand(const char* name, const char* description, Command command);
     Status run(int argc, char** argv);
+    /// What follows -- in kpad exec.
+    const std::vector<std::string>& programWords() const { return m_programWords; }
 
 private:
     CLI::App& addFileCommand(const char* name, const char* description, Command command);
@@ -27,6 +29,7 @@ private:
     CLI::App m_app;
     Arguments m_arguments;
     Command m_command;
+    std::vector<std::string> m_programWords;
     std::string m_role = "supervisor";
 };
 

@@ -58,8 +58,13 @@ Status exec(ExecFlags flags, const Arguments& arguments) {
 void addExecCommand(CommandLine& commandLine) {
     const auto flags = std::make_shared<ExecFlags>();
     DriverSettings& driver = flags->request.driver;
-    CLI::App& app = commandLine.addCommand("exec", "Run a Driver API program on the CPU engine.",
-                                           [flags](const Arguments& arguments) { return exec(*flags, arguments); });
+    CLI::App& app = commandLine.addCommand(
+        "exec", "Run a Driver API program on the CPU engine.", [flags, &commandLine](const Arguments& arguments) {
+            if (!flags->request.command.empty())
+                throw badInput("Put -- before the program: kpad exec -- {} ...", flags->request.command.front());
+            flags->request.command = commandLine.programWords();
+            return exec(*flags, arguments);
+        });
     app.positionals_at_end();
     app.add_option("PROGRAM", flags->request.command, "The program and its arguments, after --");
     app.add_option("--device", flags->device, "The program always runs on the CPU engine")

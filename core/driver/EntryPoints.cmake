@@ -11,6 +11,7 @@ set(same_as_second
 file(READ ${cuda_INCLUDE_DIR}/cudaTypedefs.h typedefs)
 string(REGEX MATCHALL "[*]PFN_cu[A-Za-z0-9]+_v[0-9]+(_pt[a-z]+)?" forms "${typedefs}")
 list(TRANSFORM forms REPLACE "^[*]PFN_" "")
+list(APPEND forms cuProfilerInitialize_v4000 cuProfilerStart_v4000 cuProfilerStop_v4000) # From another header.
 list(REMOVE_DUPLICATES forms)
 list(SORT forms COMPARE NATURAL)
 

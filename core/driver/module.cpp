@@ -2,18 +2,41 @@
 
 #include "core/driver/driver.h"
 #include "core/inspect/glossary.h"
+#include "core/support/text.h"
 
 namespace kpad::driver {
 namespace {
 
-/// Whether the instruction on a line is one of PTX's, as against a mistake.
-bool hasKnownOpcode(const ptx::Module& module, int ptxLine) {
+/// Scopes aside. Any name with a % may be a special register, unless it runs past a declared family such as %r<9>.
+bool isDeclared(const ptx::Operand& operand, const ptx::Function& function, const ptx::Module& module) {
+    const std::string name = operand.name.substr(0, operand.name.find('.'));
+    const std::string stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+    const auto declares = [&](const ptx::Variable& variable) {
+        return variable.registerCount == 0 ? variable.name == name
+                                           : name.starts_with(variable.name) &&
+                                                 parseCount(name.substr(variable.name.size())) < variable.registerCount;
+    };
+    const bool isKnown =
+        name.empty() || name == "_" || name == "WARP_SZ" || findNamed(function.labels, name) ||
+        findNamed(module.functions, name) || (name.starts_with('%') && !findNamed(function.variables, stem)) ||
+        std::ranges::any_of(std::array{&function.variables, &function.parameters, &function.results, &module.variables},
+                            [&](const auto* variables) { return std::ranges::any_of(*variables, declares); });
+    return isKnown && std::ranges::all_of(operand.elements, [&](const ptx::Operand& inner) {
+               return isDeclared(inner, function, module);
+           });
+}
+
+/// Whether a line that the engine refused is a mistake, as against PTX that the engine lacks.
+bool isMistake(const ptx::Module& module, int ptxLine) {
     for (const ptx::Function& function : module.functions)
         for (const ptx::Instruction& instruction : function.instructions)
             if (instruction.ptxLine == ptxLine &&
-                inspect::glossaryOf(inspect::Language::Ptx).kindOf(instruction.opcode).empty())
-                return false;
-    return true;
+                (inspect::glossaryOf(inspect::Language::Ptx).kindOf(instruction.opcode).empty() ||
+                 !std::ranges::all_of(instruction.operands, [&](const ptx::Operand& operand) {
+                     return isDeclared(operand, function, module);
+                 })))
+                return true;
+    return false;
 }
 
 /// A kernel that the engine cannot run stands in the way only of its own launches.
@@ -22,7 +45,7 @@ std::string obstacleTo(const Kernel& kernel, Module& module, const JitOptions& o
     return {};
 } catch (const engine::KernelError& error) {
     const std::string why = fmt::format("Line {} of the PTX, in {}: {}", error.ptxLine(), kernel.name, error.what());
-    if (!hasKnownOpcode(*module.image->module, error.ptxLine()))
+    if (isMistake(*module.image->module, error.ptxLine()))
         options.fail(CUDA_ERROR_INVALID_PTX, why);
     return why;
 }

@@ -1,36 +1,11 @@
 #include "core/data/array_file.h"
 #include "core/support/host.h"
+#include "tests/cli/shell.h"
 #include "tests/support/catch.h"
 #include "tests/support/sandbox.h"
 
-#include <nlohmann/json.hpp>
-
-#include <sys/wait.h>
-
-#include <cstdio>
-
 namespace kpad::test {
 namespace {
-
-using Json = nlohmann::json;
-
-struct Finished {
-    int exitCode;
-    std::string output;
-    Json json() const { return Json::parse(output); }
-};
-
-/// Runs a shell command in the sandbox, with the kpad under test first on PATH.
-Finished shell(const Sandbox& sandbox, const std::string& command) {
-    const std::string line = fmt::format("cd '{}' && PATH='{}':\"$PATH\" && {}", sandbox.path("").string(),
-                                         executablePath().parent_path().string(), command);
-    std::FILE* pipe = ::popen(line.c_str(), "r"); // NOLINT(cert-env33-c): kpad is tested as a shell runs it.
-    std::string output;
-    for (int c = std::fgetc(pipe); c != EOF; c = std::fgetc(pipe))
-        output += static_cast<char>(c);
-    const int status = ::pclose(pipe);
-    return {WEXITSTATUS(status), output};
-}
 
 struct ScaleProject : Sandbox {
     ScaleProject() {

@@ -3,6 +3,8 @@
 #include "core/driver/driver.h"
 #include "core/support/text.h"
 
+#include <dlfcn.h>
+
 #undef cuGetProcAddress
 
 using namespace kpad;
@@ -66,10 +68,7 @@ int kpad::driver::refuseEntryPoint(std::string_view symbol) noexcept {
     const auto hasWideForm = [&](const EntryPoint& entry) {
         return entry.name == symbol && entry.version == kFirstWith64BitPointers;
     };
-    if (symbol == "cuGetExportTable")
-        sayOnce("The program uses the CUDA Runtime or a library built on it. The stand-in driver serves only the "
-                "Driver API.");
-    else if (std::ranges::any_of(entryPoints(), hasWideForm))
+    if (std::ranges::any_of(entryPoints(), hasWideForm))
         sayOnce(fmt::format("The stand-in driver does not support {0}, which takes 32-bit addresses. Call {0}_v2.",
                             symbol));
     else
@@ -117,6 +116,27 @@ CUresult cuGetProcAddress_v2(const char* name, void** address, int version, cuui
 CUresult cuGetProcAddress(const char* name, void** address, int version, cuuint64_t flags) {
     const CUresult result = cuGetProcAddress_v2(name, address, version, flags, nullptr);
     return result == CUDA_SUCCESS && !*address ? CUDA_ERROR_NOT_FOUND : result;
+}
+
+// NVIDIA's own libraries ask here for interfaces that are not documented. Its compilers do well without them.
+CUresult cuGetExportTable(const void** table, const CUuuid* /*id*/) {
+    setIfWanted(table, nullptr);
+    Dl_info caller{};
+    const std::string file =
+        dladdr(__builtin_return_address(0), &caller) != 0 ? fs::path(caller.dli_fname).filename() : "";
+    if (!file.starts_with("libnvrtc") && !file.starts_with("libnvJitLink"))
+        sayOnce("The stand-in driver serves only the Driver API, and not the CUDA Runtime or the libraries that are "
+                "built on it.");
+    return CUDA_ERROR_NOT_SUPPORTED;
+}
+
+// With no profiler attached, these do nothing on a GPU either.
+CUresult cuProfilerStart() {
+    return serve([](Driver& driver) { driver.current(); });
+}
+
+CUresult cuProfilerStop() {
+    return cuProfilerStart();
 }
 
 } // extern "C"

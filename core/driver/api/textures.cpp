@@ -105,7 +105,9 @@ CUresult cuTexObjectCreate(CUtexObject* texture, const CUDA_RESOURCE_DESC* resou
             lack("resource views, border colours or sRGB textures");
         for (std::size_t axis = 0; axis < 3; ++axis) {
             require(modes->addressMode[axis] <= CU_TR_ADDRESS_MODE_BORDER);
-            sampler.address[axis] = static_cast<Sampler::Address>(modes->addressMode[axis]);
+            const auto mode = static_cast<Sampler::Address>(modes->addressMode[axis]);
+            const bool canRepeat = (flags & CU_TRSF_NORMALIZED_COORDINATES) != 0;
+            sampler.address[axis] = canRepeat || mode == Sampler::Address::Border ? mode : Sampler::Address::Clamp;
         }
         sampler.interpolates = modes->filterMode == CU_TR_FILTER_MODE_LINEAR;
         sampler.hasUnitCoordinates = (flags & CU_TRSF_NORMALIZED_COORDINATES) != 0;
