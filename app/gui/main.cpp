@@ -1,7 +1,9 @@
 #include "app/gui/window/main_window.h"
+#include "core/support/installation.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QIcon>
 
 #include <cstdio>
 
@@ -10,12 +12,15 @@ int main(int argc, char** argv) {
     QApplication::setOrganizationName("kernelpad");
     QApplication::setApplicationName("kernelpad");
     QApplication::setApplicationVersion(KERNELPAD_VERSION);
+    QApplication::setDesktopFileName("org.kernelpad.Kernelpad");
+    const auto icon = kpad::installationPrefix() / "share/icons/hicolor/256x256/apps/kernelpad.png";
+    QApplication::setWindowIcon(QIcon(QString::fromStdString(icon.string())));
 
     QCommandLineParser parser;
     parser.setApplicationDescription("A playground for CUDA kernels.");
     parser.addHelpOption();
     parser.addVersionOption();
-    parser.addPositionalArgument("FILE", "A .cu, .ptx or .kpad.toml to open.", "[FILE...]");
+    parser.addPositionalArgument("FILE", "A .cu, .ptx, .kpad.toml or .kpadz to open.", "[FILE...]");
     parser.process(application);
 
     kpad::gui::Workspace workspace;

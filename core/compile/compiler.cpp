@@ -4,6 +4,7 @@
 #include "core/compile/compiler_log.h"
 #include "core/compile/kernel_names.h"
 #include "core/compile/signatures.h"
+#include "core/compile/toolkit_places.h"
 #include "core/ptx/parser.h"
 #include "core/support/text.h"
 
@@ -165,7 +166,7 @@ Program compileAsGiven(Compiler& compiler, const CompileRequest& request, const 
         if (Architecture::parse(request.architecture).isVirtual)
             program.unusedCubin = std::exchange(program.code.cubin, {});
         if (contains(options, kRelocatableOption))
-            program.code.deviceRuntime = (nvrtc.toolkit().library.parent_path() / "libcudadevrt.a").string();
+            program.code.deviceRuntime = deviceRuntimeOf(nvrtc.toolkit()).string();
     }
     return program;
 }

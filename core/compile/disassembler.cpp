@@ -1,6 +1,7 @@
 #include "core/compile/disassembler.h"
 
 #include "core/compile/toolkit.h"
+#include "core/compile/toolkit_places.h"
 #include "core/support/child_process.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
@@ -13,7 +14,7 @@ struct Printed {
     std::string errors;
 };
 
-Printed runTool(const char* name, const char* remedy, std::vector<std::string> arguments) {
+Printed runTool(const char* name, std::string_view remedy, std::vector<std::string> arguments) {
     const fs::path tool = findToolkitProgram(name);
     if (tool.empty())
         throw unavailable("{} was not found. {}", name, remedy);
@@ -52,8 +53,7 @@ std::string disassemble(const Program& program, bool withLines) {
     std::vector<std::string> arguments{"--print-code", cubin.string()};
     if (withLines)
         arguments.emplace_back("--print-line-info-inline");
-    Printed printed =
-        runTool("nvdisasm", "Run scripts/fetch-cuda, or put a CUDA toolkit's bin folder on PATH.", arguments);
+    Printed printed = runTool("nvdisasm", howToFetch(), arguments);
     if (printed.output.empty())
         throw unavailable("nvdisasm could not read the cubin: {}", printed.errors);
     return std::move(printed.output);

@@ -1,5 +1,6 @@
 #include "core/compile/toolkit.h"
 
+#include "core/compile/toolkit_places.h"
 #include "core/support/basics.h"
 #include "core/support/error.h"
 #include "core/support/host.h"
@@ -7,67 +8,49 @@
 namespace kpad {
 namespace {
 
-constexpr int kOldestMajor = 12;
-constexpr int kNewestMajor = 13;
-/// NVRTC 13 compiles for nothing older.
-constexpr int kOldestArchitectureOf13 = 75;
-
-constexpr std::array kLibraryHeaders{"cuda_fp16.h", "crt/mma.h", "cuda/std/version", "curand_kernel.h"};
-
-bool hasHeader(const Toolkit& toolkit, std::string_view name) {
-    return std::ranges::any_of(toolkit.includeFolders, [&](const fs::path& folder) { return isFile(folder / name); });
-}
-
-fs::path fetchedFolder() {
-    return executablePath().parent_path().parent_path().parent_path() / ".toolkit";
-}
-
-std::vector<fs::path> searchRoots() {
-    if (const std::string only = environmentVariable("KERNELPAD_CUDA"); !only.empty())
-        return {only};
-    std::vector<fs::path> roots{environmentVariable("CUDA_HOME"), environmentVariable("CUDA_PATH"),
-                                findProgram("nvcc").parent_path().parent_path()};
-    for (const char* folder : {"/usr/local", "/opt"})
-        std::ranges::copy(entriesStartingWith(folder, "cuda"), std::back_inserter(roots));
-    roots.insert(roots.end(), {"/usr", fetchedFolder() / "cu13", fetchedFolder() / "cu12"});
-    std::erase(roots, fs::path());
-    return roots;
+std::vector<std::string> includeFoldersUnder(const fs::path& root) {
+    std::vector<fs::path> candidates;
+    for (const char* target : {".", "targets/x86_64-linux", "targets/sbsa-linux"})
+        candidates.insert(candidates.end(), {root / target / "include", root / target / "include/cccl"});
+    if (root.filename() == "cuda_nvrtc") // pip gives each of CUDA 12's wheels a folder of its own.
+        for (const char* wheel : {"cuda_runtime", "cuda_nvcc", "cuda_cccl", "curand"})
+            candidates.push_back(root.parent_path() / wheel / "include");
+    std::vector<std::string> folders;
+    for (const fs::path& candidate : candidates) {
+        std::error_code missing;
+        const std::string path = fs::canonical(candidate, missing).string();
+        if (!missing && !contains(folders, path))
+            folders.push_back(path);
+    }
+    return folders;
 }
 
 } // namespace
 
 std::vector<Toolkit> toolkitsUnder(const fs::path& root) {
     std::vector<Toolkit> toolkits;
-    for (int major = kNewestMajor; major >= kOldestMajor; --major) {
+    for (int major = kNewestCuda; major >= kOldestCuda; --major) {
         for (const char* folder : {"lib64", "lib", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu"}) {
-            Toolkit toolkit{root / folder / fmt::format("libnvrtc.so.{}", major), major};
-            if (!isFile(toolkit.library))
-                continue;
-            for (const char* include :
-                 {"include", "include/cccl", "targets/x86_64-linux/include", "targets/x86_64-linux/include/cccl"}) {
-                std::error_code missing;
-                const std::string path = fs::canonical(root / include, missing).string();
-                if (!missing && !contains(toolkit.includeFolders, path))
-                    toolkit.includeFolders.push_back(path);
+            if (const fs::path library = root / folder / fmt::format("libnvrtc.so.{}", major); isFile(library)) {
+                toolkits.push_back({library, major, includeFoldersUnder(root)});
+                break;
             }
-            toolkits.push_back(std::move(toolkit));
-            break;
         }
     }
     return toolkits;
 }
 
 fs::path findCutlass() {
-    for (const fs::path& root : {fs::path(environmentVariable("CUTLASS_PATH")), fetchedFolder() / "cutlass"})
-        if (!root.empty() && isFile(root / "include/cutlass/cutlass.h"))
+    for (const fs::path& root : cutlassPlaces())
+        if (isFile(root / "include/cutlass/cutlass.h"))
             return fs::absolute(root / "include").lexically_normal();
     return {};
 }
 
 std::vector<Toolkit> findToolkits() {
     std::vector<Toolkit> toolkits;
-    for (const fs::path& root : searchRoots())
-        std::ranges::move(toolkitsUnder(root), std::back_inserter(toolkits));
+    for (const ToolkitPlace& place : toolkitPlaces())
+        std::ranges::move(toolkitsUnder(place.root), std::back_inserter(toolkits));
     for (Toolkit& toolkit : toolkits)
         if (const fs::path cutlass = findCutlass(); !cutlass.empty())
             toolkit.includeFolders.push_back(cutlass.string());
@@ -75,31 +58,26 @@ std::vector<Toolkit> findToolkits() {
 }
 
 fs::path findToolkitProgram(std::string_view name) {
-    for (const fs::path& root : searchRoots())
-        if (isFile(root / "bin" / name))
-            return root / "bin" / name;
+    for (const ToolkitPlace& place : toolkitPlaces())
+        if (isFile(place.root / "bin" / name))
+            return place.root / "bin" / name;
     return findProgram(name);
 }
 
 Toolkit chooseToolkit(std::vector<Toolkit> toolkits, ToolkitNeeds needs) {
     if (toolkits.empty())
-        throw unavailable("NVRTC 12 or 13 was not found. Run scripts/fetch-cuda, or set KERNELPAD_CUDA to the folder "
-                          "of a CUDA toolkit.");
-    if (needs.driverMajor != 0 && needs.driverMajor < kOldestMajor)
+        throw unavailable("NVRTC 12 or 13 was not found. {}", howToFetch());
+    if (needs.driverMajor != 0 && needs.driverMajor < kOldestCuda)
         throw unavailable(
             "The NVIDIA driver supports only CUDA {}. Update it to 525 or later, or run on the CPU engine.",
             needs.driverMajor);
     std::erase_if(toolkits,
                   [&](const Toolkit& toolkit) { return needs.driverMajor != 0 && toolkit.major > needs.driverMajor; });
     if (toolkits.empty())
-        throw unavailable("The NVIDIA driver supports CUDA {0}, and cannot load what a newer NVRTC makes. Run "
-                          "scripts/fetch-cuda {0}, or update the driver.",
-                          needs.driverMajor);
+        throw unavailable("The NVIDIA driver supports CUDA {}, and cannot load what a newer NVRTC makes. {}",
+                          needs.driverMajor, howToFetch());
     const auto merit = [&](const Toolkit& toolkit) {
-        const bool tooNew =
-            toolkit.major > kOldestMajor && needs.architecture != 0 && needs.architecture < kOldestArchitectureOf13;
-        return std::pair(!tooNew, std::ranges::count_if(kLibraryHeaders,
-                                                        [&](const char* name) { return hasHeader(toolkit, name); }));
+        return std::pair(toolkit.major <= newestCudaFor(needs), -std::ssize(missingHeaders(toolkit)));
     };
     return *std::ranges::max_element(toolkits, {}, merit);
 }

@@ -279,7 +279,7 @@ private:
             if (diagnostic.message.starts_with("cannot open source file \"cut") && m_unit.includesCutlass &&
                 findCutlass().empty())
                 diagnostic.message +=
-                    "\nCUTLASS is an optional install: run scripts/fetch-cuda cutlass, or set CUTLASS_PATH.";
+                    "\nCUTLASS is an optional install: run kpad toolchain --fetch --cutlass, or set CUTLASS_PATH.";
         for (Kernel& kernel : program.kernels) {
             for (const auto& [spelling, instance] : m_request.spellings)
                 if (contains(kernel.aliases, instance))

@@ -1,6 +1,7 @@
 #include "core/support/host.h"
 
 #include "core/support/error.h"
+#include "core/support/installation.h"
 #include "core/support/text.h"
 
 #include <dlfcn.h>
@@ -18,7 +19,8 @@ std::string environmentVariable(const char* name) {
 }
 
 fs::path executablePath() {
-    return fs::read_symlink("/proc/self/exe");
+    const fs::path adopted = adoptedProgram();
+    return adopted.empty() ? fs::read_symlink("/proc/self/exe") : adopted;
 }
 
 fs::path findProgram(std::string_view name) {

@@ -2,6 +2,7 @@
 #include "app/gui/editor/editor_tabs.h"
 #include "app/gui/launch/launch_panel.h"
 #include "app/gui/timings/bench_panel.h"
+#include "app/gui/toolchain/toolchain.h"
 #include "app/gui/window/main_window.h"
 #include "app/gui/window/menu_items.h"
 #include "app/gui/window/run_bar.h"
@@ -193,7 +194,9 @@ void MainWindow::zoomTo(int points) {
 }
 
 void MainWindow::addHelpMenu() {
-    addItem(menuBar()->addMenu(tr("&Help")), tr("&About Kernelpad"), {}, [this] {
+    QMenu* help = menuBar()->addMenu(tr("&Help"));
+    addToolchain(this, help, m_workspace);
+    addItem(help, tr("&About Kernelpad"), {}, [this] {
         QMessageBox::about(
             this, tr("About Kernelpad"),
             tr("Kernelpad %1\nA playground for CUDA kernels.\n\nThe manual is in the docs folder of its source.")

@@ -126,7 +126,8 @@ TEST_CASE("the toolkit that is chosen follows the driver and the GPU", "[compile
     CHECK(chooseToolkit(both, {}).major == 13);
     CHECK(chooseToolkit(both, {.driverMajor = 12}).major == 12);
     CHECK(chooseToolkit(both, {.driverMajor = 13, .architecture = 61}).major == 12);
-    CHECK_THROWS_WITH(chooseToolkit({both[0]}, {.driverMajor = 12}), says("fetch-cuda 12"));
+    CHECK_THROWS_WITH(chooseToolkit({both[0]}, {.driverMajor = 12}),
+                      says("supports CUDA 12") && says("kpad toolchain --fetch"));
     CHECK_THROWS_WITH(chooseToolkit({}, {}), says("NVRTC 12 or 13 was not found"));
 }
 
