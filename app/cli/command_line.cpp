@@ -68,7 +68,8 @@ CLI::App& CommandLine::addCommand(const char* name, const char* description, Com
 CLI::App& CommandLine::addFileCommand(const char* name, const char* description, Command command) {
     CLI::App& app = addCommand(name, description, std::move(command));
     app.add_option("FILE", m_arguments.file, "A .cu, .ptx or .kpad.toml")->required();
-    app.add_option("--device", m_arguments.device, "auto, cpu or cuda:N")->type_name("DEVICE");
+    app.add_option("--device", m_arguments.device, "auto, cpu, cuda:N, a remote's name or ssh:HOST")
+        ->type_name("DEVICE");
     app.add_option("--arch", m_arguments.architecture, "Such as sm_80; by default the device's own")->type_name("ARCH");
     app.add_option("-I", m_arguments.includeFolders, "Look for headers here too")
         ->type_name("DIR")

@@ -36,7 +36,7 @@ Status reportRun(const Result& result, const Arguments& arguments) {
 
 Status run(const Arguments& arguments) {
     const Request request = requestFor(arguments, readProject(resolveProject(arguments.file)), Stage::Run);
-    const Result result = Workbench(std::make_shared<Workers>()).process(request);
+    const Result result = Workbench(makeWorkers()).process(request);
     return reportRun(result, arguments);
 }
 
@@ -46,8 +46,7 @@ Status init(const Arguments& arguments) {
         throw badInput("{} exists already. Add --force to replace it.", paths.launchFile.string());
     Project project{.paths = paths, .source = readTextFile(paths.source).text};
     nameSource(project.setup, paths);
-    const Result result =
-        Workbench(std::make_shared<Workers>()).process(requestFor(arguments, std::move(project), Stage::Bind));
+    const Result result = Workbench(makeWorkers()).process(requestFor(arguments, std::move(project), Stage::Bind));
     if (result.status != Status::Ok)
         return report(result, arguments);
 
@@ -61,7 +60,7 @@ Status init(const Arguments& arguments) {
 }
 
 Status watch(const Arguments& arguments) {
-    Workbench workbench(std::make_shared<Workers>());
+    Workbench workbench(makeWorkers());
     const fs::path named = fs::absolute(arguments.file).lexically_normal();
     const InputFile mustExist(named);
     std::vector<fs::path> files{named};
@@ -104,21 +103,6 @@ Status watch(const Arguments& arguments) {
             changed = !changes.takeChanges().empty();
         }
     }
-}
-
-Status devices(const Arguments& arguments) {
-    Workers workers;
-    const DeviceList list = workers.devices();
-    std::optional<worker::Toolchain> toolchain;
-    std::string whyNoCompiler;
-    try {
-        toolchain = workers.toolchain({list.devices.front().driverMajor, list.devices.front().architecture});
-    } catch (const Error& error) {
-        whyNoCompiler = error.what();
-    }
-    arguments.json ? fmt::print("{}\n", jsonReport(list, toolchain, whyNoCompiler))
-                   : printDevices(list, toolchain, whyNoCompiler);
-    return Status::Ok;
 }
 
 Status fail(const std::exception& error, bool json) {

@@ -50,7 +50,6 @@ Status sweep(const Arguments& arguments);
 Status exportProgram(const Arguments& arguments);
 Status init(const Arguments& arguments);
 Status watch(const Arguments& arguments);
-Status devices(const Arguments& arguments);
 
 /// Reports a failure that came before there was any result.
 Status fail(const std::exception& error, bool json);

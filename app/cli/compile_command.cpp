@@ -49,7 +49,7 @@ Status compile(const Arguments& arguments) {
     if (form == "cubin" && emits && arguments.output.empty())
         throw badInput("A cubin is binary: name a file for it with -o.");
 
-    Workbench workbench(std::make_shared<Workers>());
+    Workbench workbench(makeWorkers());
     const Request request = requestFor(arguments, readProject(resolveProject(arguments.file)), Stage::Compile);
     Result result = workbench.process(request);
     if (result.status != Status::Ok)

@@ -8,6 +8,13 @@
 
 namespace kpad::cli {
 
+std::shared_ptr<Workers> makeWorkers() {
+    return std::make_shared<Workers>([](const std::string& status) {
+        if (!status.empty())
+            fmt::print(stderr, "{}\n", status);
+    });
+}
+
 Request requestFor(const Arguments& arguments, Project project, Stage goal) {
     if (std::isnan(arguments.run.timeoutSeconds))
         throw badInput("--timeout needs a number of seconds.");

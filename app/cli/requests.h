@@ -4,6 +4,9 @@
 
 namespace kpad::cli {
 
+/// Workers that say on standard error what they wait for from another machine.
+std::shared_ptr<Workers> makeWorkers();
+
 /// The project as the flags change it.
 Request requestFor(const Arguments& arguments, Project project, Stage goal);
 

@@ -2,7 +2,6 @@
 
 #include "core/support/text.h"
 #include "core/workbench/benchmark.h"
-#include "core/workbench/json_report.h"
 
 namespace kpad::cli {
 namespace {
@@ -119,8 +118,7 @@ void printRun(const Result& result) {
     for (std::size_t i = 0; i < timings.launchMs.size(); ++i)
         fmt::print("{}  {}{}\n", describeLaunch(result.plan->launchesOf(0)[i]), formatDuration(timings.launchMs[i]),
                    steps > 1 ? fmt::format(" in {} steps", steps) : "");
-    fmt::print("on {}{}; compiled {}, upload {}, download {}\n",
-               result.device.isCpu() ? "the CPU engine" : result.device.name,
+    fmt::print("on {}{}; compiled {}, upload {}, download {}\n", result.device.title(),
                result.device.isCpu() ? ", whose time is not a GPU's" : "", result.program->whenCompiled(),
                formatDuration(timings.uploadMs), formatDuration(timings.downloadMs));
     for (std::size_t i = 0; i < result.outcome->buffers().size(); ++i)
@@ -154,26 +152,39 @@ void printBenchmark(const Result& result) {
 }
 
 void printSweep(const Sweep& sweep) {
+    const std::size_t devices = sweep.devicesUsed().size();
     for (const SweepPoint* point : sweep.ranking())
-        fmt::print("{:>10}  {}  {}\n", point->milliseconds > 0 ? formatDuration(point->milliseconds) : "",
-                   sweep.describe(*point), point->verdict());
-    fmt::print("\n{} on {}{}{}.\n", countOf(sweep.points.size(), "point"), sweep.device.name,
+        fmt::print("{:>10}  {}  {}{}\n", point->milliseconds > 0 ? formatDuration(point->milliseconds) : "",
+                   sweep.describe(*point), point->verdict(), devices > 1 ? "  on " + point->device : "");
+    fmt::print("\n{} on {}{}{}.\n", countOf(sweep.doneCount(), "point"),
+               devices > 1 ? fmt::format("{} × {}", devices, sweep.device.model()) : sweep.device.name,
                sweep.device.isCpu() ? ", whose times are not a GPU's" : "",
                sweep.resumed == 0 ? "" : fmt::format("; {} from a sweep that was stopped", sweep.resumed));
+    std::fflush(stdout);
+    for (const std::string& note : sweep.notes)
+        fmt::print(stderr, "note: {}\n", note);
+    if (!sweep.problem.empty())
+        fmt::print(stderr, "kpad: {}\nThe same command goes on from there.\n", sweep.problem);
 }
 
-void printDevices(const DeviceList& list, const std::optional<worker::Toolchain>& toolchain,
-                  const std::string& whyNoCompiler) {
-    for (const DeviceInfo& device : list.devices)
-        fmt::print("{:8}{}, {}, room for {} of buffers\n", device.id, device.name,
-                   device.isCpu() ? "any architecture" : fmt::format("sm_{}", device.architecture),
-                   formatBytes(device.limits.memoryBytes));
-    if (!list.whyNoGpu.empty())
-        fmt::print("\n{}\n", list.whyNoGpu);
-    if (toolchain)
+void printDevices(const DeviceSurvey& survey) {
+    const auto printList = [](const DeviceList& list, std::size_t width) {
+        for (const DeviceInfo& device : list.devices)
+            fmt::print("{:{}}{}, {}, room for {} of buffers\n", device.id, width, device.name,
+                       device.isCpu() ? "any architecture" : fmt::format("sm_{}", device.architecture),
+                       formatBytes(device.limits.memoryBytes));
+    };
+    printList(survey.local, 8);
+    for (const auto& [remote, list, problem] : survey.remotes) {
+        fmt::print("\n{}: {}\n", remote.name, remote.text());
+        printList(list, remote.name.size() + 9);
+        if (!problem.empty() || !list.whyNoGpu.empty())
+            fmt::print("{}\n", problem.empty() ? list.whyNoGpu : "✗ " + problem);
+    }
+    for (const std::string& note : survey.notes)
+        fmt::print("\n{}\n", note);
+    if (const auto& toolchain = survey.toolchain)
         fmt::print("\n{} ({})\n  {}\n", toolchain->compiler, toolchain->library, join(toolchain->architectures, " "));
-    else
-        fmt::print("\n{}\n", whyNoCompiler);
 }
 
 } // namespace kpad::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workbench/inspection_report.h"
+#include "core/workbench/json_report.h"
 #include "core/workbench/sweep.h"
 #include "core/workbench/workbench.h"
 
@@ -14,7 +14,6 @@ void printGuesses(const Result& result);
 void printRun(const Result& result);
 void printBenchmark(const Result& result);
 void printSweep(const Sweep& sweep);
-void printDevices(const DeviceList& list, const std::optional<worker::Toolchain>& toolchain,
-                  const std::string& whyNoCompiler);
+void printDevices(const DeviceSurvey& survey);
 
 } // namespace kpad::cli

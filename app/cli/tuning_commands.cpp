@@ -27,7 +27,7 @@ Baseline baselineOf(const Arguments& arguments) {
 } // namespace
 
 Status bench(const Arguments& arguments) {
-    Workbench workbench(std::make_shared<Workers>());
+    Workbench workbench(makeWorkers());
     const Result result =
         benchmark(workbench, {requestFrom(arguments, arguments.file), arguments.method, baselineOf(arguments)});
     if (arguments.json || !result.benchmark)
@@ -45,23 +45,25 @@ Status sweep(const Arguments& arguments) {
     if (!arguments.sweepVars.empty())
         setSweepVars(request.project.setup, arguments.sweepVars);
     std::ranges::copy(arguments.conditions, std::back_inserter(request.project.setup.sweep.where));
-    Workbench workbench(std::make_shared<Workers>());
+    Workbench workbench(makeWorkers());
+    std::set<std::size_t> begun;
     const Sweep done = runSweep(workbench, {request, arguments.method, !arguments.force}, {}, [&](const Sweep& soFar) {
-        if (!arguments.json && soFar.doneCount() == soFar.resumed)
+        if (!arguments.json && begun.empty())
             fmt::print(stderr, "After Ctrl+C, the same command goes on from there.\n");
+        begun.insert(soFar.latest);
         if (!arguments.json)
-            fmt::print(stderr, "[{}/{}] {}\n", soFar.doneCount() + 1, soFar.points.size(),
-                       soFar.describe(soFar.points[soFar.doneCount()]));
+            fmt::print(stderr, "[{}/{}] {}\n", soFar.resumed + begun.size(), soFar.points.size(),
+                       soFar.describe(soFar.points[soFar.latest]));
     });
     arguments.json ? fmt::print("{}\n", done.json()) : printSweep(done);
-    if (!arguments.output.empty())
+    if (!arguments.output.empty() && done.doneCount() != 0)
         writeFileAtomically(arguments.output, arguments.output.ends_with(".json") ? done.json() + '\n' : done.csv());
-    return done.ranking().front()->isGood() ? Status::Ok : Status::Failed;
+    return done.status();
 }
 
 Status exportProgram(const Arguments& arguments) {
     Request request = requestFrom(arguments, arguments.file);
-    const Result result = Workbench(std::make_shared<Workers>()).process(request);
+    const Result result = Workbench(makeWorkers()).process(request);
     if (!result.outcome)
         return report(result, arguments);
     const auto files = exportRun(result, arguments.exportForm == "cu" ? ExportForm::Cuda : ExportForm::Python,

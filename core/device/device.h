@@ -12,13 +12,26 @@ namespace kpad {
 constexpr std::string_view kCpuDeviceId = "cpu";
 
 struct DeviceInfo {
-    std::string id; ///< "cpu" or "cuda:N".
+    std::string id; ///< "cpu" or "cuda:N"; on another machine, after the remote's name and a slash.
     std::string name;
     int architecture = 0; ///< 90 for sm_90; 0 for the CPU engine, which takes the limits of any.
     int driverMajor = 0;  ///< The newest CUDA that its driver supports.
     DeviceLimits limits;
 
-    bool isCpu() const { return id == kCpuDeviceId; }
+    /// Empty for a device of this machine.
+    std::string remote() const { return id.substr(0, id.find('/') == std::string::npos ? 0 : id.find('/')); }
+    /// What its own machine calls it.
+    std::string localId() const { return id.substr(id.find('/') + 1); }
+    /// The id of another device of the same machine.
+    std::string idBeside(std::string_view other) const { return id.substr(0, id.find('/') + 1) + std::string(other); }
+    bool isCpu() const { return localId() == kCpuDeviceId; }
+    /// The same for devices whose times can be compared, wherever they are.
+    std::string model() const {
+        return isCpu() ? "CPU engine"
+                       : fmt::format("{} (sm_{}, {} SMs)", limits.owner, architecture, limits.multiprocessors);
+    }
+    /// For the middle of a sentence.
+    std::string title() const { return isCpu() ? "the " + name : name; }
 };
 
 struct DeviceList {

@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -51,14 +52,33 @@ bool Channel::send(std::string_view message) {
     return m_output.write(std::as_bytes(std::span(&size, 1))) && m_output.write(std::as_bytes(std::span(message)));
 }
 
-std::optional<std::string> Channel::receive() {
+std::optional<std::string> Channel::receive(bool (*isPlausible)(std::string_view)) {
     std::uint32_t size = 0;
-    if (m_input.read(std::as_writable_bytes(std::span(&size, 1))) != sizeof size || size > kMaxMessageBytes)
+    if (m_input.read(std::as_writable_bytes(std::span(&size, 1))) != sizeof size)
         return std::nullopt;
-    std::string message(size, '\0');
-    if (m_input.read(std::as_writable_bytes(std::span(message))) != size)
-        return std::nullopt;
-    return message;
+    return receiveBody(size, isPlausible);
+}
+
+// Memory is taken as the bytes arrive, so a wrong length costs nothing.
+std::optional<std::string> Channel::receiveBody(std::uint32_t size, bool (*isPlausible)(std::string_view)) {
+    constexpr std::size_t kFirstBytes = 64;
+    constexpr std::size_t kPieceBytes = 32 << 10;
+    std::string message;
+    m_wasGarbled = size > kMaxMessageBytes;
+    while (!m_wasGarbled && message.size() < size) {
+        const std::size_t start = message.size();
+        const std::size_t piece = std::min(size - start, start == 0 ? kFirstBytes : kPieceBytes);
+        message.resize(start + piece);
+        if (m_input.read(std::as_writable_bytes(std::span(message).subspan(start))) != piece)
+            return std::nullopt;
+        m_receivedBytes += piece;
+        m_wasGarbled = start == 0 && isPlausible && !isPlausible(message);
+    }
+    return m_wasGarbled ? std::nullopt : std::optional(std::move(message));
+}
+
+void Channel::hangUp() const {
+    ::shutdown(m_output.number(), SHUT_RDWR);
 }
 
 bool Channel::sendDescriptor(const Descriptor& descriptor) {

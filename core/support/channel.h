@@ -2,6 +2,7 @@
 
 #include "core/support/descriptor.h"
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <optional>
@@ -23,8 +24,17 @@ public:
 
     /// False when the other side has gone.
     bool send(std::string_view message);
-    /// Nothing when the other side has gone.
-    std::optional<std::string> receive();
+    /// Nothing when the other side has gone, or when `isPlausible` refuses the first bytes of what came: stray text
+    /// would otherwise be taken for the length of a message that never ends.
+    std::optional<std::string> receive(bool (*isPlausible)(std::string_view start) = nullptr);
+    /// The rest of a message whose length has been read.
+    std::optional<std::string> receiveBody(std::uint32_t size, bool (*isPlausible)(std::string_view start) = nullptr);
+    /// Grows while a long message is still arriving.
+    std::uint64_t receivedBytes() const { return m_receivedBytes; }
+    /// Whether receiving failed on bytes that were no message.
+    bool wasGarbled() const { return m_wasGarbled; }
+    /// Hangs up on a child, and wakes the threads that are sending or receiving.
+    void hangUp() const;
 
     /// Only for a child on this machine.
     bool sendDescriptor(const Descriptor& descriptor);
@@ -39,6 +49,8 @@ private:
     Descriptor m_input;
     Descriptor m_output;
     std::mutex m_sending;
+    std::atomic<std::uint64_t> m_receivedBytes = 0;
+    bool m_wasGarbled = false;
 };
 
 } // namespace kpad

@@ -1,5 +1,6 @@
 #include "core/support/child_process.h"
 
+#include "core/support/basics.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
@@ -13,6 +14,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <thread>
 
 namespace kpad {
 
@@ -56,8 +58,10 @@ bool ChildProcess::waitForMessage(std::chrono::milliseconds patience) {
     std::array<pollfd, 2> watched{
         {{.fd = m_channel->input().number(), .events = POLLIN}, {.fd = m_errors.number(), .events = POLLIN}}};
     ::poll(watched.data(), watched.size(), static_cast<int>(patience.count()));
-    if (watched[1].revents != 0)
+    if ((watched[1].revents & POLLIN) != 0)
         collectPrinted();
+    else if (watched[1].revents != 0)
+        m_errors = {}; // The child has closed it, and every poll would say so at once.
     return watched[0].revents != 0;
 }
 
@@ -81,6 +85,27 @@ void ChildProcess::kill() {
     const std::scoped_lock lock(m_lifetime);
     if (m_id > 0)
         ::kill(m_id, SIGKILL);
+}
+
+bool ChildProcess::waitForExit(std::chrono::milliseconds patience) {
+    for (const Stopwatch clock;; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+        const std::scoped_lock lock(m_lifetime);
+        siginfo_t child{};
+        if (m_id <= 0 || ::waitid(P_PID, static_cast<id_t>(m_id), &child, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+            child.si_pid != 0)
+            return true;
+        if (clock.milliseconds() >= static_cast<double>(patience.count()))
+            return false;
+    }
+}
+
+std::string ChildProcess::dismiss(std::chrono::milliseconds patience) {
+    if (!waitForExit(patience)) {
+        if (const std::scoped_lock lock(m_lifetime); m_id > 0)
+            ::kill(m_id, SIGTERM);
+        waitForExit(std::chrono::seconds(2));
+    }
+    return reap();
 }
 
 std::string ChildProcess::reap() {

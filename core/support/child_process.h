@@ -32,9 +32,13 @@ public:
     void kill();
     /// Kills the child if need be, and says how it ended: "was killed (Segmentation fault)".
     std::string reap();
+    /// The same for a child that has things of its own to end, such as a job on a cluster: it gets `patience` to go by
+    /// itself, and a while longer after SIGTERM.
+    std::string dismiss(std::chrono::milliseconds patience);
 
 private:
     void collectPrinted();
+    bool waitForExit(std::chrono::milliseconds patience);
 
     std::unique_ptr<Channel> m_channel;
     Descriptor m_errors;

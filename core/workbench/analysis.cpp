@@ -50,7 +50,7 @@ void merge(worker::CheckReport& debug, const worker::CheckReport& optimised, boo
 Result runOnEngine(Workbench& workbench, Request& request) {
     if (request.device != "auto" && request.device != kCpuDeviceId)
         return {.status = Status::BadInput,
-                .message = "Checks and profiles run on the CPU engine. Leave out --device."};
+                .message = "Checks and profiles run on this machine's CPU engine. Leave out --device."};
     request.device = kCpuDeviceId;
     return workbench.process(request);
 }

@@ -245,8 +245,7 @@ std::string jsonReport(const Result& result, const std::map<std::string, std::st
     return dump(json);
 }
 
-std::string jsonReport(const DeviceList& devices, const std::optional<worker::Toolchain>& toolchain,
-                       const std::string& whyNoCompiler) {
+std::string jsonReport(const DeviceSurvey& survey) {
     const auto deviceJson = [](const DeviceInfo& device) {
         return Json{{"id", device.id},
                     {"name", device.name},
@@ -255,13 +254,16 @@ std::string jsonReport(const DeviceList& devices, const std::optional<worker::To
     };
     Json json{{"status", statusName(Status::Ok)},
               {"message", ""},
-              {"devices", arrayOf(devices.devices, deviceJson)},
-              {"notes", Json::array()},
+              {"devices", arrayOf(survey.local.devices, deviceJson)},
+              {"remotes", Json::array()},
+              {"notes", survey.notes},
               {"compiler", nullptr}};
-    for (const std::string& note : {devices.whyNoGpu, whyNoCompiler})
-        if (!note.empty())
-            json["notes"].push_back(note);
-    if (toolchain)
+    for (const auto& [remote, list, problem] : survey.remotes) {
+        json["remotes"].push_back({{"name", remote.name}, {"command", remote.text()}, {"problem", problem}});
+        for (const DeviceInfo& device : list.devices)
+            json["devices"].push_back(deviceJson(device));
+    }
+    if (const auto& toolchain = survey.toolchain)
         json["compiler"] = {
             {"name", toolchain->compiler}, {"library", toolchain->library}, {"archs", toolchain->architectures}};
     return dump(json);

@@ -19,7 +19,15 @@ BufferDigest digestOf(const Outcome& outcome, std::size_t buffer, std::optional<
 /// One JSON object, on one line, with as much as the request reached. `extra` adds fields that hold text.
 std::string jsonReport(const Result& result, const std::map<std::string, std::string>& extra = {},
                        const InspectionReport* inspection = nullptr);
-std::string jsonReport(const DeviceList& devices, const std::optional<worker::Toolchain>& toolchain,
-                       const std::string& whyNoCompiler);
+
+/// What there is to run on and to compile with.
+struct DeviceSurvey {
+    DeviceList local;
+    std::vector<RemoteStatus> remotes;
+    std::optional<worker::Toolchain> toolchain;
+    std::vector<std::string> notes; ///< Why there is no GPU, no compiler or no list of remotes.
+};
+
+std::string jsonReport(const DeviceSurvey& survey);
 
 } // namespace kpad

@@ -64,7 +64,13 @@ FileStamp stampOfFolder(const fs::path& folder) {
 }
 
 std::string otherDevice(const std::string& wanted, const DeviceInfo& own) {
-    return wanted == "gpu" || (wanted == "other" && own.isCpu()) ? "cuda" : wanted == "other" ? "cpu" : wanted;
+    const std::string name = wanted == "gpu" || (wanted == "other" && own.isCpu()) ? "cuda"
+                             : wanted == "other"                                   ? "cpu"
+                                                                                   : wanted;
+    // Opening somebody's file must not reach another machine.
+    if (!isLocalDeviceName(name))
+        throw badInput("A launch file may name only other, cpu, gpu or cuda:N.");
+    return name == kCpuDeviceId ? name : own.idBeside(name);
 }
 
 /// The request whose run leaves the wanted values, or for Python the inputs.
@@ -114,7 +120,9 @@ void References::resolve(PlannedExpectation& expectation, Workbench& workbench, 
         if (isPython && !request.trustsPython && !contains(request.trustedFiles, script))
             throw badInput("It is not run until you trust it, since it can do anything that you can. Read it first; "
                            "then add --trust, or press Trust in the window.");
-        const Result prepared = isPython ? bound : workbench.process(reference, stop).orThrow();
+        Result prepared = isPython ? bound : workbench.process(reference, stop).orThrow();
+        if (isPython && !bound.device.remote().empty()) // The inputs are the same anywhere, and Python is here.
+            prepared.device = cpuDeviceInfo();
         Plan plan = *prepared.plan;
         plan.expectations.clear();
         std::vector<std::string> arguments{script, wanted.python.substr(wanted.python.rfind(':') + 1), "", "",
@@ -156,6 +164,8 @@ void References::resolve(PlannedExpectation& expectation, Workbench& workbench, 
         if (const ArrayForm form = readArrayForm(DataFile(file), expectation.source.wish);
             form.count() != buffer.form.count())
             throw badInput("It gave {} elements, and {} has {}.", form.count(), buffer.name, buffer.form.count());
+    } catch (const DeviceLost&) {
+        throw;
     } catch (const Error& error) {
         throw Error(error.status(), fmt::format("expect.{}: {}: {}", buffer.name, wanted.text(), error.what()));
     }

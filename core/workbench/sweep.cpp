@@ -1,10 +1,11 @@
 #include "core/workbench/sweep.h"
 
-#include "core/measure/statistics.h"
 #include "core/setup/variables.h"
 #include "core/support/disk_cache.h"
 #include "core/support/host.h"
 #include "core/support/text.h"
+#include "core/workbench/point_timer.h"
+#include "core/worker/remote_settings.h"
 
 #include <nlohmann/json.hpp>
 
@@ -37,7 +38,7 @@ public:
 
     void moveTo(std::size_t point) {
         const std::scoped_lock lock(m_mutex);
-        m_current = point;
+        m_current = std::max(m_current, point);
         m_next = std::max(m_next, point + 1);
         m_moved.notify_all();
     }
@@ -62,8 +63,17 @@ public:
         const Json done = Json::parse(m_cache.find(m_key).value_or("[]"));
         for (std::size_t i = 0; i < done.size(); ++i) {
             const Json& row = done[i];
-            sweep.points.at(i) = {
-                sweep.points.at(i).values, true, row.at(0), row.at(1), row.at(2), row.at(3), row.at(4), row.at(5)};
+            if (row.is_null())
+                continue;
+            sweep.points.at(i) = {sweep.points.at(i).values,
+                                  true,
+                                  row.at(0),
+                                  row.at(1),
+                                  row.at(2),
+                                  row.at(3),
+                                  row.at(4),
+                                  row.at(5),
+                                  row.at(6)};
             ++sweep.resumed;
         }
     } catch (const std::exception&) {
@@ -72,10 +82,11 @@ public:
 
     void store(const Sweep& sweep) const {
         Json done = Json::array();
-        for (const SweepPoint& point : sweep.points)
-            if (point.isDone && !sweep.points.back().isDone)
-                done.push_back(
-                    {point.status, point.message, point.check, point.milliseconds, point.spreadMs, point.registers});
+        const bool isWhole = sweep.doneCount() == sweep.points.size();
+        for (std::size_t i = 0; i < sweep.points.size() && !isWhole; ++i)
+            if (const SweepPoint& point = sweep.points[i]; point.isDone)
+                done[i] = {point.status,   point.message,   point.check, point.milliseconds,
+                           point.spreadMs, point.registers, point.device};
         m_cache.store(m_key, done.dump(-1, ' ', false, Json::error_handler_t::replace));
     }
 
@@ -84,11 +95,16 @@ private:
     DiskCache m_cache{cacheFolder().empty() ? fs::path() : cacheFolder() / "sweeps", 64 << 20};
 };
 
+/// Hands the points out to the devices, each of which has a thread and takes the next point when it is free.
 class Sweeper {
 public:
-    Sweeper(Workbench& workbench, SweepRequest wanted, const std::stop_token& stop)
-        : m_workbench(workbench), m_wanted(std::move(wanted)), m_stop(stop) {
+    Sweeper(Workbench& workbench, SweepRequest wanted, const std::stop_token& stop,
+            std::function<void(const Sweep&)> onProgress)
+        : m_workbench(workbench), m_wanted(std::move(wanted)), m_stop(stop), m_onProgress(std::move(onProgress)) {
         Request& request = m_wanted.request;
+        for (const std::string_view id : split(request.device, ','))
+            m_devices.emplace_back(trim(id));
+        request.device = m_devices.front();
         request.goal = Stage::Bind;
         request.isRecorded = request.options.keepFrames = request.options.findsUnwritten =
             m_wanted.method.tracesKernels = false;
@@ -102,6 +118,12 @@ public:
         request.goal = Stage::Run;
         m_sweep = planSweep(base.setup);
         m_sweep.device = base.device;
+        for (const std::string& id : m_devices) {
+            if (workbench.workers().needsConnection(id))
+                findRemote(DeviceName(id).remote); // It may be in a queue, so it joins when it can.
+            else
+                enlist(id, stop);
+        }
         m_key = fmt::format("{}\n{} {} {} {}\n{}\n{}", request.project.paths.source.string(), base.device.name,
                             m_wanted.method.isHot, m_wanted.method.isThorough, request.options.hostThreads,
                             treeOf(base.setup).toml(), request.project.source);
@@ -111,105 +133,133 @@ public:
             m_key += fmt::format("\n{}", stampOf(file));
     }
 
-    Sweep run(const std::function<void(const Sweep&)>& onProgress) {
+    Sweep run() {
         const Notebook notebook(m_key);
         if (m_wanted.resumes)
             notebook.restore(m_sweep);
         const Sweep planned = m_sweep;
+        for (std::size_t i = 0; i < planned.points.size(); ++i) {
+            if (!planned.points[i].isDone)
+                m_waiting.insert(i);
+            else if (planned.points[i].isGood() && planned.points[i].check == "none")
+                m_firsts.points.push_back(planned.points[i]);
+        }
         Compilers compilers(m_workbench, planned.points.size(), [&](std::size_t i) {
-            return planned.points[i].isDone ? std::nullopt : std::optional(requestAt(planned.points[i]));
+            return planned.points[i].isDone ? std::nullopt
+                                            : std::optional(requestAt(m_wanted.request, planned.points[i]));
         });
-        for (std::size_t i = m_sweep.resumed; i < m_sweep.points.size(); ++i) {
-            if (onProgress)
-                onProgress(m_sweep);
-            compilers.moveTo(i);
-            const SweepPoint point = measurePoint(m_sweep.points[i]);
-            if (m_stop.stop_requested())
-                break;
-            m_sweep.points[i] = point;
-            notebook.store(m_sweep);
+        m_working = m_devices.size();
+        std::vector<std::jthread> threads;
+        for (const std::string& id : m_devices)
+            threads.emplace_back([&](const std::stop_token& stop) { work(id, notebook, compilers, stop); });
+        std::unique_lock lock(m_mutex);
+        m_changed.wait(lock, m_stop, [this] { return isWhole() || m_working == 0; });
+        lock.unlock();
+        std::ranges::for_each(threads, &std::jthread::request_stop);
+        // The first device is the one that the user is working on, and the rest were only borrowed.
+        for (const std::string& id : m_devices)
+            if (m_stop.stop_requested() || DeviceName(id).remote != m_sweep.device.remote())
+                m_workbench.workers().disconnect(id);
+        threads.clear();
+        if (!isWhole() && !m_stop.stop_requested()) {
+            m_sweep.problem = m_sweep.notes.back();
+            m_sweep.notes.pop_back();
         }
         return m_sweep;
     }
 
 private:
-    Request requestAt(const SweepPoint& point) const {
-        Request request = m_wanted.request;
-        for (std::size_t i = 0; i < point.values.size(); ++i)
-            request.overrides.push_back(request.project.setup.sweep.vars.items[i].name + "=" + point.values[i]);
-        return request;
+    bool isWhole() const { return m_waiting.empty() && m_underWay == 0; }
+
+    /// The device's full id. Throws if its times could not be ranked with the others'.
+    std::string enlist(const std::string& name, const std::stop_token& stop) {
+        const DeviceInfo device = m_workbench.workers().device(name, stop);
+        const std::scoped_lock lock(m_mutex);
+        if (device.model() != m_sweep.device.model())
+            throw badInput("A sweep spreads only over like devices, and {} is {}, while {} is {}.", m_sweep.device.id,
+                           m_sweep.device.model(), device.id, device.model());
+        if (m_enlisted.try_emplace(device.id, &name).first->second != &name)
+            throw badInput("The list names {} twice.", device.id);
+        return device.id;
     }
 
-    SweepPoint measurePoint(SweepPoint point) {
-        const Result result = m_workbench.process(requestAt(point), m_stop);
-        point.isDone = true;
-        point.status = result.status;
-        point.message = result.message;
-        if (!result.outcome)
-            return point;
+    void work(const std::string& name, const Notebook& notebook, Compilers& compilers, const std::stop_token& stop) {
+        std::optional<std::size_t> index;
+        std::string problem;
         try {
-            point.check = "expect";
-            if (result.setup.expectations.empty())
-                compareWithFirst(result, point);
-            for (const PlannedLaunch& launch : result.plan->launchesOf(0))
-                point.registers =
-                    std::max(point.registers,
-                             std::ranges::find(result.program->kernels, launch.symbol, &Kernel::symbol)->registers);
-            const auto time = measure::centreOf(
-                m_workbench.sample({&result}, m_wanted.method, m_wanted.request.options, m_stop)[0].milliseconds);
-            point.milliseconds = time.median;
-            point.spreadMs = time.spread;
-        } catch (const Error& error) {
-            point.status = error.status();
-            point.message = error.what();
+            m_workbench.workers().connect(name, stop);
+            SweepRequest own = m_wanted;
+            own.request.device = enlist(name, stop);
+            const auto sibling = &name == &m_devices.front() ? nullptr : m_workbench.sibling();
+            PointTimer timer(sibling ? *sibling : m_workbench, own, m_firsts, stop);
+            for (SweepPoint point; (index = take(point, stop));) {
+                compilers.moveTo(*index);
+                point = timer.measure(point);
+                if (stop.stop_requested() || m_stop.stop_requested())
+                    break;
+                const std::scoped_lock lock(m_mutex);
+                m_sweep.points[*index] = point;
+                --m_underWay;
+                index.reset();
+                notebook.store(m_sweep);
+                m_changed.notify_all();
+            }
+        } catch (const std::exception& error) {
+            problem = error.what();
         }
-        return point;
-    }
-
-    /// With nothing expected, a point is held against the first that had the same inputs.
-    void compareWithFirst(const Result& result, SweepPoint& point) {
-        // A resumed sweep runs such points once more, for their outputs.
-        for (; m_rerun < m_sweep.resumed; ++m_rerun)
-            if (const SweepPoint& earlier = m_sweep.points[m_rerun]; earlier.isGood() && earlier.check == "none")
-                keepFirst(m_workbench.process(requestAt(earlier), m_stop).outcome);
-        OutputComparison comparison;
-        for (auto first = m_firsts.begin(); first != m_firsts.end() && !comparison.agrees; ++first)
-            comparison = result.outcome->compareWith(**first);
-        point.check = comparison.agrees ? "first point" : "none";
-        if (!comparison.agrees)
-            keepFirst(result.outcome);
-        if (comparison.agrees == false) {
-            point.status = Status::Failed;
-            point.message = "Against the first point, " + comparison.text;
+        const std::scoped_lock lock(m_mutex);
+        if (!problem.empty() && !stop.stop_requested())
+            m_sweep.notes.push_back(problem);
+        if (index) {
+            m_waiting.insert(*index);
+            --m_underWay;
         }
+        --m_working;
+        m_changed.notify_all();
     }
 
-    void keepFirst(std::shared_ptr<const Outcome> outcome) {
-        if (!outcome)
-            return;
-        for (const PlannedBuffer& buffer : outcome->buffers())
-            m_keptBytes += buffer.form.bytes();
-        if (m_firsts.empty() || (m_firsts.size() < kMostFirsts && m_keptBytes < physicalMemoryBytes() / 8))
-            m_firsts.push_back(std::move(outcome));
+    /// Nothing once the sweep is over. A point may yet come back from a device that is lost.
+    std::optional<std::size_t> take(SweepPoint& point, const std::stop_token& stop) {
+        // The point that the others are held against must be the first in the list, and not the first to finish.
+        const auto mayOverlap = [this] {
+            return !m_wanted.request.project.setup.expectations.empty() ||
+                   std::ranges::any_of(m_sweep.points, &SweepPoint::isGood);
+        };
+        std::unique_lock lock(m_mutex);
+        if (!m_changed.wait(lock, stop, [&] { return !m_waiting.empty() && (m_underWay == 0 || mayOverlap()); }) ||
+            m_stop.stop_requested())
+            return std::nullopt;
+        m_sweep.latest = *m_waiting.begin();
+        if (m_onProgress)
+            m_onProgress(m_sweep);
+        m_waiting.erase(m_waiting.begin());
+        ++m_underWay;
+        point = m_sweep.points[m_sweep.latest];
+        return m_sweep.latest;
     }
-
-    static constexpr std::size_t kMostFirsts = 32;
 
     Workbench& m_workbench;
     SweepRequest m_wanted;
     const std::stop_token& m_stop;
-    Sweep m_sweep;
+    std::function<void(const Sweep&)> m_onProgress;
+    std::vector<std::string> m_devices;
     std::string m_key;
-    std::vector<std::shared_ptr<const Outcome>> m_firsts;
-    std::uint64_t m_keptBytes = 0;
-    std::size_t m_rerun = 0;
+    FirstPoints m_firsts;
+
+    std::mutex m_mutex;
+    std::condition_variable_any m_changed;
+    Sweep m_sweep;
+    std::map<std::string, const std::string*> m_enlisted; ///< For each id, the entry of m_devices that names it.
+    std::set<std::size_t> m_waiting;
+    std::size_t m_underWay = 0;
+    std::size_t m_working = 0; ///< Threads that have not given up.
 };
 
 } // namespace
 
 Sweep runSweep(Workbench& workbench, const SweepRequest& sweep, const std::stop_token& stop,
                const std::function<void(const Sweep&)>& onProgress) {
-    return Sweeper(workbench, sweep, stop).run(onProgress);
+    return Sweeper(workbench, sweep, stop, onProgress).run();
 }
 
 } // namespace kpad

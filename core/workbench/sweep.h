@@ -13,6 +13,7 @@ struct SweepPoint {
     double milliseconds = 0; ///< The median; zero if it did not run.
     double spreadMs = 0;
     std::uint32_t registers = 0;
+    std::string device; ///< The id of the one that ran it.
 
     bool isGood() const { return isDone && status == Status::Ok; }
     std::string verdict() const;
@@ -23,10 +24,16 @@ struct Sweep {
 
     std::vector<std::string> vars;
     std::vector<SweepPoint> points;
-    DeviceInfo device;
-    std::size_t resumed = 0; ///< The points that an earlier, stopped sweep had done.
+    DeviceInfo device;              ///< The first, if it is spread over several.
+    std::vector<std::string> notes; ///< Why a device was left out or given up.
+    std::string problem;            ///< Why it ended early, unless it was stopped.
+    std::size_t latest = 0;         ///< The point that was begun last.
+    std::size_t resumed = 0;        ///< The points that an earlier, stopped sweep had done.
 
+    Status status() const;
     std::size_t doneCount() const;
+    /// The ids of the devices that have done points.
+    std::set<std::string> devicesUsed() const;
     /// The good points from the fastest, and then the rest.
     std::vector<const SweepPoint*> ranking() const;
     /// "tile = 16, unroll = 4"
@@ -36,7 +43,7 @@ struct Sweep {
 };
 
 struct SweepRequest {
-    Request request;
+    Request request; ///< Its device may be a list of like devices, between commas.
     measure::Method method;
     bool resumes = true;
 };
@@ -45,7 +52,8 @@ struct SweepRequest {
 Sweep planSweep(const Setup& setup);
 
 /// Times and checks each point; what goes wrong at one is recorded there. It throws only if no point can be tried.
-/// `onProgress` is called on this thread after each point. A stopped sweep returns what it has.
+/// `onProgress` is called before each point, by one thread at a time. A sweep that is stopped, or that loses all its
+/// devices, returns what it has.
 Sweep runSweep(Workbench& workbench, const SweepRequest& sweep, const std::stop_token& stop = {},
                const std::function<void(const Sweep&)>& onProgress = {});
 

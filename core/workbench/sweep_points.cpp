@@ -112,6 +112,20 @@ std::string SweepPoint::verdict() const {
     return check == "expect" ? "✓ matches" : check == "none" ? "not checked" : "✓ as the first point";
 }
 
+Status Sweep::status() const {
+    return !problem.empty()                                   ? Status::Unavailable
+           : std::ranges::any_of(points, &SweepPoint::isGood) ? Status::Ok
+                                                              : Status::Failed;
+}
+
+std::set<std::string> Sweep::devicesUsed() const {
+    std::set<std::string> ids;
+    for (const SweepPoint& point : points)
+        if (!point.device.empty())
+            ids.insert(point.device);
+    return ids;
+}
+
 std::size_t Sweep::doneCount() const {
     return static_cast<std::size_t>(std::ranges::count_if(points, &SweepPoint::isDone));
 }
@@ -135,16 +149,17 @@ std::string Sweep::describe(const SweepPoint& point) const {
 
 std::string Sweep::csv() const {
     std::string text;
+    const bool isSpread = devicesUsed().size() > 1;
     const auto addRow = [&](std::vector<std::string> cells, const std::vector<std::string>& more) {
-        cells.insert(cells.end(), more.begin(), more.end());
+        cells.insert(cells.end(), more.begin(), more.end() - (isSpread ? 0 : 1));
         std::ranges::transform(cells, cells.begin(), csvCell);
         text += join(cells, ",") + "\n";
     };
-    addRow(vars, {"status", "time_ms", "spread_ms", "registers", "checked_against", "message"});
+    addRow(vars, {"status", "time_ms", "spread_ms", "registers", "checked_against", "message", "device"});
     for (const SweepPoint* point : ranking()) {
         const auto time = [&](double value) { return point->milliseconds > 0 ? fmt::format("{:.6g}", value) : ""; };
         addRow(point->values, {std::string(statusName(point->status)), time(point->milliseconds), time(point->spreadMs),
-                               std::to_string(point->registers), point->check, point->message});
+                               std::to_string(point->registers), point->check, point->message, point->device});
     }
     return text;
 }
@@ -153,8 +168,9 @@ std::string Sweep::json() const {
     using Json = nlohmann::ordered_json;
     const auto ranked = ranking();
     const bool hasBest = !ranked.empty() && ranked.front()->isGood();
-    Json json{{"status", statusName(hasBest ? Status::Ok : Status::Failed)},
-              {"message", hasBest ? "" : "No point of the sweep passed."},
+    Json json{{"status", statusName(status())},
+              {"message", hasBest || !problem.empty() ? problem : "No point of the sweep passed."},
+              {"notes", notes},
               {"device", device.id},
               {"planned", points.size()},
               {"resumed", resumed},
@@ -166,7 +182,8 @@ std::string Sweep::json() const {
                    {"time_ms", point->milliseconds > 0 ? Json(point->milliseconds) : Json()},
                    {"spread_ms", point->spreadMs},
                    {"registers", point->registers},
-                   {"checked_against", point->check}};
+                   {"checked_against", point->check},
+                   {"device", point->device}};
         for (std::size_t i = 0; i < vars.size(); ++i) {
             const Json number = Json::parse(point->values[i], nullptr, false);
             entry["vars"][vars[i]] = number.is_number() ? number : Json(point->values[i]);

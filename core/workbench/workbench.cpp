@@ -12,6 +12,7 @@
 #include "core/setup/variables.h"
 #include "core/support/text.h"
 #include "core/support/text_file.h"
+#include "core/worker/validation.h"
 
 namespace kpad {
 namespace {
@@ -94,6 +95,8 @@ std::vector<Diagnostic> Result::diagnostics() const {
 }
 
 const Result& Result::orThrow() const {
+    if (isDeviceLost)
+        throw DeviceLost(message);
     if (status != Status::Ok)
         throw Error(status, message);
     return *this;
@@ -106,8 +109,8 @@ std::string Result::headline() const {
     if (const std::size_t warnings = program ? program->count(Diagnostic::Severity::Warning) : 0; warnings != 0)
         parts.push_back(countOf(warnings, "warning"));
     if (outcome)
-        parts.push_back(fmt::format("ran in {} on {}", formatDuration(run.timings.kernelMs()),
-                                    device.isCpu() ? "the CPU engine (not a GPU's time)" : device.name));
+        parts.push_back(fmt::format("ran in {} on {}{}", formatDuration(run.timings.kernelMs()), device.title(),
+                                    device.isCpu() ? " (not a GPU's time)" : ""));
     if (status != Status::Ok)
         parts.push_back("✗ " + message.substr(0, message.find('\n')));
     else if (!run.verdicts.empty())
@@ -141,6 +144,12 @@ std::shared_ptr<const Plan> tentativePlan(const Request& request, Result compile
     return nullptr;
 }
 
+std::unique_ptr<Workbench> Workbench::sibling() const {
+    auto other = std::make_unique<Workbench>(m_workers);
+    other->m_programs = m_programs;
+    return other;
+}
+
 Result Workbench::process(const Request& request, const std::stop_token& stop, const Observer& observer) {
     const std::scoped_lock lock(m_mutex);
     return attempt(request, stop, [&](Result& result) {
@@ -153,6 +162,8 @@ Result Workbench::process(const Request& request, const std::stop_token& stop, c
 }
 
 Result Workbench::compileAhead(const Request& request, const std::stop_token& stop) {
+    if (m_workers->needsConnection(request.device)) // Typing must not try a refused login again and again.
+        return {};
     return attempt(request, stop, [&](Result& result) {
         compile(request, stop, result, true);
         if (!result.compiledAnew || result.program->isFromCache)
@@ -164,14 +175,22 @@ void Workbench::compileWith(Workers& compiler, const Request& request, const std
     attempt(request, stop, [&](Result& result) { compile(request, stop, result, false, &compiler); });
 }
 
+std::pair<worker::RunReport, std::shared_ptr<const Outcome>>
+Workbench::execute(const DeviceInfo& device, const Program& program, const std::shared_ptr<const Plan>& plan,
+                   const worker::RunOptions& options, const worker::Link::Options& link) {
+    worker::Run run{device.localId(), codeFor(program, device), *plan, options};
+    const auto supervisor = m_workers->supervisorFor(device, {&run, 1}, link.stop);
+    const worker::RunReport report = supervisor->call(run, link);
+    return {report, report.failure ? nullptr : std::make_shared<const Outcome>(supervisor, plan, report)};
+}
+
 std::shared_ptr<const Outcome> Workbench::runPlan(const Result& bound, const Plan& plan,
                                                   const worker::RunOptions& options, const std::stop_token& stop) {
-    const auto supervisor = m_workers->supervisor();
-    const auto report = supervisor->call(
-        worker::Run{bound.device.id, codeFor(*bound.program, bound.device), plan, options}, {.stop = stop});
+    const auto [report, outcome] =
+        execute(bound.device, *bound.program, std::make_shared<const Plan>(plan), options, {.stop = stop});
     if (report.failure)
         throw Error(report.failure->status, report.failure->message);
-    return std::make_shared<const Outcome>(supervisor, std::make_shared<const Plan>(plan), report);
+    return outcome;
 }
 
 std::vector<measure::Samples> Workbench::sample(const std::vector<const Result*>& sides, const measure::Method& method,
@@ -179,8 +198,11 @@ std::vector<measure::Samples> Workbench::sample(const std::vector<const Result*>
                                                 const Observer& observer) {
     worker::Measure request{.method = method};
     for (const Result* side : sides)
-        request.sides.push_back({side->device.id, codeFor(*side->program, side->device), *side->plan, options});
-    return m_workers->supervisor()->call(request, linkOptions(stop, observer));
+        request.sides.push_back({side->device.localId(), codeFor(*side->program, side->device), *side->plan, options});
+    const auto supervisor = m_workers->supervisorFor(sides.front()->device, request.sides, stop);
+    auto samples = supervisor->call(request, linkOptions(stop, observer));
+    worker::validateSamples(samples, request);
+    return samples;
 }
 
 void Workbench::record(const Result& result, double milliseconds, std::size_t samples) try {
@@ -211,7 +233,7 @@ std::shared_ptr<const Program> Workbench::compileVariant(CompileJob job, const s
         job.needs = {0, Architecture::parse(architecture).number};
     }
     mergeOptions(request.options, allowedOptions(splitWords(options), fs::path(request.path).parent_path()));
-    auto program = m_programs.get(*m_workers, job, findIncludedFiles(request), stop).program;
+    auto program = m_programs->get(*m_workers, job, findIncludedFiles(request), stop).program;
     if (!program->compiled)
         throw Error(Status::CompileError, program->failure());
     return program;
@@ -226,13 +248,14 @@ Result Workbench::attempt(const Request& request, const std::stop_token& stop,
     try {
         if (stop.stop_requested())
             throw stopped();
-        result.device = m_workers->device(request.device);
+        result.device = m_workers->device(request.device, stop);
         if (request.completion == Completion::Refuse)
             applyOverrides(request, result);
         steps(result);
     } catch (const std::exception& error) {
         result.status = statusOf(error);
         result.message = error.what();
+        result.isDeviceLost = dynamic_cast<const DeviceLost*>(&error) != nullptr;
     }
     return result;
 }
@@ -270,7 +293,7 @@ void Workbench::compile(const Request& request, const std::stop_token& stop, Res
         result.dependencies.push_back(header.first);
     result.job = std::make_shared<const CompileJob>(CompileJob{std::move(job), needs});
     const RecentPrograms::Found found =
-        m_programs.get(compiler ? *compiler : *m_workers, *result.job, headers, stop, isAhead);
+        m_programs->get(compiler ? *compiler : *m_workers, *result.job, headers, stop, isAhead);
     result.program = found.program;
     result.compiledAnew = found.isNew;
     if (result.program->compiled)
@@ -290,15 +313,12 @@ void Workbench::replayFault(const Request& request, const std::stop_token& stop,
     if (!failure || failure->status != Status::Fault || failure->line != 0 || result.device.isCpu() ||
         stop.stop_requested() || failure->message.find("time-out") != std::string::npos)
         return;
-    const DeviceInfo engine = cpuDeviceInfo();
+    const DeviceInfo engine = m_workers->device(result.device.idBeside(kCpuDeviceId), stop);
     Plan plan = *result.plan;
     plan.expectations.clear();
-    const auto supervisor = m_workers->supervisor();
-    const auto replay = supervisor->call(
-        worker::Run{engine.id, codeFor(*result.program, engine), plan, {kMostSeconds, request.options.hostThreads}},
-        {.stop = stop});
-    if (replay.outcome != 0)
-        supervisor->tell(worker::ReleaseOutcome{replay.outcome});
+    const auto replay = execute(engine, *result.program, std::make_shared<const Plan>(std::move(plan)),
+                                {kMostSeconds, request.options.hostThreads}, {.stop = stop})
+                            .first;
     if (replay.failure && replay.failure->status == Status::Fault && replay.failure->line != 0) {
         result.notes.push_back(failure->message.substr(0, failure->message.find('\n')) +
                                " The line and the thread come from a replay on the CPU engine.");
@@ -324,16 +344,16 @@ void Workbench::run(const Request& request, const std::stop_token& stop, const O
             if (expectation.needsReference)
                 m_references.resolve(expectation, *this, request, result, stop);
             expectation.needsReference = false;
+        } catch (const DeviceLost&) {
+            throw;
         } catch (const Error& error) {
             referenceFailure = error;
         }
     }
     std::erase_if(plan.expectations, std::mem_fn(&PlannedExpectation::needsReference));
     result.plan = std::make_shared<const Plan>(std::move(plan));
-    const auto supervisor = m_workers->supervisor();
-    result.run = supervisor->call(
-        worker::Run{result.device.id, codeFor(*result.program, result.device), *result.plan, request.options},
-        linkOptions(stop, observer));
+    std::tie(result.run, result.outcome) =
+        execute(result.device, *result.program, result.plan, request.options, linkOptions(stop, observer));
     result.wasRun = true;
     replayFault(request, stop, result);
     if (const auto& failure = result.run.failure) {
@@ -348,7 +368,6 @@ void Workbench::run(const Request& request, const std::stop_token& stop, const O
                                                  failure->line, failure->message));
     }
 
-    result.outcome = std::make_shared<const Outcome>(supervisor, result.plan, result.run);
     result.message = join(result.outcome->failures(), "\n");
     result.status = result.message.empty() ? Status::Ok : Status::Failed;
     if (request.isRecorded)

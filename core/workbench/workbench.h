@@ -43,6 +43,7 @@ struct Profile;
 struct Result {
     Status status = Status::Ok;
     std::string message;
+    bool isDeviceLost = false;       ///< Then the failure says nothing about the kernel.
     std::optional<Diagnostic> fault; ///< Where the run went wrong, if that is known.
     std::vector<std::string> notes;
 
@@ -85,11 +86,15 @@ class Workbench {
 public:
     explicit Workbench(std::shared_ptr<Workers> workers) : m_workers(std::move(workers)) {}
 
+    Workers& workers() { return *m_workers; }
+    /// Another with the same workers and compiled programs, whose requests do not wait for this one's.
+    std::unique_ptr<Workbench> sibling() const;
+
     /// Never throws: whatever goes wrong is in the result.
     Result process(const Request& request, const std::stop_token& stop = {}, const Observer& observer = {});
 
     /// Only compiles, and readies the compiler for the next edit. A request for the same text then finds its program
-    /// ready. This does not wait for a run, and does not throw.
+    /// ready. This does not wait for a run, connects to no remote, and does not throw.
     Result compileAhead(const Request& request, const std::stop_token& stop);
 
     /// The same, by another compiler, so that several can work at once.
@@ -117,10 +122,14 @@ private:
                  Workers* compiler = nullptr);
     void run(const Request& request, const std::stop_token& stop, const Observer& observer, Result& result);
 
+    /// The outcome is null if the run failed.
+    std::pair<worker::RunReport, std::shared_ptr<const Outcome>>
+    execute(const DeviceInfo& device, const Program& program, const std::shared_ptr<const Plan>& plan,
+            const worker::RunOptions& options, const worker::Link::Options& link);
     void replayFault(const Request& request, const std::stop_token& stop, Result& result);
 
     std::shared_ptr<Workers> m_workers;
-    RecentPrograms m_programs;
+    std::shared_ptr<RecentPrograms> m_programs = std::make_shared<RecentPrograms>();
     std::recursive_mutex m_mutex; ///< A reference is a request within a request.
     References m_references;
     History m_history;

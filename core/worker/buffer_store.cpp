@@ -14,6 +14,7 @@ bool isSameInput(const PlannedBuffer& a, const PlannedBuffer& b) {
 } // namespace
 
 StoredBuffers BufferStore::prepare(const Plan& plan, std::size_t frameCount, const std::stop_token& stop) {
+    const std::scoped_lock lock(m_inputsMutex);
     std::erase_if(m_latestInputs, [&](const auto& input) {
         return std::ranges::none_of(plan.buffers,
                                     [&](const PlannedBuffer& buffer) { return isSameInput(buffer, input->recipe); });

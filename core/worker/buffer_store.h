@@ -3,6 +3,7 @@
 #include "core/support/shared_memory.h"
 #include "core/worker/messages.h"
 
+#include <atomic>
 #include <mutex>
 #include <stop_token>
 
@@ -36,7 +37,6 @@ public:
     };
 
     /// Memory for a run, with the inputs filled. An input that the previous run had too is not made again.
-    /// One thread at a time may call this.
     StoredBuffers prepare(const Plan& plan, std::size_t frameCount, const std::stop_token& stop);
 
     /// A copy of a buffer's input, for the caller to change.
@@ -47,8 +47,9 @@ public:
     View view(const BufferAt& source) const;
 
 private:
+    std::mutex m_inputsMutex;
     std::vector<std::shared_ptr<const StoredInput>> m_latestInputs;
-    std::uint64_t m_nextInput = 1;
+    std::atomic<std::uint64_t> m_nextInput = 1;
     mutable std::mutex m_mutex;
     std::map<std::uint64_t, std::shared_ptr<const StoredBuffers>> m_outcomes;
     std::uint64_t m_nextOutcome = 1;

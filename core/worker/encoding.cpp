@@ -1,34 +1,79 @@
-#include "core/worker/analyst_messages.h"
+#include "core/worker/message_list.h"
+#include "core/worker/validation.h"
 #include "core/worker/wire.h"
 
 #include <nlohmann/json.hpp>
 
-using Json = nlohmann::json;
+namespace kpad {
+namespace {
+
+// NOLINTBEGIN(readability-identifier-naming): the library's names.
+
+/// The library's own conversions cast any number to any integer or enumeration.
+template <class T, class = void>
+struct Strict : nlohmann::adl_serializer<T> {};
+
+using Json = nlohmann::basic_json<std::map, std::vector, std::string, bool, std::int64_t, std::uint64_t, double,
+                                  std::allocator, Strict>;
+
+template <class T>
+struct Strict<T, std::enable_if_t<std::is_integral_v<T> && !std::is_same_v<T, bool>>> : nlohmann::adl_serializer<T> {
+    template <class Value>
+    static void from_json(const Value& json, T& value) {
+        const auto* positive = json.template get_ptr<const std::uint64_t*>();
+        const auto* any = json.template get_ptr<const std::int64_t*>();
+        worker::require(positive ? std::in_range<T>(*positive) : any && std::in_range<T>(*any), "a number");
+        value = positive ? static_cast<T>(*positive) : static_cast<T>(*any);
+    }
+};
+
+template <class T>
+struct Strict<T, std::enable_if_t<std::is_enum_v<T>>> : nlohmann::adl_serializer<T> {
+    template <class Value>
+    static void from_json(const Value& json, T& value) {
+        value = static_cast<T>(json.template get<std::underlying_type_t<T>>());
+        worker::require(value <= worker::lastOf(value), "a kind");
+    }
+};
 
 template <>
-struct nlohmann::adl_serializer<kpad::Bytes> {
-    // NOLINTBEGIN(readability-identifier-naming): the library's names.
-    static void to_json(Json& json, const kpad::Bytes& bytes) {
+struct Strict<Bytes> {
+    template <class Value>
+    static void to_json(Value& json, const Bytes& bytes) {
         const auto* start = reinterpret_cast<const std::uint8_t*>(bytes.data());
-        json = Json::binary(Json::binary_t::container_type(start, start + bytes.size()));
+        json = Value::binary(std::vector<std::uint8_t>(start, start + bytes.size()));
     }
-    static void from_json(const Json& json, kpad::Bytes& bytes) {
+    template <class Value>
+    static void from_json(const Value& json, Bytes& bytes) {
         const auto raw = std::as_bytes(std::span(json.get_binary()));
         bytes.assign(raw.begin(), raw.end());
     }
 };
 
 template <class T>
-struct nlohmann::adl_serializer<std::optional<T>> {
-    static void to_json(Json& json, const std::optional<T>& value) { json = value ? Json(*value) : Json(); }
-    static void from_json(const Json& json, std::optional<T>& value) {
-        value = json.is_null() ? std::nullopt : std::optional(json.get<T>());
+struct Strict<std::optional<T>> {
+    template <class Value>
+    static void to_json(Value& json, const std::optional<T>& value) {
+        json = value ? Value(*value) : Value();
+    }
+    template <class Value>
+    static void from_json(const Value& json, std::optional<T>& value) {
+        value = json.is_null() ? std::nullopt : std::optional(json.template get<T>());
     }
 };
 
-#define KPAD_FIELDS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+} // namespace
 
-namespace kpad {
+#define KPAD_WRITE_FIELD(name) json[#name] = value.name;
+#define KPAD_READ_FIELD(name) json.at(#name).get_to(value.name);
+#define KPAD_FIELDS(Type, ...)                                                                                         \
+    [[maybe_unused]] static void to_json(Json& json, const Type& value) {                                              \
+        NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(KPAD_WRITE_FIELD, __VA_ARGS__))                                       \
+    }                                                                                                                  \
+    [[maybe_unused]] static void from_json(const Json& json, Type& value) {                                            \
+        NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(KPAD_READ_FIELD, __VA_ARGS__))                                        \
+        kpad::worker::validate(value);                                                                                 \
+    }
 
 KPAD_FIELDS(Number, kind, bits)
 KPAD_FIELDS(ArrayForm, type, shape, columnMajor)
@@ -128,6 +173,10 @@ KPAD_FIELDS(CountBins, source, maxBins)
 KPAD_FIELDS(TraceEnvelope, source, start, count, maxBuckets)
 KPAD_FIELDS(SaveArray, source, path, name)
 KPAD_FIELDS(ReleaseOutcome, outcome)
+KPAD_FIELDS(Pulse, intervalMs)
+KPAD_FIELDS(HeldFile, path, bytes, isWhole)
+KPAD_FIELDS(FindFiles, names)
+KPAD_FIELDS(StoreFile, name, offset, bytes, isLast)
 KPAD_FIELDS(OpenRun, run)
 KPAD_FIELDS(CheckRun, unsetLines)
 KPAD_FIELDS(CheckReport, findings, failure, badReads, memoryBytes, milliseconds)
@@ -147,62 +196,20 @@ std::string encode([[maybe_unused]] const Message& message) {
 
 template <class Message>
 Message decode([[maybe_unused]] std::string_view bytes) try {
-    if constexpr (std::is_empty_v<Message>)
+    if constexpr (std::is_empty_v<Message>) {
         return {};
-    else
+    } else {
+        validateNesting(bytes);
         return Json::from_msgpack(bytes).get<Message>();
+    }
 } catch (const Json::exception& error) {
     throw unavailable("A message between Kernelpad's processes was damaged: {}", error.what());
 }
 
-#define KPAD_MESSAGE(Type)                                                                                             \
+#define KPAD_INSTANTIATE(Type)                                                                                         \
     template std::string encode<Type>(const Type&);                                                                    \
     template Type decode<Type>(std::string_view);
-
-KPAD_MESSAGE(Nothing)
-KPAD_MESSAGE(Hello)
-KPAD_MESSAGE(Ping)
-KPAD_MESSAGE(Failure)
-KPAD_MESSAGE(Progress)
-KPAD_MESSAGE(Stop)
-KPAD_MESSAGE(DescribeToolchain)
-KPAD_MESSAGE(Toolchain)
-KPAD_MESSAGE(Compile)
-KPAD_MESSAGE(CompileRequest)
-KPAD_MESSAGE(WarmUp)
-KPAD_MESSAGE(Program)
-KPAD_MESSAGE(ListDevices)
-KPAD_MESSAGE(DeviceList)
-KPAD_MESSAGE(Run)
-KPAD_MESSAGE(RunReport)
-KPAD_MESSAGE(Execute)
-KPAD_MESSAGE(Execution)
-KPAD_MESSAGE(Measure)
-KPAD_MESSAGE(Sample)
-KPAD_MESSAGE(Measure::Reply)
-KPAD_MESSAGE(CompareBuffers)
-KPAD_MESSAGE(Verdict)
-KPAD_MESSAGE(ReadSlice)
-KPAD_MESSAGE(Bytes)
-KPAD_MESSAGE(Summarize)
-KPAD_MESSAGE(Summary)
-KPAD_MESSAGE(CountBins)
-KPAD_MESSAGE(Histogram)
-KPAD_MESSAGE(TraceEnvelope)
-KPAD_MESSAGE(Envelope)
-KPAD_MESSAGE(SaveArray)
-KPAD_MESSAGE(ReleaseOutcome)
-KPAD_MESSAGE(OpenRun)
-KPAD_MESSAGE(CheckRun)
-KPAD_MESSAGE(CheckReport)
-KPAD_MESSAGE(ProfileRun)
-KPAD_MESSAGE(ProfileReport)
-KPAD_MESSAGE(MapWriters)
-KPAD_MESSAGE(MapWriters::Reply)
-KPAD_MESSAGE(TraceElement)
-KPAD_MESSAGE(TraceElement::Reply)
-KPAD_MESSAGE(Step)
-KPAD_MESSAGE(Step::Reply)
+KPAD_MESSAGES(KPAD_INSTANTIATE)
 
 } // namespace worker
 } // namespace kpad

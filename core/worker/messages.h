@@ -10,7 +10,7 @@
 namespace kpad::worker {
 
 /// Raised whenever a message changes; both sides must agree exactly.
-constexpr int kProtocolVersion = 3;
+constexpr int kProtocolVersion = 4;
 
 constexpr double kDefaultTimeoutSeconds = 30;
 
@@ -27,6 +27,14 @@ struct Hello {
 struct Ping {
     static constexpr std::string_view kName = "ping";
     using Reply = Nothing;
+};
+
+/// Each side of a link to another machine sends these, and hangs up when it hears nothing. It gets no reply.
+struct Pulse {
+    static constexpr std::string_view kName = "pulse";
+    /// How many in a row a client may miss. A worker waits longer, so that the client is the one to say what happened.
+    static constexpr int kMostMissed = 8;
+    std::uint32_t intervalMs = 1000;
 };
 
 /// Stands in for any reply.
@@ -194,6 +202,28 @@ struct SaveArray {
     BufferAt source;
     std::string path;
     std::string name;
+};
+
+/// What a supervisor on another machine has of a file.
+struct HeldFile {
+    std::string path;
+    std::uint64_t bytes = 0;
+    bool isWhole = false;
+};
+
+struct FindFiles {
+    static constexpr std::string_view kName = "find-files";
+    using Reply = std::vector<HeldFile>;
+    std::vector<std::string> names; ///< Each made from a file's contents.
+};
+
+struct StoreFile {
+    static constexpr std::string_view kName = "store-file";
+    using Reply = HeldFile;
+    std::string name;
+    std::uint64_t offset = 0;
+    Bytes bytes;
+    bool isLast = false;
 };
 
 /// Gets no reply.

@@ -1,7 +1,63 @@
 #include "core/worker/outcome.h"
+
+#include "core/data/array_file.h"
 #include "core/support/text.h"
+#include "core/worker/validation.h"
 
 namespace kpad {
+namespace {
+
+constexpr std::size_t kMostAnswerBytes = 32 << 20;
+constexpr std::size_t kMostAnswers = 1024;
+constexpr std::uint64_t kDownloadPieceBytes = 4 << 20;
+
+ArrayForm formOf(const PlannedBuffer& buffer, const Outcome::Part& part) {
+    if (part.moment == Outcome::kMarks)
+        return {ElementType::U8, buffer.form.shape};
+    return part.field ? buffer.records.formOfField(buffer.form, *part.field) : buffer.form;
+}
+
+} // namespace
+
+Outcome::Outcome(std::shared_ptr<worker::Link> supervisor, std::shared_ptr<const Plan> plan,
+                 const worker::RunReport& report)
+    : m_supervisor(std::move(supervisor)), m_plan(std::move(plan)), m_id(report.outcome), m_verdicts(report.verdicts),
+      m_frameSteps(report.frameSteps), m_unwritten(report.unwritten) {
+    worker::validateReport(report, *m_plan);
+}
+
+template <class Request>
+typename Request::Reply Outcome::ask(const Request& request) const {
+    if (!m_supervisor->isRemote())
+        return m_supervisor->call(request);
+    const std::string question = std::string(Request::kName) + worker::encode(request);
+    std::unique_lock lock(m_answersMutex);
+    for (const auto& [asked, answer] : m_answers)
+        if (asked == question)
+            return worker::decode<typename Request::Reply>(answer);
+    lock.unlock();
+    auto reply = m_supervisor->call(request);
+    std::string answer = worker::encode(reply);
+    lock.lock();
+    m_answerBytes += m_answers.emplace_back(question, std::move(answer)).second.size();
+    for (; m_answerBytes > kMostAnswerBytes || m_answers.size() > kMostAnswers; m_answers.pop_front())
+        m_answerBytes -= m_answers.front().second.size();
+    return reply;
+}
+
+Bytes Outcome::download(const worker::BufferAt& source, const ArrayForm& form) const {
+    const std::size_t size = sizeOf(form.type);
+    Bytes whole;
+    whole.reserve(form.bytes());
+    while (whole.size() < form.bytes()) {
+        const std::uint64_t wanted = std::min(kDownloadPieceBytes, form.bytes() - whole.size());
+        const Bytes piece =
+            m_supervisor->call(worker::ReadSlice{source, Slice::line(whole.size() / size, wanted / size)});
+        worker::require(piece.size() == wanted, "a slice's size");
+        whole.insert(whole.end(), piece.begin(), piece.end());
+    }
+    return whole;
+}
 
 Outcome::~Outcome() {
     try {
@@ -31,6 +87,8 @@ bool Outcome::hasMarks(std::size_t buffer) const {
 }
 
 OutputComparison Outcome::compareWith(const Outcome& other) const {
+    if (!isBeside(other))
+        return {std::nullopt, "not compared, as the earlier run's buffers are gone"};
     std::vector<std::string> sentences;
     bool agrees = true;
     for (const PlannedBuffer& buffer : buffers()) {
@@ -48,10 +106,12 @@ OutputComparison Outcome::compareWith(const Outcome& other) const {
             continue;
         const auto expectation = std::ranges::find(m_plan->expectations, i, &PlannedExpectation::buffer);
         const double usual = traitsOf(buffer.form.type).tolerance;
-        const Verdict verdict = m_supervisor->call(worker::CompareBuffers{
-            {m_id, i},
-            {other.m_id, static_cast<std::size_t>(same - other.buffers().data())},
-            expectation != m_plan->expectations.end() ? expectation->tolerance : Tolerance{usual, usual}});
+        const worker::CompareBuffers request{{m_id, i},
+                                             {other.m_id, static_cast<std::size_t>(same - other.buffers().data())},
+                                             expectation != m_plan->expectations.end() ? expectation->tolerance
+                                                                                       : Tolerance{usual, usual}};
+        const Verdict verdict = m_supervisor->call(request);
+        worker::validateVerdict(verdict, buffer.form);
         agrees = agrees && verdict.holds();
         sentences.push_back(verdict.text(buffer.name, buffer.form));
     }
@@ -72,7 +132,11 @@ std::size_t Outcome::mostTelling() const {
 }
 
 Bytes Outcome::slice(std::size_t buffer, const Slice& slice, const Part& part) const {
-    return m_supervisor->call(worker::ReadSlice{{m_id, buffer, part.moment, part.field}, slice});
+    Bytes bytes = ask(worker::ReadSlice{{m_id, buffer, part.moment, part.field}, slice});
+    const auto [planes, rows, columns] = slice.counts;
+    worker::require(bytes.size() == planes * rows * columns * sizeOf(formOf(buffers()[buffer], part).type),
+                    "a slice's size");
+    return bytes;
 }
 
 Summary Outcome::summary(std::size_t buffer, const Part& part) const {
@@ -83,17 +147,26 @@ Summary Outcome::summary(std::size_t buffer, const Part& part) const {
 }
 
 Histogram Outcome::histogram(std::size_t buffer, std::size_t maxBins, const Part& part) const {
-    return m_supervisor->call(worker::CountBins{{m_id, buffer, part.moment, part.field}, maxBins});
+    Histogram histogram = ask(worker::CountBins{{m_id, buffer, part.moment, part.field}, maxBins});
+    worker::require(histogram.counts.size() <= maxBins, "a count of bins");
+    return histogram;
 }
 
 Envelope Outcome::envelope(std::size_t buffer, std::uint64_t start, std::uint64_t count, std::size_t maxBuckets,
                            const Part& part) const {
-    return m_supervisor->call(worker::TraceEnvelope{{m_id, buffer, part.moment, part.field}, start, count, maxBuckets});
+    return ask(worker::TraceEnvelope{{m_id, buffer, part.moment, part.field}, start, count, maxBuckets});
 }
 
 void Outcome::save(std::size_t buffer, const fs::path& path, const Part& part) const {
-    m_supervisor->call(worker::SaveArray{
-        {m_id, buffer, part.moment, part.field}, fs::absolute(path).string(), buffers()[buffer].name});
+    const PlannedBuffer& planned = buffers()[buffer];
+    const worker::BufferAt source{m_id, buffer, part.moment, part.field};
+    if (!m_supervisor->isRemote()) {
+        m_supervisor->call(worker::SaveArray{source, fs::absolute(path).string(), planned.name});
+        return;
+    }
+    const ArrayForm form = formOf(planned, part);
+    writeArray(path, planned.name, form, download(source, form),
+               part.field || part.moment == kMarks ? Records() : planned.records);
 }
 
 } // namespace kpad

@@ -10,7 +10,8 @@ struct OutputComparison {
 };
 
 /// The buffers of a finished run. They stay in the supervisor until this goes, and only what is asked for is sent.
-/// Each question waits for its answer, and throws if the supervisor has gone.
+/// Each question waits for its answer, and throws if the supervisor has gone. Answers from another machine are
+/// kept, so what has been seen outlasts the link.
 class Outcome {
 public:
     /// The index of a frame, or one of these.
@@ -27,9 +28,8 @@ public:
         auto operator<=>(const Part&) const = default;
     };
 
-    Outcome(std::shared_ptr<worker::Link> supervisor, std::shared_ptr<const Plan> plan, const worker::RunReport& report)
-        : m_supervisor(std::move(supervisor)), m_plan(std::move(plan)), m_id(report.outcome),
-          m_verdicts(report.verdicts), m_frameSteps(report.frameSteps), m_unwritten(report.unwritten) {}
+    Outcome(std::shared_ptr<worker::Link> supervisor, std::shared_ptr<const Plan> plan,
+            const worker::RunReport& report);
     Outcome(const Outcome&) = delete;
     Outcome& operator=(const Outcome&) = delete;
     ~Outcome();
@@ -45,6 +45,8 @@ public:
     bool hasMarks(std::size_t buffer) const;
     /// The outputs of the same name and form, within the tolerances that are expected of them or suit their types.
     OutputComparison compareWith(const Outcome& other) const;
+    /// Whether one supervisor holds both, which comparing them needs.
+    bool isBeside(const Outcome& other) const { return m_supervisor == other.m_supervisor; }
     const std::vector<std::uint64_t>& frameSteps() const { return m_frameSteps; }
     /// The buffer that a user most likely wants to see first.
     std::size_t mostTelling() const;
@@ -54,16 +56,23 @@ public:
     Histogram histogram(std::size_t buffer, std::size_t maxBins, const Part& part = kAfter) const;
     Envelope envelope(std::size_t buffer, std::uint64_t start, std::uint64_t count, std::size_t maxBuckets,
                       const Part& part = kAfter) const;
-    /// The path's ending chooses the format.
+    /// On this machine. The path's ending chooses the format.
     void save(std::size_t buffer, const fs::path& path, const Part& part = kAfter) const;
 
 private:
+    template <class Request>
+    typename Request::Reply ask(const Request& request) const;
+    Bytes download(const worker::BufferAt& source, const ArrayForm& form) const;
+
     std::shared_ptr<worker::Link> m_supervisor;
     std::shared_ptr<const Plan> m_plan;
     std::uint64_t m_id;
     std::vector<Verdict> m_verdicts;
     std::vector<std::uint64_t> m_frameSteps;
     std::vector<std::uint64_t> m_unwritten;
+    mutable std::mutex m_answersMutex;
+    mutable std::deque<std::pair<std::string, std::string>> m_answers; ///< Encoded, by request; the oldest first.
+    mutable std::size_t m_answerBytes = 0;
     mutable std::mutex m_summariesMutex;
     mutable std::map<std::pair<std::size_t, Part>, Summary> m_summaries; ///< Several views want each, and it is slow.
 };

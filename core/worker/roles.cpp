@@ -19,10 +19,14 @@ constexpr RoleRow kRoles[] = {{"supervisor", serveAsSupervisor},
                               {"compiler", serveAsCompiler},
                               {"analyst", serveAsAnalyst}};
 
+bool isWorker = false;
+
 } // namespace
 
 std::vector<std::string> workerCommand(Role role) {
-    const fs::path sibling = executablePath().parent_path() / "kpad";
+    // On a server, kpad may have been installed under any name.
+    const fs::path own = executablePath();
+    const fs::path sibling = isWorker && isFile(own) ? own : own.parent_path() / "kpad";
     return {isFile(sibling) ? sibling.string() : "kpad", "worker", "--role",
             std::string(kRoles[static_cast<std::size_t>(role)].name)};
 }
@@ -35,6 +39,7 @@ Role parseRole(std::string_view name) {
 }
 
 void serve(Role role) {
+    isWorker = true;
     Channel channel = Channel::takeStandardStreams();
     channel.exitOnHangUp();
     send(channel, Packet::of(0, Hello{}));

@@ -69,7 +69,7 @@ private:
 
     void report(std::uint64_t id, Progress::Phase phase, double share) {
         m_sinceReport = {};
-        send(m_channel, Packet::of(id, Progress{phase, share}));
+        send(m_channel, Packet::of(id, Progress{phase, share > 0 ? std::min(share, 1.0) : 0}));
     }
 
     Device& deviceFor(const Run& run) {

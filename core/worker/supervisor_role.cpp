@@ -1,13 +1,33 @@
 #include "core/data/array_file.h"
 #include "core/worker/buffer_store.h"
+#include "core/worker/file_store.h"
 #include "core/worker/roles.h"
 #include "core/worker/run_service.h"
-#include "core/worker/runner_handle.h"
+#include "core/worker/runner_pool.h"
+#include "core/worker/validation.h"
 
+#include <cstdlib>
 #include <thread>
 
 namespace kpad::worker {
 namespace {
+
+/// A connection that dies silently never closes, and would leave us holding the GPU and perhaps a cluster's job.
+void exchangePulses(Channel& channel, Pulse pulse) {
+    const std::chrono::milliseconds interval(pulse.intervalMs);
+    std::thread([&channel, pulse, interval] {
+        while (send(channel, Packet::of(0, pulse)))
+            std::this_thread::sleep_for(interval);
+    }).detach();
+    std::thread([&channel, interval] {
+        for (int missed = 0; missed < 3 * Pulse::kMostMissed;) {
+            const std::uint64_t heard = channel.receivedBytes();
+            std::this_thread::sleep_for(interval);
+            missed = channel.receivedBytes() == heard ? missed + 1 : 0;
+        }
+        std::quick_exit(0);
+    }).detach();
+}
 
 class Supervisor {
 public:
@@ -21,6 +41,11 @@ public:
                 request->second.request_stop();
             return;
         }
+        if (packet.is<Pulse>()) {
+            if (!std::exchange(m_hasPulse, true))
+                exchangePulses(m_channel, decode<Pulse>(packet.body));
+            return;
+        }
         std::stop_token stop = m_requests[packet.id].get_token();
         std::thread([this, packet = std::move(packet), stop = std::move(stop)] {
             handle(packet, stop);
@@ -32,21 +57,21 @@ public:
 private:
     void handle(const Packet& packet, const std::stop_token& stop) {
         if (packet.is<ReleaseOutcome>()) {
-            m_store.release(decode<ReleaseOutcome>(packet.body).outcome);
+            release(packet);
             return;
         }
-        const auto devices = [this](const ListDevices&) {
-            const std::scoped_lock lock(m_runnerMutex);
-            return m_runner.listDevices();
-        };
+        const auto devices = [this](const ListDevices&) { return m_runners.borrow({})->listDevices(); };
         const auto save = [this](const SaveArray& request) {
             const auto view = m_store.view(request.source);
             writeArray(request.path, request.name, view.form, view.elements.bytes, view.records);
             return Nothing{};
         };
         const auto compare = [this](const CompareBuffers& request) {
-            Comparison comparison(m_store.view(request.got).elements, request.tolerance);
-            comparison.add(0, m_store.view(request.want).elements);
+            const auto got = m_store.view(request.got);
+            const auto want = m_store.view(request.want);
+            require(got.elements.count() == want.elements.count(), "a buffer's size");
+            Comparison comparison(got.elements, request.tolerance);
+            comparison.add(0, want.elements);
             return comparison.verdict();
         };
         const auto elements = [this](const auto& request, const auto& use) {
@@ -56,15 +81,18 @@ private:
         const bool known =
             answer<ListDevices>(m_channel, packet, devices) || answer<SaveArray>(m_channel, packet, save) ||
             answer<CompareBuffers>(m_channel, packet, compare) ||
-            answer<Run>(m_channel, packet,
-                        [&](const Run& request) {
-                            const std::scoped_lock lock(m_runnerMutex);
-                            return RunService(m_store, m_runner, stop, forward).run(request);
-                        }) ||
+            answer<FindFiles>(m_channel, packet, std::bind_front(&FileStore::find, &m_files)) ||
+            answer<StoreFile>(m_channel, packet, std::bind_front(&FileStore::store, &m_files)) ||
+            answer<Run>(
+                m_channel, packet,
+                [&](const Run& request) {
+                    return RunService(m_store, *m_runners.borrow(request.device, stop), stop, forward).run(request);
+                }) ||
             answer<Measure>(m_channel, packet,
                             [&](const Measure& request) {
-                                const std::scoped_lock lock(m_runnerMutex);
-                                return RunService(m_store, m_runner, stop, forward).measure(request);
+                                return RunService(m_store, *m_runners.borrow(request.sides.at(0).device, stop), stop,
+                                                  forward)
+                                    .measure(request);
                             }) ||
             answer<ReadSlice>(
                 m_channel, packet,
@@ -81,10 +109,17 @@ private:
             answerOthers(m_channel, packet);
     }
 
+    void release(const Packet& packet) try {
+        m_store.release(decode<ReleaseOutcome>(packet.body).outcome);
+    } catch (const Error&) {
+        return; // Nobody waits to hear that it was damaged.
+    }
+
     Channel& m_channel;
     BufferStore m_store;
-    std::mutex m_runnerMutex;
-    RunnerHandle m_runner;
+    FileStore m_files;
+    RunnerPool m_runners;
+    bool m_hasPulse = false;
     std::mutex m_requestsMutex;
     std::map<std::uint64_t, std::stop_source> m_requests;
 };

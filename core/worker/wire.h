@@ -8,11 +8,13 @@ namespace kpad::worker {
 /// Defined for the messages and their replies. The form is MessagePack.
 template <class Message>
 std::string encode(const Message& message);
-/// Throws if the bytes are not such a message.
+/// Throws if the bytes are not such a message, or if its parts contradict one another.
 template <class Message>
 Message decode(std::string_view bytes);
 
 constexpr std::string_view kReplyName = "reply";
+/// How a worker's first packet begins, in every version.
+constexpr std::string_view kHelloStart = "0 hello ";
 
 /// A message with the id that ties a reply to its request.
 struct Packet {
@@ -32,12 +34,13 @@ struct Packet {
 };
 
 bool send(Channel& channel, const Packet& packet);
+std::optional<Packet> parsePacket(std::string message);
 /// Nothing when the other side has gone, or has sent what is no packet.
 std::optional<Packet> receive(Channel& channel);
 
 /// The body of a reply; a Failure is thrown as a RunError.
 std::string_view replyBody(const Packet& packet);
-/// Throws unless the packet is the hello of a worker that speaks this protocol.
+/// Throws unless the packet is the hello of a worker of this very version.
 void checkHello(const Packet& packet);
 
 /// If the packet is a Request, sends handle(request) or its failure as the reply, and returns true.

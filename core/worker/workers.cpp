@@ -1,12 +1,25 @@
 #include "core/worker/workers.h"
 
 #include "core/support/text.h"
+#include "core/worker/remote_settings.h"
 
 namespace kpad {
 namespace {
 
 /// A compile that is nearly done is worth finishing: the compiler stays warm, and the answer may be asked for again.
 constexpr std::chrono::milliseconds kCompileGrace(700);
+
+DeviceInfo pickDevice(const DeviceList& list, const std::string& wanted, const std::string& remote) {
+    std::vector<std::string> ids;
+    for (const DeviceInfo& info : list.devices) {
+        if (wanted == "auto" || wanted == info.localId() || (wanted == "cuda" && !info.isCpu()))
+            return info;
+        ids.push_back(info.id);
+    }
+    throw unavailable("There is no device {}; {} has {}.{}", excerpt(remote.empty() ? wanted : remote + "/" + wanted),
+                      remote.empty() ? "this machine" : remote, join(ids, ", "),
+                      list.whyNoGpu.empty() ? "" : " " + list.whyNoGpu);
+}
 
 } // namespace
 
@@ -33,20 +46,59 @@ DeviceList Workers::devices() {
     return *m_devices;
 }
 
-DeviceInfo Workers::device(const std::string& id) {
+DeviceInfo Workers::device(const std::string& id, const std::stop_token& stop) {
     if (id == kCpuDeviceId)
         return cpuDeviceInfo();
-    const DeviceList list = devices();
-    std::vector<std::string> ids;
-    for (const DeviceInfo& info : list.devices) {
-        if (id == "auto" || id == info.id || (id == "cuda" && !info.isCpu()))
-            return info;
-        ids.push_back(info.id);
-    }
-    if (!id.starts_with("cuda"))
-        throw badInput("'{}' is not a device. Write auto, cpu or cuda:N.", excerpt(id));
-    throw unavailable("There is no device {}; this machine has {}.{}", excerpt(id), join(ids, ", "),
-                      list.whyNoGpu.empty() ? "" : " " + list.whyNoGpu);
+    const DeviceName name(id);
+    if (isLocalDeviceName(id))
+        return pickDevice(devices(), name.device, {});
+    if (contains(id, ','))
+        throw badInput("'{}' is a list, and only a sweep takes several devices.", excerpt(id));
+    const auto host = hostOf(name.remote);
+    if (!isLocalDeviceName(name.device))
+        throw badInput("'{}' is not a device. After the slash, write cpu or cuda:N.", excerpt(id));
+    const auto known = host->state().devices;
+    return pickDevice(known ? *known : host->connect(stop), name.device, name.remote);
+}
+
+std::shared_ptr<worker::Link> Workers::supervisorFor(const DeviceInfo& device, std::span<worker::Run> runs,
+                                                     const std::stop_token& stop) {
+    return device.remote().empty() ? supervisor() : hostOf(device.remote())->prepare(device, runs, stop);
+}
+
+std::shared_ptr<RemoteHost> Workers::hostOf(const std::string& name) {
+    const Remote remote = findRemote(name);
+    std::shared_ptr<RemoteHost> outdated; // It goes after the lock does, as that can take a moment.
+    const std::scoped_lock lock(m_hostsMutex);
+    std::shared_ptr<RemoteHost>& host = m_hosts[remote.name];
+    if (!host || host->remote() != remote)
+        outdated = std::exchange(host, std::make_shared<RemoteHost>(remote, m_onStatus));
+    return host;
+}
+
+std::shared_ptr<RemoteHost> Workers::findHost(const std::string& id) {
+    const std::scoped_lock lock(m_hostsMutex);
+    const auto found = m_hosts.find(DeviceName(id).remote);
+    return found == m_hosts.end() ? nullptr : found->second;
+}
+
+DeviceList Workers::connect(const std::string& id, const std::stop_token& stop) {
+    const std::string remote = DeviceName(id).remote;
+    return remote.empty() ? DeviceList() : hostOf(remote)->connect(stop);
+}
+
+RemoteHost::State Workers::stateOf(const std::string& id) {
+    const auto host = findHost(id);
+    return host ? host->state() : RemoteHost::State();
+}
+
+bool Workers::needsConnection(const std::string& id) {
+    return !DeviceName(id).remote.empty() && !stateOf(id).devices;
+}
+
+void Workers::disconnect(const std::string& id) {
+    if (const auto host = findHost(id))
+        host->disconnect();
 }
 
 worker::Toolchain Workers::toolchain(ToolkitNeeds needs) {

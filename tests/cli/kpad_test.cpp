@@ -25,6 +25,29 @@ TEST_CASE("kpad run shows each buffer's first values and statistics", "[cli][dev
     CHECK(readArrayForm(DataFile(project.path("results/v.npy"))).text() == "f32[4]");
 }
 
+TEST_CASE("a remote device is added, listed, used by each command and removed", "[cli][remote]") {
+    const ScaleProject project;
+    const auto kpad = [&](const std::string& arguments) {
+        return shell(project, "XDG_CONFIG_HOME=$PWD/settings kpad " + arguments + " --json 2>/dev/null").json();
+    };
+    CHECK(kpad("devices --add lab --command 'env \"JOB=my job\"'")["devices"].back()["id"] == "lab/cpu");
+    CHECK_THAT(project.read("settings/kernelpad/devices.json"), says("\"format\": 1") && says("\"JOB=my job\""));
+    CHECK(kpad("devices --offline")["remotes"][0]["command"] == "env 'JOB=my job' kpad worker");
+    for (const std::string command : {"compile", "run --out results", "sweep --over n=3,4", "export -o exported"}) {
+        const Json report = kpad(command + " scale.cu --device lab/cpu");
+        CHECK(report["message"] == "");
+        CHECK(report["device"] == "lab/cpu");
+    }
+    CHECK(readArrayForm(DataFile(project.path("results/v.npy"))).text() == "f32[4]");
+    CHECK_THAT(kpad("run scale.cu --device lab,cpu")["message"], says("only a sweep takes several"));
+    CHECK(kpad("devices --add bad")["status"] == "bad-input");
+    CHECK_THAT(kpad("devices --add off --command false")["remotes"].back()["problem"],
+               says("No worker started on off"));
+    CHECK(kpad("run scale.cu --device off")["status"] == "unavailable");
+    CHECK(kpad("devices --remove lab")["remotes"].size() == 1);
+    CHECK_THAT(kpad("run scale.cu --device lab")["message"], says("There is no device 'lab'"));
+}
+
 TEST_CASE("each way of ending has its exit code, its status and one JSON object", "[cli]") {
     const ScaleProject project;
     project.write("broken.cu", "int int");

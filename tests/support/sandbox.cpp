@@ -3,6 +3,7 @@
 #include "core/setup/launch_file.h"
 #include "core/support/host.h"
 #include "core/support/text.h"
+#include "tests/support/processes.h"
 
 #include <unistd.h>
 
@@ -21,20 +22,12 @@ fs::path sourceFolder() {
 }
 
 std::vector<int> workerProcesses(const std::string& role) {
-    const auto parentOf = [](int id) {
-        std::string status;
-        std::getline(std::ifstream(fmt::format("/proc/{}/stat", id)), status);
-        const auto fields = splitWords(status.substr(status.rfind(')') + 1));
-        return fields.size() > 1 ? std::stoi(fields[1]) : 0;
-    };
     std::vector<int> found;
-    for (const fs::path& entry : entriesStartingWith("/proc", "")) {
-        const auto id = static_cast<int>(parseCount(entry.filename().string()).value_or(0));
+    for (const Process& process : descendantsOf(::getpid())) {
         std::string command;
-        std::getline(std::ifstream(entry / "cmdline"), command);
-        if (id != 0 && command.ends_with(role + '\0') &&
-            (parentOf(id) == ::getpid() || parentOf(parentOf(id)) == ::getpid()))
-            found.push_back(id);
+        std::getline(std::ifstream(fmt::format("/proc/{}/cmdline", process.id)), command);
+        if (command.ends_with(role + '\0'))
+            found.push_back(process.id);
     }
     return found;
 }

@@ -50,6 +50,10 @@ constexpr const char* kScaleKernel = R"(__global__ void scale(float* values, flo
 }
 )";
 
+/// It takes the same launch file.
+constexpr const char* kEndlessKernel =
+    "__global__ void scale(volatile float* values, float factor, int count) { while (values[0] < 1) {} }";
+
 constexpr const char* kScaleLaunch = R"toml([vars]
 n = 4
 [buffers.v]

@@ -15,7 +15,8 @@ struct News {
 
 } // namespace
 
-void Tuner::start(KernelDocument* document, const measure::Method& method) {
+void Tuner::start(KernelDocument* document, const measure::Method& method,
+                  const std::vector<std::string>& moreDevices) {
     if (std::exchange(m_isRunning, true))
         return;
     m_document = document;
@@ -23,6 +24,9 @@ void Tuner::start(KernelDocument* document, const measure::Method& method) {
     m_problem.clear();
     m_stop = {};
     connect(document, &QObject::destroyed, this, &Tuner::stop, Qt::UniqueConnection);
+    SweepRequest request{document->request(), method};
+    for (const std::string& id : moreDevices)
+        request.request.device += "," + id;
     auto* job = new QFutureWatcher<std::shared_ptr<News>>(this);
     connect(job, &QFutureWatcherBase::finished, job, &QObject::deleteLater);
     connect(job, &QFutureWatcherBase::resultReadyAt, this, [this, job](int index) {
@@ -32,13 +36,13 @@ void Tuner::start(KernelDocument* document, const measure::Method& method) {
         m_isRunning = !news.isFinal;
         emit changed();
     });
-    job->setFuture(QtConcurrent::run([workbench = document->workbench(),
-                                      request = SweepRequest{document->request(), method},
+    job->setFuture(QtConcurrent::run([workbench = document->workbench(), request,
                                       stop = m_stop.get_token()](QPromise<std::shared_ptr<News>>& promise) {
         News last{.isFinal = true};
         try {
             last.sweep = runSweep(*workbench, request, stop,
                                   [&](const Sweep& soFar) { promise.addResult(std::make_shared<News>(News{soFar})); });
+            last.problem = last.sweep.problem;
         } catch (const std::exception& error) {
             last.problem = error.what();
         }

@@ -13,7 +13,8 @@ class Tuner : public QObject {
 public:
     ~Tuner() override { m_stop.request_stop(); }
 
-    void start(KernelDocument* document, const measure::Method& method);
+    /// The points are spread over the chosen device and `moreDevices`.
+    void start(KernelDocument* document, const measure::Method& method, const std::vector<std::string>& moreDevices);
     void stop() { m_stop.request_stop(); }
     bool isRunning() const { return m_isRunning; }
 

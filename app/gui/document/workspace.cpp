@@ -53,6 +53,8 @@ Workspace::Workspace() {
     for (const LatestJob* job : {&m_deviceJob, &m_exportJob})
         connect(job, &LatestJob::failed, this, &Workspace::problemOccurred);
 
+    connect(&m_remotes, &RemoteDevices::changed, this, &Workspace::devicesChanged);
+    connect(&m_remotes, &RemoteDevices::chosenRemoved, this, [this] { chooseDevice("auto"); });
     connect(this, &Workspace::kernelChanged, &m_inspector, [this] { m_inspector.show(m_kernel); });
     connect(this, &Workspace::documentClosing, &m_inspector, &Inspector::forget);
     connect(&m_analyser, &Analyser::profileChanged, &m_inspector,
@@ -76,6 +78,7 @@ Workspace::~Workspace() {
 
 void Workspace::start(const QStringList& files) {
     listDevices();
+    m_remotes.choose(m_preferences.device);
     // The documents are opened in the background, so that only the one that ends up in front is run.
     m_isStarting = true;
     for (const QString& file : files.isEmpty() ? m_settings.value("tabs/open").toStringList() : QStringList())
@@ -115,7 +118,7 @@ void Workspace::listDevices() {
                     [this](const DeviceList& list) {
                         m_devices = list;
                         // The GPU that was chosen last time may have gone.
-                        if (m_preferences.device != "auto" &&
+                        if (m_preferences.device != "auto" && DeviceName(m_preferences.device).remote.empty() &&
                             std::ranges::find(list.devices, m_preferences.device, &DeviceInfo::id) ==
                                 list.devices.end()) {
                             m_preferences.device = "auto";
@@ -124,6 +127,25 @@ void Workspace::listDevices() {
                         }
                         emit devicesChanged();
                     });
+}
+
+std::vector<std::string> Workspace::devicesLike(const DeviceInfo& device) const {
+    std::vector<std::string> ids;
+    const auto addFrom = [&](const DeviceList& list) {
+        for (const DeviceInfo& other : list.devices)
+            if (other.id != device.id && other.model() == device.model())
+                ids.push_back(other.id);
+    };
+    addFrom(m_devices);
+    for (const RemoteDevices::Entry& entry : m_remotes.entries())
+        addFrom(entry.state.devices.value_or(DeviceList()));
+    return ids;
+}
+
+void Workspace::chooseDevice(const std::string& id) {
+    RunPreferences preferences = m_preferences;
+    preferences.device = id;
+    setPreferences(preferences);
 }
 
 TextDocument* Workspace::find(const fs::path& file, const fs::path& launchFile) const {
@@ -296,6 +318,8 @@ void Workspace::stop() {
     m_debugger.interrupt();
     if (m_kernel)
         m_kernel->stop();
+    if (m_kernel && m_kernel->activity() != KernelDocument::Activity::Idle)
+        m_remotes.disconnectFrom(DeviceName(m_preferences.device).remote);
 }
 
 bool Workspace::isBusy() const {
@@ -330,6 +354,8 @@ void Workspace::setPreferences(const RunPreferences& preferences) {
     for (TextDocument* document : m_documents)
         if (auto* kernel = qobject_cast<KernelDocument*>(document); kernel && deviceChanged)
             kernel->refresh();
+    if (deviceChanged)
+        m_remotes.choose(preferences.device);
     emit devicesChanged();
 }
 

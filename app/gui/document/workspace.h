@@ -5,6 +5,7 @@
 #include "app/gui/document/inspector.h"
 #include "app/gui/document/kernel_document.h"
 #include "app/gui/document/recovery.h"
+#include "app/gui/document/remote_devices.h"
 #include "core/export/export.h"
 
 #include <QPointer>
@@ -44,7 +45,7 @@ public:
     void openLaunchFileAsText();
     /// Saves the headers that have edits, and runs the kernel.
     void run(const std::optional<Measurement>& measurement = {});
-    /// The run, and whatever observes it.
+    /// The run, and whatever observes it. A run on another machine leaves nothing behind there.
     void stop();
     bool isBusy() const;
     /// Lets the kernel's Python references run, now and later.
@@ -57,7 +58,12 @@ public:
     Analyser* analyser() { return &m_analyser; }
     Debugger* debugger() { return &m_debugger; }
     QSettings& settings() { return m_settings; }
+    /// This machine's.
     const DeviceList& devices() const { return m_devices; }
+    RemoteDevices* remotes() { return &m_remotes; }
+    /// The ids of the other devices, here or on a remote that has answered, that a sweep on this one could spread over.
+    std::vector<std::string> devicesLike(const DeviceInfo& device) const;
+    void chooseDevice(const std::string& id);
     const RunPreferences& preferences() const { return m_preferences; }
     void setPreferences(const RunPreferences& preferences);
 
@@ -87,6 +93,7 @@ private:
     RunPreferences m_preferences;
     std::shared_ptr<Workers> m_workers = std::make_shared<Workers>();
     DeviceList m_devices;
+    RemoteDevices m_remotes{m_workers};
     LatestJob m_deviceJob;
     LatestJob m_exportJob;
     std::vector<TextDocument*> m_documents;

@@ -53,11 +53,14 @@ SweepPanel::SweepPanel(Workspace* workspace, std::function<measure::Method()> me
         if (m_tuner.isRunning())
             m_tuner.stop();
         else if (m_workspace->kernel())
-            m_tuner.start(m_workspace->kernel(), m_method());
+            m_tuner.start(m_workspace->kernel(), m_method(),
+                          m_spread->isChecked() ? likeDevices() : std::vector<std::string>());
     });
     m_useBest = makeButton(tr("Use the best"), tr("Give the vars those values. Double-click a row for another's."),
                            [this] { m_tuner.use(*m_tuner.sweep().ranking().front()); });
     m_save = makeButton(tr("Export…"), tr("Save the points as CSV or JSON"), [this] { save(); });
+    m_spread->setObjectName("sweepSpread");
+    m_spread->hide();
     m_note->setObjectName("sweepNote");
     m_note->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_progress->setMaximumWidth(140);
@@ -72,7 +75,7 @@ SweepPanel::SweepPanel(Workspace* workspace, std::function<measure::Method()> me
     parts->addWidget(m_table);
     parts->addWidget(m_plot);
     parts->setSizes({5000, 5000});
-    QHBoxLayout* settings = makeRow({m_vars, m_where, m_start}, m_where);
+    QHBoxLayout* settings = makeRow({m_vars, m_where, m_spread, m_start}, m_where);
     settings->setStretch(0, 2);
     auto* layout = tightLayout<QVBoxLayout>(this);
     layout->addLayout(settings);
@@ -82,6 +85,7 @@ SweepPanel::SweepPanel(Workspace* workspace, std::function<measure::Method()> me
         m_tuner.use(m_tuner.sweep().points.at(row->data(0, kPointRole).toULongLong()));
     });
     connect(workspace, &Workspace::kernelChanged, this, &SweepPanel::showSettings);
+    connect(workspace, &Workspace::devicesChanged, this, &SweepPanel::showSettings);
     connect(&m_tuner, &Tuner::changed, this, &SweepPanel::showSweep);
     showSweep();
 }
@@ -93,6 +97,15 @@ void SweepPanel::showSettings() {
           std::pair(m_where, kernel ? qt(join(kernel->setup().sweep.where, "; ")) : QString())})
         if (!field->isModified() && field->text() != text)
             field->setText(text);
+    const std::vector<std::string> others = likeDevices();
+    m_spread->setHidden(others.empty());
+    m_spread->setToolTip(plainToolTip(tr("Share the points with %1").arg(qt(join(others, ", ")))));
+}
+
+std::vector<std::string> SweepPanel::likeDevices() const {
+    const KernelDocument* kernel = m_workspace->kernel();
+    return kernel && !kernel->result().device.id.empty() ? m_workspace->devicesLike(kernel->result().device)
+                                                         : std::vector<std::string>();
 }
 
 void SweepPanel::commitSettings() {
@@ -125,7 +138,9 @@ void SweepPanel::showSweep() {
     m_progress->setValue(static_cast<int>(ranked.size()));
     const QString source = m_tuner.document() ? qtPath(m_tuner.document()->path().filename()) : QString();
     if (!m_tuner.problem().isEmpty())
-        m_note->setNote(m_tuner.problem(), &Theme::error);
+        m_note->setNote(m_tuner.problem().simplified(), &Theme::error);
+    else if (!sweep.notes.empty())
+        m_note->setNote(qt(join(sweep.notes, " ")).simplified(), &Theme::error);
     else
         m_note->setNote(!hasBest
                             ? QString()
@@ -140,10 +155,10 @@ void SweepPanel::showSweep() {
 void SweepPanel::showTable() {
     const Sweep& sweep = m_tuner.sweep();
     const auto timeColumn = static_cast<int>(sweep.vars.size());
-    if (m_rowsShown == 0 || sweep.points.empty()) {
+    if (m_shownPoints.empty() || sweep.points.empty()) {
         QStringList vars;
         std::ranges::transform(sweep.vars, std::back_inserter(vars), qt);
-        m_rowsShown = 0;
+        m_shownPoints.clear();
         m_table->clear();
         m_table->setColumnCount(timeColumn + 3);
         m_table->setHeaderLabels(vars + QStringList{tr("Time"), tr("Registers"), tr("Result")});
@@ -156,8 +171,10 @@ void SweepPanel::showTable() {
         }
         m_up->setCurrentIndex(std::min(timeColumn - 1, 1));
     }
-    for (; m_rowsShown < sweep.points.size() && sweep.points[m_rowsShown].isDone; ++m_rowsShown) {
-        const SweepPoint& point = sweep.points[m_rowsShown];
+    for (std::size_t index = 0; index < sweep.points.size(); ++index) {
+        const SweepPoint& point = sweep.points[index];
+        if (!point.isDone || !m_shownPoints.insert(index).second)
+            continue;
         auto* row = new PointRow;
         const auto addCell = [row](const QString& text, double key) {
             const int column = row->columnCount();
@@ -170,8 +187,9 @@ void SweepPanel::showTable() {
                 point.isGood() ? point.milliseconds : HUGE_VAL);
         addCell(point.registers > 0 ? QString::number(point.registers) : QString(), point.registers);
         addCell(qt(point.verdict()), 0);
+        row->setToolTip(timeColumn, plainToolTip(tr("On %1").arg(qt(point.device))));
         row->setToolTip(timeColumn + 2, plainToolTip(qt(point.message)));
-        row->setData(0, kPointRole, qulonglong{m_rowsShown});
+        row->setData(0, kPointRole, qulonglong{index});
         m_table->addTopLevelItem(row);
     }
 }

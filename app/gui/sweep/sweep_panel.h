@@ -4,6 +4,7 @@
 #include "app/gui/document/tuner.h"
 #include "app/gui/document/workspace.h"
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QLineEdit>
 #include <QProgressBar>
@@ -22,6 +23,7 @@ public:
 
 private:
     void showSettings();
+    std::vector<std::string> likeDevices() const;
     void commitSettings();
     void showSweep();
     void showTable();
@@ -33,6 +35,7 @@ private:
     Tuner m_tuner;
     QLineEdit* m_vars = new QLineEdit;
     QLineEdit* m_where = new QLineEdit;
+    QCheckBox* m_spread = new QCheckBox(tr("On all like devices"));
     QToolButton* m_start;
     QToolButton* m_useBest;
     QToolButton* m_save;
@@ -42,7 +45,7 @@ private:
     QComboBox* m_up = new QComboBox;
     QTreeWidget* m_table;
     SweepPlot* m_plot;
-    std::size_t m_rowsShown = 0;
+    std::set<std::size_t> m_shownPoints;
 };
 
 } // namespace kpad::gui

@@ -1,4 +1,5 @@
 #include "app/gui/common/qt_text.h"
+#include "app/gui/devices/remotes_dialog.h"
 #include "app/gui/editor/editor_tabs.h"
 #include "app/gui/launch/launch_panel.h"
 #include "app/gui/timings/bench_panel.h"
@@ -106,6 +107,7 @@ void MainWindow::addRunMenu() {
     run->setToolTip(tr("Save and run (F5)"));
     stop->setToolTip(tr("Stop (Shift+F5)"));
     addItem(menu, tr("Edit &Launch File as Text"), {}, [this] { m_workspace->openLaunchFileAsText(); });
+    addItem(menu, tr("Remote De&vices…"), {}, [this] { showRemotesDialog(m_workspace, this); });
     menu->addSeparator();
     for (const auto& [title, choice] :
          {std::pair(tr("Show &Errors While Typing"), &RunPreferences::showsErrorsWhileTyping),

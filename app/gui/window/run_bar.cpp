@@ -2,6 +2,7 @@
 
 #include "app/gui/common/note_label.h"
 #include "app/gui/common/qt_text.h"
+#include "app/gui/devices/remotes_dialog.h"
 
 #include <QPainter>
 
@@ -47,9 +48,12 @@ RunBar::RunBar(Workspace* workspace, QAction* run, QAction* stop, const QList<QA
     drawIcons();
 
     connect(m_device, &QComboBox::activated, this, [this] {
-        RunPreferences preferences = m_workspace->preferences();
-        preferences.device = m_device->currentData().toString().toStdString();
-        m_workspace->setPreferences(preferences);
+        if (const QString id = m_device->currentData().toString(); !id.isEmpty()) {
+            m_workspace->chooseDevice(id.toStdString());
+        } else {
+            showDevices();
+            showRemotesDialog(m_workspace, window());
+        }
     });
     connect(m_timeout, &QSpinBox::valueChanged, this, &RunBar::storePreferences);
     connect(m_runOnSave, &QCheckBox::clicked, this, &RunBar::storePreferences);
@@ -70,16 +74,44 @@ void RunBar::addLabelled(const QString& label, QWidget* control, const char* nam
     addWidget(control);
 }
 
+void RunBar::showDevices() {
+    const std::string& chosen = m_workspace->preferences().device;
+    const std::string chosenRemote = DeviceName(chosen).remote;
+    QList<std::pair<QString, QString>> items;
+    qsizetype current = 0;
+    QString whyNoGpu;
+    const auto add = [&](const DeviceList& list, const std::string& remote) {
+        if (remote == chosenRemote) {
+            current = items.size();
+            whyNoGpu = qt(list.whyNoGpu);
+        }
+        for (const DeviceInfo& device : list.devices) {
+            current = device.id == chosen ? items.size() : current;
+            const bool isAmbiguous = list.devices.size() > 2 && !device.isCpu();
+            items.emplace_back(qt(isAmbiguous ? fmt::format("{} ({})", device.name, device.localId()) : device.name),
+                               qt(device.id));
+        }
+    };
+    add(m_workspace->devices(), {});
+    // Until a remote has answered, its name stands for whatever it has.
+    for (const RemoteDevices::Entry& entry : m_workspace->remotes()->entries()) {
+        const std::string& name = entry.remote.name;
+        add(entry.state.devices.value_or(DeviceList{{{.id = name, .name = name}}}), name);
+    }
+    if (items != m_devices) { // Filling the box would close it in the user's hand.
+        m_devices = items;
+        m_device->clear();
+        for (const auto& [title, id] : items)
+            m_device->addItem(title, id);
+        m_device->addItem(tr("Remote devices…"));
+    }
+    m_device->setCurrentIndex(static_cast<int>(current));
+    m_device->setToolTip(plainToolTip(whyNoGpu));
+}
+
 void RunBar::showPreferences() {
     const RunPreferences& preferences = m_workspace->preferences();
-    const DeviceList& list = m_workspace->devices();
-    m_device->clear();
-    for (const DeviceInfo& device : list.devices)
-        m_device->addItem(qt(list.devices.size() > 2 && !device.isCpu() ? fmt::format("{} ({})", device.name, device.id)
-                                                                        : device.name),
-                          qt(device.id));
-    m_device->setCurrentIndex(std::max(m_device->findData(qt(preferences.device)), 0));
-    m_device->setToolTip(plainToolTip(qt(list.whyNoGpu)));
+    showDevices();
     m_runOnSave->setChecked(preferences.runOnSave);
     const QSignalBlocker quiet(m_timeout);
     if (const int seconds = qRound(preferences.timeoutSeconds); seconds != m_timeout->value())

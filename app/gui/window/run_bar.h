@@ -19,6 +19,7 @@ protected:
 
 private:
     void addLabelled(const QString& label, QWidget* control, const char* name);
+    void showDevices();
     void showPreferences();
     void showArchitectures();
     void storePreferences();
@@ -31,6 +32,7 @@ private:
     QComboBox* m_architecture = new QComboBox;
     QSpinBox* m_timeout = new QSpinBox;
     QCheckBox* m_runOnSave = new QCheckBox(tr("Run on save"));
+    QList<std::pair<QString, QString>> m_devices; ///< The box's titles and ids.
     QStringList m_architectures;
 };
 

@@ -16,6 +16,7 @@ StatusLine::StatusLine(Workspace* workspace, QWidget* parent) : QStatusBar(paren
     addPermanentWidget(m_progress);
     connect(workspace, &Workspace::activityChanged, this, &StatusLine::refresh);
     connect(workspace->analyser(), &Analyser::checkChanged, this, &StatusLine::refresh);
+    connect(workspace->remotes(), &RemoteDevices::changed, this, &StatusLine::refresh);
     refresh();
 }
 
@@ -32,6 +33,8 @@ void StatusLine::refresh() {
         m_text->setNote(qt(kernel->result().headline() +
                            (findings == 0 ? "" : " · ✗ the check has " + countOf(findings, "finding"))),
                         kernel->result().status == Status::Ok && findings == 0 ? &Theme::text : &Theme::error);
+    } else if (const QString wait = m_workspace->remotes()->status(); !wait.isEmpty()) {
+        m_text->setNote(wait, &Theme::faint);
     } else {
         m_text->setNote(activity == Activity::Compiling ? tr("Compiling…")
                                                         : tr("Running on %1…").arg(qt(kernel->result().device.name)),

@@ -7,9 +7,6 @@
 namespace kpad::test {
 namespace {
 
-constexpr const char* kEndless =
-    "__global__ void scale(volatile float* values, float factor, int count) { while (values[0] < 1) {} }";
-
 void checkNextRunWorks(Sandbox& sandbox) {
     CHECK(valuesOf(sandbox.run(kScaleKernel, kScaleLaunch), "v") == std::vector<double>{0, 2, 4, 6});
 }
@@ -124,7 +121,7 @@ TEST_CASE("a failed assert gives its line and thread, with what was printed", "[
 
 TEST_CASE("a kernel that never ends is stopped by its time-out or by Stop", "[run][device]") {
     Sandbox sandbox;
-    Request request = sandbox.request(kEndless, kScaleLaunch);
+    Request request = sandbox.request(kEndlessKernel, kScaleLaunch);
     request.options.timeoutSeconds = 0.3;
     CHECK_THAT(sandbox.process(request).message, says("time-out of 0.3 s"));
     checkNextRunWorks(sandbox);
@@ -150,7 +147,7 @@ TEST_CASE("a runner that is killed in mid-run is reported", "[run][device]") {
         for (const int id : workerProcesses("runner"))
             ::kill(id, SIGKILL);
     };
-    CHECK_THAT(sandbox.process(sandbox.request(kEndless, kScaleLaunch), {}, {.onProgress = killRunner}).message,
+    CHECK_THAT(sandbox.process(sandbox.request(kEndlessKernel, kScaleLaunch), {}, {.onProgress = killRunner}).message,
                says("signal 9"));
     checkNextRunWorks(sandbox);
 }

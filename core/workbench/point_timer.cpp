@@ -1,0 +1,91 @@
+#include "core/workbench/point_timer.h"
+
+#include "core/measure/statistics.h"
+#include "core/support/host.h"
+
+namespace kpad {
+
+Request requestAt(Request request, const SweepPoint& point) {
+    for (std::size_t i = 0; i < point.values.size(); ++i)
+        request.overrides.push_back(request.project.setup.sweep.vars.items[i].name + "=" + point.values[i]);
+    return request;
+}
+
+SweepPoint PointTimer::measure(const SweepPoint& point) try { return measureOnce(point); } catch (const DeviceLost&) {
+    return measureOnce(point); // A cluster's job may only have reached its time limit.
+}
+
+SweepPoint PointTimer::measureOnce(SweepPoint point) {
+    const Result result = m_workbench.process(requestAt(m_wanted.request, point), m_stop);
+    if (result.isDeviceLost)
+        result.orThrow();
+    point.isDone = true;
+    point.status = result.status;
+    point.message = result.message;
+    point.device = m_wanted.request.device;
+    if (!result.outcome)
+        return point;
+    try {
+        point.check = "expect";
+        if (result.setup.expectations.empty())
+            compareWithFirst(result, point);
+        for (const PlannedLaunch& launch : result.plan->launchesOf(0))
+            point.registers = std::max(
+                point.registers, std::ranges::find(result.program->kernels, launch.symbol, &Kernel::symbol)->registers);
+        const auto time = measure::centreOf(
+            m_workbench.sample({&result}, m_wanted.method, m_wanted.request.options, m_stop)[0].milliseconds);
+        point.milliseconds = time.median;
+        point.spreadMs = time.spread;
+    } catch (const DeviceLost&) {
+        throw;
+    } catch (const Error& error) {
+        point.status = error.status();
+        point.message = error.what();
+    }
+    return point;
+}
+
+void PointTimer::compareWithFirst(const Result& result, SweepPoint& point) {
+    const std::scoped_lock lock(m_firstPoints.mutex);
+    if (!m_firsts.empty() && !result.outcome->isBeside(*m_firsts.front())) {
+        m_firsts.clear();
+        m_keptBytes = m_firstsRun = 0;
+    }
+    // Those of an earlier sweep, an earlier link or another device are run here once more, so that no buffer travels.
+    for (; m_firstsRun < m_firstPoints.points.size(); ++m_firstsRun) {
+        const Result first =
+            m_workbench.process(requestAt(m_wanted.request, m_firstPoints.points[m_firstsRun]), m_stop);
+        if (first.isDeviceLost)
+            first.orThrow();
+        keepFirst(first.outcome);
+    }
+    OutputComparison comparison;
+    for (auto first = m_firsts.begin(); first != m_firsts.end() && !comparison.agrees; ++first)
+        comparison = result.outcome->compareWith(**first);
+    // A point that is tried again after a lost link may meet itself.
+    const bool isFirst =
+        std::ranges::find(m_firstPoints.points, point.values, &SweepPoint::values) != m_firstPoints.points.end();
+    point.check = comparison.agrees && !isFirst ? "first point" : "none";
+    if (!comparison.agrees && keepFirst(result.outcome)) {
+        m_firstPoints.points.push_back(point);
+        ++m_firstsRun;
+    }
+    if (comparison.agrees == false) {
+        point.status = Status::Failed;
+        point.message = "Against the first point, " + comparison.text;
+    }
+}
+
+bool PointTimer::keepFirst(std::shared_ptr<const Outcome> outcome) {
+    constexpr std::size_t kMostFirsts = 32;
+    if (!outcome)
+        return false;
+    for (const PlannedBuffer& buffer : outcome->buffers())
+        m_keptBytes += buffer.form.bytes();
+    if (!m_firsts.empty() && (m_firsts.size() >= kMostFirsts || m_keptBytes >= physicalMemoryBytes() / 8))
+        return false;
+    m_firsts.push_back(std::move(outcome));
+    return true;
+}
+
+} // namespace kpad
