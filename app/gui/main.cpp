@@ -26,6 +26,6 @@ int main(int argc, char** argv) {
     kpad::gui::Workspace workspace;
     kpad::gui::MainWindow window(&workspace);
     window.show();
-    workspace.start(parser.positionalArguments());
+    window.start(parser.positionalArguments());
     return QApplication::exec();
 }

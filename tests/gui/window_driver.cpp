@@ -29,7 +29,7 @@ WindowDriver::WindowDriver(const std::vector<fs::path>& files) {
     REQUIRE(QTest::qWaitForWindowActive(&m_window));
     QStringList names;
     std::ranges::transform(files, std::back_inserter(names), gui::qtPath);
-    m_workspace.start(names);
+    m_window.start(names);
     settle();
 }
 

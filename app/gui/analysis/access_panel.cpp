@@ -14,6 +14,7 @@ AccessPanel::AccessPanel(Analyser* analyser) : m_analyser(analyser) {
     m_choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     m_choice->setMaxVisibleItems(25);
     m_caption->setObjectName("accessCaption");
+    m_caption->setWordWrap(true);
     auto* layout = tightLayout<QVBoxLayout>(this);
     layout->addLayout(makeRow({m_choice, m_caption}, m_caption));
     layout->addWidget(m_picture, 1);

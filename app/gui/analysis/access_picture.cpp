@@ -27,6 +27,7 @@ AccessPicture::AccessPicture() {
     setObjectName("accessPicture");
     setAccessibleName(tr("The lanes of a warp, and the memory that they touch"));
     setMouseTracking(true);
+    setFocusPolicy(Qt::StrongFocus);
     setMinimumHeight(7 * fontMetrics().height());
 }
 
@@ -89,6 +90,11 @@ void AccessPicture::paintBank(QPainter& painter, std::size_t place) const {
 
 void AccessPicture::paintLanes(QPainter& painter) const {
     const auto& [request, layout] = *m_shown;
+    painter.save();
+    QFont fitting = font();
+    fitting.setPointSizeF(fitting.pointSizeF() *
+                          std::clamp(0.85 * laneBox(0).width() / fontMetrics().horizontalAdvance("00"), 0.5, 1.0));
+    painter.setFont(fitting);
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
         const QRectF box = laneBox(lane);
         const bool isActive = (request.lanes >> lane & 1) != 0;
@@ -107,6 +113,7 @@ void AccessPicture::paintLanes(QPainter& painter) const {
         painter.drawLine(QPointF(box.center().x(), box.bottom()),
                          QPointF(target.left() + share * target.width(), target.top()));
     }
+    painter.restore();
 }
 
 void AccessPicture::paintEvent(QPaintEvent* /*event*/) {
@@ -144,6 +151,16 @@ void AccessPicture::mouseMoveEvent(QMouseEvent* event) {
     m_pointed = kWarpSize;
     for (unsigned lane = 0; lane < kWarpSize; ++lane)
         m_pointed = laneBox(lane).adjusted(-1, 0, 1, 0).contains(event->position()) ? lane : m_pointed;
+    update();
+}
+
+void AccessPicture::keyPressEvent(QKeyEvent* event) {
+    if (event->key() != Qt::Key_Left && event->key() != Qt::Key_Right) {
+        QWidget::keyPressEvent(event);
+        return;
+    }
+    const unsigned step = event->key() == Qt::Key_Right ? 1 : kWarpSize - 1;
+    m_pointed = m_pointed < kWarpSize ? (m_pointed + step) % kWarpSize : 0;
     update();
 }
 

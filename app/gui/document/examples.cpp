@@ -1,10 +1,10 @@
 #include "app/gui/document/examples.h"
 
+#include "app/gui/document/user_data.h"
 #include "core/support/error.h"
 #include "core/support/text_file.h"
 
 #include <QDir>
-#include <QStandardPaths>
 
 #include <algorithm>
 #include <map>
@@ -43,8 +43,7 @@ std::span<const Example> examples() {
 
 fs::path installExample(const Example& example) {
     const auto files = filesOf(example);
-    const fs::path root =
-        fs::path(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation).toStdString()) / "examples";
+    const fs::path root = userDataFolder("examples");
     for (int copy = 1;; ++copy) {
         const fs::path folder =
             root / (copy == 1 ? std::string(example.name) : fmt::format("{}-{}", example.name, copy));

@@ -1,6 +1,7 @@
 #include "app/gui/document/recovery.h"
 
 #include "app/gui/common/qt_text.h"
+#include "app/gui/document/user_data.h"
 #include "core/support/error.h"
 #include "core/support/host.h"
 
@@ -8,14 +9,13 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
-#include <QStandardPaths>
 #include <QUuid>
 
 namespace kpad::gui {
 namespace {
 
 fs::path newRecoveryFile() {
-    const QString folder = QStandardPaths::writableLocation(QStandardPaths::AppDataLocation) + "/recovery";
+    const QString folder = qtPath(userDataFolder("recovery"));
     QDir().mkpath(folder);
     return (folder + "/" + QUuid::createUuid().toString(QUuid::Id128) + ".json").toStdString();
 }

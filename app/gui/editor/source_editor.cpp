@@ -155,7 +155,10 @@ void SourceEditor::showDiagnostics(const std::vector<Diagnostic>& diagnostics) {
             continue;
         underline(diagnostic);
         auto& [messages, style] = notes.try_emplace(diagnostic.line - 1, QStringList(), kNoteStyle).first->second;
-        messages << qt(diagnostic.message).split('\n').mid(0, 3);
+        const std::array<QString, 3> words{
+            tr("error: "), tr("warning: "), {}}; // For those who cannot go by the colour.
+        messages
+            << (words.at(static_cast<std::size_t>(diagnostic.severity)) + qt(diagnostic.message)).split('\n').mid(0, 3);
         style = std::min(style, kErrorStyle + static_cast<int>(diagnostic.severity));
     }
     for (auto& [line, note] : notes) {

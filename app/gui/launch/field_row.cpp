@@ -40,7 +40,7 @@ FieldRow::FieldRow(const FormField& field, QWidget* parent) : QWidget(parent), m
         auto* browse = new QToolButton;
         browse->setText("…");
         browse->setToolTip(tr("Choose a data file"));
-        browse->setAccessibleName(browse->toolTip());
+        browse->setAccessibleName(tr("Choose a data file for %1").arg(qt(describeField(field.key))));
         browse->setFocusPolicy(Qt::NoFocus);
         connect(browse, &QToolButton::clicked, this, &FieldRow::fileRequested);
         line->addWidget(browse);

@@ -13,6 +13,7 @@ OriginBar::OriginBar(Workspace* workspace) : m_workspace(workspace) {
     });
     m_debug->setObjectName("debugElement");
     setLayout(makeRow({m_text, m_debug, makeButton("✕", tr("Close"), [this] { clear(); })}, m_text));
+    findChild<QWidget*>("✕")->setAccessibleName(tr("Close the element's origin"));
     connect(&m_job, &StoppableJob::changed, this, &OriginBar::refresh);
     refresh();
 }

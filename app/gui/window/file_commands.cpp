@@ -1,19 +1,79 @@
 #include "app/gui/window/file_commands.h"
 
 #include "app/gui/common/qt_text.h"
+#include "app/gui/document/handouts.h"
+#include "app/gui/document/tutor.h"
+#include "core/lessons/handout.h"
 #include "core/setup/launch_file.h"
 
 #include <QFileDialog>
 
 namespace kpad::gui {
+namespace {
+
+bool isLessonFolder(const fs::path& path) {
+    std::error_code ignored;
+    return fs::is_directory(path, ignored);
+}
+
+} // namespace
+
+void FileCommands::start(const QStringList& files) {
+    QStringList plain;
+    for (const QString& file : files) {
+        if (const fs::path path = file.toStdString(); isHandout(path) || isLessonFolder(path))
+            openPath(path); // These open a moment later, and so in front.
+        else
+            plain << file;
+    }
+    m_workspace->start(plain);
+}
+
+void FileCommands::openPath(const fs::path& path) {
+    if (isLessonFolder(path))
+        m_tutor->openFolder(path);
+    else if (isHandout(path))
+        openHandout(m_workspace, path);
+    else
+        m_workspace->open(path);
+}
+
+void FileCommands::saveHandout() {
+    KernelDocument* kernel = m_workspace->kernel();
+    if (!kernel) {
+        emit m_workspace->problemOccurred(tr("Open the kernel that you want to hand out."));
+        return;
+    }
+    // A hand-out is made of the files on disk.
+    for (TextDocument* document : std::vector(m_workspace->documents())) {
+        const bool isPart = document == kernel || document->path() == kernel->launchFile() ||
+                            contains(kernel->result().dependencies, document->path());
+        if (isPart && document->hasConflict()) {
+            m_workspace->setCurrent(document); // Its notice asks which text to keep.
+            return;
+        }
+        if (isPart && (document->hasUnsavedWork() || document->isUntitled()) && !save(document))
+            return;
+    }
+    QFileDialog dialog(m_window, tr("Save as a Hand-out"),
+                       qtPath(fs::path(kernel->path()).replace_extension(kHandoutSuffix)), tr("Hand-outs (*.kpadz)"));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix(qt(kHandoutSuffix));
+    if (dialog.exec() != QDialog::Accepted)
+        return;
+    if (const fs::path file = dialog.selectedFiles().first().toStdString(); isHandout(file))
+        gui::saveHandout(m_workspace, {kernel->path(), kernel->launchFile()}, file);
+    else
+        emit m_workspace->problemOccurred(tr("Nothing was written: a hand-out's name ends in .kpadz."));
+}
 
 void FileCommands::open() {
     const TextDocument* current = m_workspace->current();
     const QStringList files = QFileDialog::getOpenFileNames(
         m_window, tr("Open"), current ? qtPath(current->path().parent_path()) : QString(),
-        tr("Kernels and launch files (*.cu *.cuh *.h *.hpp *.ptx *.kpad.toml);;All files (*)"));
+        tr("Kernels, launch files and hand-outs (*.cu *.cuh *.h *.hpp *.ptx *.kpad.toml *.kpadz);;All files (*)"));
     for (const QString& file : files)
-        m_workspace->open(file.toStdString());
+        openPath(file.toStdString());
 }
 
 void FileCommands::exportRun(ExportForm form) {

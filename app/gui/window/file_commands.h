@@ -7,13 +7,20 @@
 
 namespace kpad::gui {
 
+class Tutor;
+
 /// The file commands that may have to ask the user something.
 class FileCommands {
     Q_DECLARE_TR_FUNCTIONS(FileCommands)
 public:
-    FileCommands(Workspace* workspace, QWidget* window) : m_workspace(workspace), m_window(window) {}
+    FileCommands(Workspace* workspace, Tutor* tutor, QWidget* window)
+        : m_workspace(workspace), m_tutor(tutor), m_window(window) {}
 
+    void start(const QStringList& files);
     void open();
+    /// Whatever it is: a source, a launch file, a hand-out or a folder of lessons.
+    void openPath(const fs::path& path);
+    void saveHandout();
     void exportRun(ExportForm form);
     // These return false if the user cancelled, or if the work could not be saved.
     bool save(TextDocument* document);
@@ -26,6 +33,7 @@ private:
     bool mayDrop(TextDocument* document);
 
     Workspace* m_workspace;
+    Tutor* m_tutor;
     QWidget* m_window;
 };
 

@@ -2,6 +2,7 @@
 
 #include "app/gui/common/array_files.h"
 #include "app/gui/common/qt_text.h"
+#include "app/gui/document/tutor.h"
 #include "app/gui/editor/editor_tabs.h"
 #include "app/gui/launch/launch_panel.h"
 #include "app/gui/log/log_panel.h"
@@ -31,15 +32,17 @@ constexpr int kLayoutVersion = 1;
 
 } // namespace
 
-MainWindow::MainWindow(Workspace* workspace) : m_workspace(workspace), m_files(workspace, this) {
+MainWindow::MainWindow(Workspace* workspace)
+    : m_workspace(workspace), m_tutor(new Tutor(workspace, this)), m_files(workspace, m_tutor, this) {
     const QSettings& settings = workspace->settings();
     applyTheme(static_cast<ThemeChoice>(settings.value("view/theme").toInt()));
-    applyZoom(settings.value("view/zoom").toInt());
+    showZoom();
     setAcceptDrops(true);
     addPanels();
     addFileMenu();
     addEditMenu();
     addRunMenu();
+    addLessonsMenu();
     addViewMenu();
     addHelpMenu();
     setStatusBar(new StatusLine(workspace));
@@ -60,6 +63,13 @@ MainWindow::MainWindow(Workspace* workspace) : m_workspace(workspace), m_files(w
     showTitle();
 }
 
+void MainWindow::start(const QStringList& files) {
+    const bool isFirstStart = !m_workspace->settings().contains("tabs/open");
+    m_files.start(files);
+    if (isFirstStart && files.isEmpty())
+        bringForward(dock("welcome"));
+}
+
 void MainWindow::addPanels() {
     auto* banner = new Banner;
     banner->setObjectName("problem");
@@ -77,6 +87,7 @@ void MainWindow::addPanels() {
     auto* printed = new PrintedPanel(m_workspace);
     Inspector* inspector = m_workspace->inspector();
     addDock(Form, tr("Launch"), "launchDock", m_launch);
+    addLessonPanels();
     addDock(Code, tr("PTX"), "ptxDock", new ListingPanel(inspect::Language::Ptx, inspector));
     addDock(Code, tr("SASS"), "sassDock", new ListingPanel(inspect::Language::Sass, inspector));
     addDock(Code, tr("Graph"), "graphDock", new GraphPanel(inspector));
@@ -112,6 +123,19 @@ QDockWidget* MainWindow::addDock(int group, const QString& title, const char* na
         connect(dock, &QDockWidget::visibilityChanged, code, &CodePanel::setInSight);
     m_docks.at(static_cast<std::size_t>(group)).push_back(dock);
     return dock;
+}
+
+QDockWidget* MainWindow::dock(const QString& name) const {
+    return findChild<QDockWidget*>(name + "Dock");
+}
+
+void MainWindow::bringForward(QDockWidget* dock) {
+    dock->show();
+    dock->raise();
+}
+
+QByteArray MainWindow::layoutState() const {
+    return saveState(kLayoutVersion);
 }
 
 void MainWindow::restoreLayout(const QByteArray& state) {
@@ -165,8 +189,9 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     event->setAccepted(m_files.mayCloseAll());
     if (!event->isAccepted())
         return;
-    m_workspace->settings().setValue("window/geometry", saveGeometry());
-    m_workspace->settings().setValue("window/layout", saveState(kLayoutVersion));
+    const Arrangement usual = m_beforePresenting.value_or(Arrangement{saveGeometry(), layoutState()});
+    m_workspace->settings().setValue("window/geometry", usual.geometry);
+    m_workspace->settings().setValue("window/layout", usual.layout);
     m_workspace->finish();
 }
 
@@ -182,7 +207,7 @@ void MainWindow::dropEvent(QDropEvent* event) {
     }
     for (const QUrl& url : event->mimeData()->urls())
         if (url.isLocalFile())
-            m_workspace->open(url.toLocalFile().toStdString());
+            m_files.openPath(url.toLocalFile().toStdString());
 }
 
 } // namespace kpad::gui

@@ -13,14 +13,6 @@
 #include <QMenuBar>
 
 namespace kpad::gui {
-namespace {
-
-void bringForward(QDockWidget* dock) {
-    dock->show();
-    dock->raise();
-}
-
-} // namespace
 
 void MainWindow::addAnalysisPanels() {
     Analyser* analyser = m_workspace->analyser();
@@ -41,20 +33,20 @@ void MainWindow::addAnalysisPanels() {
 }
 
 QList<QAction*> MainWindow::addAnalysisItems(QMenu* menu) {
-    const auto add = [=, this](const QString& title, const char* key, const QString& help, const char* dock,
-                               void (Analyser::*start)()) {
+    const auto add = [=, this](const QString& title, const char* key, const QString& help, const char* panel,
+                               void (Analyser::*analyse)()) {
         QAction* item = addItem(menu, title, {keys(key)}, [=, this] {
             m_launch->commitTyping();
-            (m_workspace->analyser()->*start)();
-            bringForward(findChild<QDockWidget*>(dock));
+            (m_workspace->analyser()->*analyse)();
+            bringForward(dock(panel));
         });
         item->setToolTip(help.arg(key));
         return item;
     };
-    return {add(tr("&Check"), "F7", tr("Look for races, overruns and other bugs, on the CPU engine (%1)"),
-                "findingsDock", &Analyser::check),
+    return {add(tr("&Check"), "F7", tr("Look for races, overruns and other bugs, on the CPU engine (%1)"), "findings",
+                &Analyser::check),
             add(tr("&Profile"), "Shift+F7", tr("Count executions, sectors and bank conflicts, on the CPU engine (%1)"),
-                "profileDock", &Analyser::profile)};
+                "profile", &Analyser::profile)};
 }
 
 void MainWindow::addDebugMenu() {

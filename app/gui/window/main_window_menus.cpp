@@ -1,5 +1,6 @@
 #include "app/gui/common/qt_text.h"
 #include "app/gui/devices/remotes_dialog.h"
+#include "app/gui/document/tutor.h"
 #include "app/gui/editor/editor_tabs.h"
 #include "app/gui/launch/launch_panel.h"
 #include "app/gui/timings/bench_panel.h"
@@ -11,11 +12,29 @@
 #include <QActionGroup>
 #include <QApplication>
 #include <QDockWidget>
+#include <QFontDatabase>
 #include <QInputDialog>
 #include <QMenuBar>
 #include <QMessageBox>
+#include <QScreen>
 
 namespace kpad::gui {
+namespace {
+
+const char* zoomKey(bool isPresenting) {
+    return isPresenting ? "view/presentationZoom" : "view/zoom";
+}
+
+/// How much larger than the system's the text is for an audience. A projector throws any screen on the same wall, so
+/// what counts is the number of lines that fit on it.
+int presentationPoints(const QScreen* screen) {
+    constexpr double kLinesOnScreen = 36;
+    const QFont system = QFontDatabase::systemFont(QFontDatabase::GeneralFont);
+    const double scale = screen->size().height() / kLinesOnScreen / QFontMetricsF(system).height();
+    return qRound(system.pointSizeF() * (std::max(scale, 1.5) - 1));
+}
+
+} // namespace
 
 void MainWindow::addFileMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
@@ -44,7 +63,11 @@ void MainWindow::addFileMenu() {
     addForDocument(tr("Save &As…"), "Ctrl+Shift+S", &FileCommands::saveAs);
     addForDocument(tr("&Close"), "Ctrl+W", &FileCommands::close);
     menu->addSeparator();
-    addItem(menu, tr("Export as a &CUDA Program…"), {}, [this] { m_files.exportRun(ExportForm::Cuda); });
+    addItem(menu, tr("Save as a &Hand-out…"), {}, [this] {
+        m_launch->commitTyping();
+        m_files.saveHandout();
+    });
+    addItem(menu, tr("Export as a C&UDA Program…"), {}, [this] { m_files.exportRun(ExportForm::Cuda); });
     addItem(menu, tr("Export as a &Python Script…"), {}, [this] { m_files.exportRun(ExportForm::Python); });
     menu->addSeparator();
     addItem(menu, tr("&Quit"), {keys("Ctrl+Q")}, [this] { close(); });
@@ -95,7 +118,10 @@ void MainWindow::addRunMenu() {
         m_launch->commitTyping();
         m_workspace->run();
     });
-    QAction* stop = addItem(menu, tr("&Stop"), {keys("Shift+F5")}, [this] { m_workspace->stop(); });
+    QAction* stop = addItem(menu, tr("&Stop"), {keys("Shift+F5")}, [this] {
+        m_workspace->stop();
+        m_tutor->stop();
+    });
     QAction* measure = addItem(menu, tr("&Benchmark"), {keys("F6")}, [this] {
         m_launch->commitTyping();
         m_bench->parentWidget()->show();
@@ -130,26 +156,35 @@ void MainWindow::addRunMenu() {
     const auto enable = [this, run, stop, tools] {
         for (QAction* action : QList{run} + tools)
             action->setEnabled(m_workspace->kernel() != nullptr);
-        stop->setEnabled(m_workspace->isBusy());
+        stop->setEnabled(m_workspace->isBusy() || m_tutor->job().isBusy());
     };
     connect(m_workspace, &Workspace::activityChanged, this, enable);
     connect(m_workspace->analyser(), &Analyser::checkChanged, this, enable);
     connect(m_workspace->analyser(), &Analyser::profileChanged, this, enable);
     connect(m_workspace->debugger(), &Debugger::changed, this, enable);
+    connect(m_tutor, &Tutor::gradeChanged, this, enable);
     enable();
     addToolBar(new RunBar(m_workspace, run, stop, tools));
     addDebugMenu();
 
     QMenu* exampleMenu = menuBar()->addMenu(tr("E&xamples"));
+    exampleMenu->setObjectName("examples");
     for (const Example& example : examples())
         addItem(exampleMenu, qt(example.title), {}, [this, &example] { m_workspace->openExample(example); });
 }
 
 void MainWindow::addViewMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&View"));
-    const auto zoom = [this] { return m_workspace->settings().value("view/zoom").toInt(); };
-    addItem(menu, tr("Zoom &In"), {keys("Ctrl++"), keys("Ctrl+=")}, [this, zoom] { zoomTo(zoom() + 1); });
-    addItem(menu, tr("Zoom &Out"), {keys("Ctrl+-")}, [this, zoom] { zoomTo(zoom() - 1); });
+    addGoToItems(menu);
+    addItem(menu, tr("&Reset Layout"), {}, [this] {
+        resetLayout();
+        if (m_beforePresenting)
+            arrangeForPresenting();
+    });
+    menu->addSeparator();
+    addSwitch(menu, tr("Presentation &Mode"), false, [this](bool isOn) { present(isOn); })->setShortcut(keys("F12"));
+    addItem(menu, tr("Zoom &In"), {keys("Ctrl++"), keys("Ctrl+=")}, [this] { zoomTo(zoom() + 1); });
+    addItem(menu, tr("&Zoom Out"), {keys("Ctrl+-")}, [this] { zoomTo(zoom() - 1); });
     addItem(menu, tr("&Normal Size"), {keys("Ctrl+0")}, [this] { zoomTo(0); });
     menu->addSeparator();
     auto* themes = new QActionGroup(menu);
@@ -178,10 +213,6 @@ void MainWindow::addViewMenu() {
                [this](bool isOn) { m_workspace->inspector()->setScrollsTogether(isOn); });
     addSetting(tr("&Hints"), "view/hints", [this](bool) { m_tabs->showDiagnostics(); });
     menu->addSeparator();
-    for (const QDockWidget* dock : findChildren<QDockWidget*>())
-        menu->addAction(dock->toggleViewAction());
-    addItem(menu, tr("&Reset Layout"), {}, [this] { resetLayout(); });
-    menu->addSeparator();
     const auto turn = [this](int by) {
         m_tabs->setCurrentIndex((m_tabs->currentIndex() + m_tabs->count() + by) % std::max(m_tabs->count(), 1));
     };
@@ -190,9 +221,16 @@ void MainWindow::addViewMenu() {
 }
 
 void MainWindow::zoomTo(int points) {
-    points = std::clamp(points, -3, 20);
-    m_workspace->settings().setValue("view/zoom", points);
-    applyZoom(points);
+    m_workspace->settings().setValue(zoomKey(m_beforePresenting.has_value()), std::clamp(points, -3, 20));
+    showZoom();
+}
+
+int MainWindow::zoom() const {
+    return m_workspace->settings().value(zoomKey(m_beforePresenting.has_value())).toInt();
+}
+
+void MainWindow::showZoom() {
+    applyZoom(zoom() + (m_beforePresenting ? presentationPoints(screen()) : 0));
 }
 
 void MainWindow::addHelpMenu() {

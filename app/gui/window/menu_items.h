@@ -15,11 +15,12 @@ inline QAction* addItem(QMenu* menu, const QString& title, const QList<QKeySeque
     return item;
 }
 
-inline void addSwitch(QMenu* menu, const QString& title, bool isOn, const std::function<void(bool)>& apply) {
+inline QAction* addSwitch(QMenu* menu, const QString& title, bool isOn, const std::function<void(bool)>& apply) {
     QAction* item = addItem(menu, title, {}, [] {});
     item->setCheckable(true);
     item->setChecked(isOn);
     QObject::connect(item, &QAction::toggled, menu, apply);
+    return item;
 }
 
 inline QKeySequence keys(const char* text) {

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "app/gui/common/note_label.h"
+#include "app/gui/document/tutor.h"
+
+#include <QTextBrowser>
+#include <QToolButton>
+
+namespace kpad::gui {
+
+/// The text, the hints and the goals of the lesson in front.
+class LessonPanel : public QWidget {
+public:
+    explicit LessonPanel(Tutor* tutor);
+
+protected:
+    void changeEvent(QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    void showText();
+    void showHints();
+    void showGoals();
+    void fitGoals();
+
+    Tutor* m_tutor;
+    QTextBrowser* m_text = new QTextBrowser;
+    QTextBrowser* m_goals = new QTextBrowser;
+    NoteLabel* m_verdict = new NoteLabel;
+    QToolButton* m_hint;
+    QToolButton* m_solution;
+    QToolButton* m_next;
+    std::size_t m_hintsShown = 0;
+};
+
+} // namespace kpad::gui

@@ -1,0 +1,68 @@
+#include "core/lessons/desk.h"
+
+#include "core/setup/launch_file.h"
+#include "core/setup/toml_layout.h"
+#include "core/support/error.h"
+#include "core/support/text.h"
+#include "core/support/text_file.h"
+#include "core/workbench/references.h"
+
+#include <algorithm>
+
+namespace kpad {
+
+// Two teachers may each have a lesson of the same name.
+Desk::Desk(const fs::path& root, std::shared_ptr<const Lesson> lesson)
+    : m_lesson(std::move(lesson)),
+      m_folder(root / (m_lesson->isBuiltIn()
+                           ? m_lesson->name
+                           : fmt::format("{}-{:016x}", m_lesson->name, stableHash(m_lesson->folder.string())))),
+      m_progressFile(m_folder.string() + ".progress.toml") {}
+
+void Desk::layOut(bool withSolution) const {
+    FileSet files = m_lesson->studentFiles();
+    if (withSolution) {
+        files[solutionFile().filename()] = m_lesson->solution;
+        files[launchFileFor(solutionFile()).filename()] = files.at(launchFileFor(workFile()).filename());
+    }
+    writeMissingFiles(files, m_folder);
+}
+
+bool Desk::trustsPython(const std::vector<fs::path>& trustedFiles) const {
+    return std::ranges::all_of(m_lesson->setup.expectations, [&](const ExpectSetup& expectation) {
+        const fs::path copy = pythonFileOf(expectation.python, m_folder);
+        return expectation.python.empty() ||
+               (contains(trustedFiles, copy) && isFile(copy) &&
+                readFile(copy, kMaxTextFileBytes) == m_lesson->files.at(pythonFileOf(expectation.python, {})));
+    });
+}
+
+LessonProgress Desk::readProgress() const {
+    Value root;
+    try {
+        root = isFile(m_progressFile) ? TomlLayout(readTextFile(m_progressFile).text).root : Value();
+    } catch (const Error&) {
+        return {};
+    }
+    try {
+        requireFormat(root.child("format"), LessonProgress::kFormat);
+    } catch (const Error& error) {
+        throw badInput("{}: {}", m_progressFile.string(), error.what());
+    }
+    const auto count = [&](std::string_view key, std::uint64_t most) {
+        return std::min(root.child(key) ? parseCount(root.child(key)->text).value_or(0) : 0, most);
+    };
+    return {count("goals_met", m_lesson->goals.size()), count("hints_shown", m_lesson->hints.size()),
+            root.child("done") && root.child("done")->text == "true"};
+}
+
+void Desk::writeProgress(const LessonProgress& progress) const {
+    if (readProgress() == progress) // That also keeps a newer Kernelpad's record from being replaced.
+        return;
+    createFolder(m_progressFile.parent_path());
+    writeFileAtomically(m_progressFile,
+                        fmt::format("format = {}\ngoals_met = {}\nhints_shown = {}\ndone = {}\n",
+                                    LessonProgress::kFormat, progress.goalsMet, progress.hintsShown, progress.isDone));
+}
+
+} // namespace kpad

@@ -1,0 +1,225 @@
+#include "core/lessons/grader.h"
+
+#include "core/compile/options.h"
+#include "core/lessons/counters.h"
+#include "core/setup/launch_file.h"
+#include "core/setup/variables.h"
+#include "core/support/text.h"
+#include "core/workbench/analysis.h"
+
+#include <condition_variable>
+#include <thread>
+
+namespace kpad {
+namespace {
+
+/// Asks for a stop when its time is up, or when `outer` does.
+class Deadline {
+public:
+    Deadline(double seconds, const std::stop_token& outer)
+        : m_relay(outer, [this] { m_source.request_stop(); }), m_timer([this, seconds](const std::stop_token& done) {
+              std::mutex mutex;
+              std::unique_lock lock(mutex);
+              std::condition_variable_any().wait_for(lock, done, std::chrono::duration<double>(seconds),
+                                                     [] { return false; });
+              m_source.request_stop();
+          }) {}
+
+    std::stop_token token() const { return m_source.get_token(); }
+    bool hasPassed() const { return m_source.stop_requested(); }
+
+private:
+    std::stop_source m_source;
+    std::stop_callback<std::function<void()>> m_relay;
+    std::jthread m_timer;
+};
+
+std::string firstLine(const std::string& text) {
+    return text.substr(0, text.find('\n'));
+}
+
+/// Another student's file, or the solution, is not the student's work.
+void requireOwnHeaders(const CompileRequest& request) {
+    const auto folders = headerFolders(request.path, request.options);
+    const IncludedFiles included = findIncludedFiles(request);
+    if (!included.complete)
+        throw badInput("It names a header by a macro, so nothing says whose that is. Write the header's name out.");
+    for (const auto& header : included.stamps) {
+        const fs::path& file = header.first;
+        const auto holdsIt = [&](const fs::path& folder) {
+            return isWithin(fs::canonical(file), fs::weakly_canonical(folder));
+        };
+        if (isFile(file) && std::ranges::none_of(folders, holdsIt))
+            throw badInput("It includes {}, which is neither its own nor the lesson's.", file.string());
+    }
+}
+
+/// st.volatile.global.f32 is of the kinds st, st.global and st.f32.
+bool isOfKind(std::string_view mnemonic, std::string_view kind) {
+    const auto parts = split(mnemonic, '.');
+    const auto wanted = split(kind, '.');
+    return !parts.empty() && !wanted.empty() && parts.front() == wanted.front() &&
+           std::ranges::all_of(wanted, [&](std::string_view part) { return contains(parts, part); });
+}
+
+engine::Counters sumOf(const Profile& profile, const std::vector<std::string>& instructions) {
+    engine::Counters sum;
+    for (const engine::LaunchProfile& launch : profile.launches) {
+        for (const engine::InstructionProfile& each : launch) {
+            const auto matches = [&](const std::string& kind) { return isOfKind(each.mnemonic, kind); };
+            if (instructions.empty() || std::ranges::any_of(instructions, matches))
+                sum += each.counters;
+        }
+    }
+    return sum;
+}
+
+/// One source's way through the goals. Those that share a case share its run.
+class Attempt {
+public:
+    Attempt(Workbench& workbench, Request request, const GradingOptions& options, std::stop_token stop)
+        : m_workbench(workbench), m_request(std::move(request)), m_options(options), m_stop(std::move(stop)) {}
+
+    /// Throws unless it compiles.
+    void compile(const Case& assignments) {
+        Request request = m_request;
+        request.overrides = assignments;
+        request.goal = Stage::Compile;
+        const Deadline deadline(m_options.compileSeconds, m_stop);
+        const Result result = m_workbench.process(request, deadline.token());
+        if (result.job)
+            requireOwnHeaders(result.job->request);
+        if (result.status != Status::Ok && deadline.hasPassed())
+            throw Error(Status::CompileError, fmt::format("It did not compile within {} s.", m_options.compileSeconds));
+        result.orThrow();
+    }
+
+    GoalResult judge(const Goal& goal) {
+        GoalResult result;
+        for (const Case& assignments : goal.cases) {
+            try {
+                result = {Status::Ok, tryCase(goal, assignments)};
+            } catch (const std::exception& error) {
+                const std::string where = assignments.empty() ? "" : fmt::format("With {}: ", join(assignments, ", "));
+                return {statusOf(error), where + firstLine(error.what())};
+            }
+        }
+        return result;
+    }
+
+private:
+    const Result& run(const Case& assignments) {
+        if (!m_runs.contains(assignments)) {
+            compile(assignments); // A var may be a macro.
+            Request request = m_request;
+            request.overrides = assignments;
+            Result result = m_workbench.process(request, m_stop);
+            result.outcome.reset();
+            m_runs[assignments] = std::move(result);
+        }
+        return m_runs.at(assignments);
+    }
+
+    /// Throws what falls short.
+    std::string tryCase(const Goal& goal, const Case& assignments) {
+        const Result& ran = run(assignments);
+        // A finding says more than the wrong answer that it leads to. A run that hangs would only hang again.
+        if (goal.kind == Goal::Kind::NoFindings && (ran.status <= Status::Failed || ran.fault))
+            requireNoFindings(ran);
+        ran.orThrow();
+        return goal.kind == Goal::Kind::Counter ? count(goal, ran) : "";
+    }
+
+    void requireNoFindings(const Result& ran) {
+        constexpr double kTimeouts = 20; // Two builds may be checked, each for ten.
+        const Deadline deadline(m_options.compileSeconds + kTimeouts * m_options.timeoutSeconds, m_stop);
+        const Check check = checkKernels(m_workbench, ran, {m_request.options, deadline.token()});
+        if (!check.findings.empty())
+            throw Error(Status::Failed, check.findings.front().text());
+        if (check.failure)
+            throw Error(check.failure->status, check.summary());
+    }
+
+    std::string count(const Goal& goal, const Result& ran) const {
+        const Profile profile = profileKernels(ran, {m_request.options, m_stop});
+        const Number value = evaluate(goal.counter, counterVariables(sumOf(profile, goal.instructions)));
+        FieldReport unused;
+        const Variables vars = evaluateVariables(ran.setup.vars, 0, unused);
+        const std::string counted = fmt::format("{}: {}", goal.unit.empty() ? goal.counter : goal.unit, value.text());
+        if (!goal.atMost.empty() && !(value.real() <= evaluate(goal.atMost, vars).real()))
+            throw Error(Status::Failed,
+                        fmt::format("{}, and the goal is at most {}.", counted, evaluate(goal.atMost, vars).text()));
+        if (!goal.atLeast.empty() && !(value.real() >= evaluate(goal.atLeast, vars).real()))
+            throw Error(Status::Failed,
+                        fmt::format("{}, and the goal is at least {}.", counted, evaluate(goal.atLeast, vars).text()));
+        return counted + ".";
+    }
+
+    Workbench& m_workbench;
+    Request m_request;
+    GradingOptions m_options;
+    std::stop_token m_stop;
+    std::map<Case, Result> m_runs;
+};
+
+} // namespace
+
+Grade Grade::refused(const Lesson& lesson, Status status, const std::string& message) {
+    return {status, firstLine(message), std::vector(lesson.goals.size(), GoalResult{status}), false};
+}
+
+std::size_t Grade::metCount() const {
+    return static_cast<std::size_t>(std::ranges::count_if(goals, &GoalResult::isMet));
+}
+
+Grader::Grader(std::shared_ptr<const Lesson> lesson, std::shared_ptr<Workers> workers)
+    : m_lesson(std::move(lesson)), m_workbench(std::move(workers)) {
+    writeMissingFiles(m_lesson->studentFiles(), m_folder.path());
+}
+
+Request Grader::requestFor(const std::string& source, const GradingOptions& options) const {
+    const fs::path file = m_folder.path() / (m_lesson->name + ".cu");
+    // On one host thread, a kernel that races gets the same mark each time.
+    return {.project = {{file, launchFileFor(file)}, source, m_lesson->setup, true},
+            .device = std::string(kCpuDeviceId),
+            .options = {.timeoutSeconds = options.timeoutSeconds, .hostThreads = 1},
+            .trustsPython = options.trustsPython};
+}
+
+void Grader::requireReady(const GradingOptions& options) {
+    for (const ExpectSetup& expectation : m_lesson->setup.expectations)
+        if (!expectation.python.empty() && !options.trustsPython)
+            throw badInput("The lesson takes its answer from {}, and Python can do anything that you can. Read it "
+                           "first; then add --trust, or press Trust in the window.",
+                           expectation.python);
+    Request request = requestFor("", options);
+    request.goal = Stage::Compile;
+    // The compiler objects to a source with no kernel; anything else is the lesson's fault, or the machine's.
+    if (const Result result = m_workbench.process(request); result.status != Status::CompileError)
+        result.orThrow();
+}
+
+Grade Grader::grade(const std::string& source, const fs::path& ownHeaders, const GradingOptions& options,
+                    const std::stop_token& stop) {
+    Request request = requestFor(source, options);
+    if (!ownHeaders.empty())
+        request.project.setup.compile.include.push_back(fs::absolute(ownHeaders).string());
+    Attempt attempt(m_workbench, std::move(request), options, stop);
+    Grade grade;
+    try {
+        attempt.compile({});
+        for (const Goal& goal : m_lesson->goals)
+            grade.goals.push_back(attempt.judge(goal));
+        if (const auto unmet = std::ranges::find_if_not(grade.goals, &GoalResult::isMet); unmet != grade.goals.end()) {
+            grade.status = unmet->status;
+            grade.message = unmet->detail;
+        }
+    } catch (const std::exception& error) {
+        grade = Grade::refused(*m_lesson, statusOf(error), error.what());
+    }
+    if (stop.stop_requested())
+        throw stopped();
+    return grade;
+}
+
+} // namespace kpad

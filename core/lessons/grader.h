@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/lessons/lesson.h"
+#include "core/workbench/workbench.h"
+
+namespace kpad {
+
+struct GoalResult {
+    Status status = Status::Failed;
+    std::string detail; ///< Why it is not met, or what was counted.
+
+    bool isMet() const { return status == Status::Ok; }
+};
+
+struct Grade {
+    Status status = Status::Ok; ///< That of the first goal that is not met.
+    std::string message;
+    std::vector<GoalResult> goals;
+    bool wasTried = true; ///< False for work that cannot be read or does not compile.
+
+    static Grade refused(const Lesson& lesson, Status status, const std::string& message);
+    std::size_t metCount() const;
+};
+
+struct GradingOptions {
+    double timeoutSeconds = 10; ///< For each run.
+    double compileSeconds = 60;
+    bool trustsPython = false;
+};
+
+/// Tries sources against a lesson's goals, on the CPU engine. Only their text is the student's: the launch file, the
+/// data and the lesson's headers are taken from the lesson.
+class Grader {
+public:
+    Grader(std::shared_ptr<const Lesson> lesson, std::shared_ptr<Workers> workers);
+
+    const Lesson& lesson() const { return *m_lesson; }
+    /// Throws if no source could be graded, as when there is no compiler.
+    void requireReady(const GradingOptions& options);
+    /// `ownHeaders` is a folder of the student's, or empty. Throws only when it is stopped.
+    Grade grade(const std::string& source, const fs::path& ownHeaders, const GradingOptions& options,
+                const std::stop_token& stop = {});
+
+private:
+    Request requestFor(const std::string& source, const GradingOptions& options) const;
+
+    std::shared_ptr<const Lesson> m_lesson;
+    TemporaryFolder m_folder; ///< What a student gets, and so none of the answers.
+    Workbench m_workbench;
+};
+
+} // namespace kpad

@@ -1,0 +1,97 @@
+#include "core/lessons/submissions.h"
+
+#include "core/lessons/handout.h"
+#include "core/support/csv.h"
+#include "core/support/host.h"
+#include "core/support/text.h"
+
+namespace kpad {
+namespace {
+
+std::string endingOf(const fs::path& file) {
+    return lowerCase(file.extension().string());
+}
+
+bool isWork(const fs::path& file) {
+    return endingOf(file) == ".cu" || isHandout(file);
+}
+
+bool isFolder(const fs::path& path) {
+    std::error_code ignored;
+    return fs::is_directory(path, ignored);
+}
+
+/// The one with the lesson's name, or else the only one.
+fs::path workIn(const fs::path& folder, const Lesson& lesson) {
+    std::vector<std::string> all;
+    std::vector<std::string> named;
+    for (const fs::path& file : filesUnder(folder)) {
+        if (isWork(file))
+            all.push_back(file.string());
+        if (lowerCase(file.filename().string()) == lowerCase(lesson.name) + ".cu")
+            named.push_back(file.string());
+    }
+    const auto& candidates = named.empty() ? all : named;
+    if (candidates.empty())
+        throw badInput("There is no .cu or {} file in it.", kHandoutSuffix);
+    if (candidates.size() > 1)
+        throw badInput("It needs one {}.cu, and has {}.", lesson.name, excerpt(join(candidates, ", ")));
+    return folder / candidates.front();
+}
+
+Grade gradeFile(Grader& grader, const fs::path& file, bool hasOwnFolder, const GradingOptions& options) {
+    if (!isWork(file))
+        throw badInput("It is not a .cu file, a {} file or a folder.", kHandoutSuffix);
+    if (!isHandout(file))
+        return grader.grade(readTextFile(file).text, hasOwnFolder ? file.parent_path() : fs::path(), options);
+    const TemporaryFolder scratch;
+    const fs::path source = resolveProject(unpackHandout(file, scratch.path())).source;
+    return grader.grade(readTextFile(source).text, source.parent_path(), options);
+}
+
+} // namespace
+
+std::vector<fs::path> findSubmissions(const fs::path& path) {
+    if (isFile(path))
+        return {path};
+    if (!isFolder(path))
+        throw badInput("There is no folder or file {}.", path.string());
+    // Anything else is kept, so that a student who hands in the wrong kind of file still has a row.
+    constexpr std::array kCompanions{".toml", ".h", ".hpp", ".cuh", ".csv", ".npy"};
+    std::vector<fs::path> entries = entriesStartingWith(path, "");
+    std::erase_if(entries, [&](const fs::path& entry) {
+        return isClutter(entry) || (!isFolder(entry) && contains(kCompanions, endingOf(entry)));
+    });
+    if (entries.empty())
+        throw badInput("There are no submissions in {}.", path.string());
+    return entries;
+}
+
+Mark markSubmission(Grader& grader, const fs::path& submission, const GradingOptions& options) {
+    const bool hasOwnFolder = isFolder(submission);
+    const std::string name = decodeText(submission.filename().string()).text + (hasOwnFolder ? "/" : "");
+    try {
+        const fs::path file = hasOwnFolder ? workIn(submission, grader.lesson()) : submission;
+        return {name, gradeFile(grader, file, hasOwnFolder, options)};
+    } catch (const std::exception& error) {
+        return {name, Grade::refused(grader.lesson(), statusOf(error), error.what())};
+    }
+}
+
+std::string marksAsCsv(const Lesson& lesson, const std::vector<Mark>& marks) {
+    std::vector<std::string> headings{"submission", "status", "goals_met", "goals"};
+    std::ranges::transform(lesson.goals, std::back_inserter(headings), &Goal::title);
+    headings.emplace_back("message");
+    std::string text = csvRow(headings);
+    for (const auto& [submission, grade] : marks) {
+        std::vector<std::string> cells{submission, std::string(statusName(grade.status)),
+                                       std::to_string(grade.metCount()), std::to_string(grade.goals.size())};
+        for (const GoalResult& goal : grade.goals)
+            cells.emplace_back(goal.isMet() ? "1" : "0");
+        cells.push_back(decodeText(grade.message).text);
+        text += csvRow(cells);
+    }
+    return text;
+}
+
+} // namespace kpad
