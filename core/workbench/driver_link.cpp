@@ -6,18 +6,28 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-namespace kpad::ptx {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line)
-}
-namespace kpad::engine {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, place, otherPlace, message, count)
-}
-
 namespace kpad {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DriverSettings, devices, architecture, hostThreads, checks,
                                                 captureFolder, kernel, skip, count, reportFile, logFile)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DriverReport::Found, kernel, finding)
+
+// Spelled out, because the workers' messages give a finding and a source line a JSON form of their own.
+// NOLINTNEXTLINE(readability-identifier-naming): the JSON library looks for this name.
+static void to_json(nlohmann::json& json, const DriverReport::Found& found) {
+    const engine::Finding& finding = found.finding;
+    json = std::tie(found.kernel, finding.kind, finding.place.file, finding.place.line, finding.otherPlace.file,
+                    finding.otherPlace.line, finding.message, finding.count);
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+static void from_json(const nlohmann::json& json, DriverReport::Found& found) {
+    engine::Finding& finding = found.finding;
+    std::size_t index = 0;
+    const auto read = [&](auto&... fields) { (json.at(index++).get_to(fields), ...); };
+    read(found.kernel, finding.kind, finding.place.file, finding.place.line, finding.otherPlace.file,
+         finding.otherPlace.line, finding.message, finding.count);
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DriverReport, wasStarted, hasChecked, hasMoreToCapture, findings, captures)
 
 namespace {
