@@ -27,14 +27,24 @@ target_precompile_headers(core_tests PRIVATE ${KERNELPAD_COMMON_HEADERS} support
 
 add_subdirectory(driver)
 
-# Without libFuzzer it is still compiled, so that it cannot fall behind the code.
-if(KERNELPAD_FUZZER)
-  add_executable(ptx_fuzzer fuzz/ptx_fuzzer.cpp)
-  target_link_options(ptx_fuzzer PRIVATE -fsanitize=fuzzer)
-else()
-  add_library(ptx_fuzzer OBJECT fuzz/ptx_fuzzer.cpp)
-endif()
-target_link_libraries(ptx_fuzzer PRIVATE kpad_engine)
+find_program(PYTHON python3 REQUIRED)
+add_test(NAME "the manual's examples run" COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/manual_test.py $<TARGET_FILE:kpad>)
+
+# Without libFuzzer they are still compiled, so that they cannot fall behind the code.
+function(kernelpad_fuzzer name room)
+  if(KERNELPAD_FUZZER)
+    add_executable(${name}_fuzzer fuzz/${name}_fuzzer.cpp)
+    target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name}_fuzzer OBJECT fuzz/${name}_fuzzer.cpp)
+  endif()
+  target_link_libraries(${name}_fuzzer PRIVATE kpad_${room})
+endfunction()
+kernelpad_fuzzer(data_file data)
+kernelpad_fuzzer(expression setup)
+kernelpad_fuzzer(launch_file setup)
+kernelpad_fuzzer(message worker)
+kernelpad_fuzzer(ptx engine)
 
 if(KERNELPAD_WINDOW)
   find_package(Qt6 REQUIRED COMPONENTS Test)

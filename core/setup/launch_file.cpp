@@ -3,6 +3,7 @@
 #include "core/setup/toml_editor.h"
 #include "core/support/error.h"
 #include "core/support/text_file.h"
+#include "core/support/text.h"
 
 #include <algorithm>
 
@@ -89,7 +90,7 @@ Error namingFile(const fs::path& path, const Error& error) {
 } // namespace
 
 bool isLaunchFile(const fs::path& path) {
-    return path.string().ends_with(kLaunchFileSuffix);
+    return lowerCase(path.string()).ends_with(kLaunchFileSuffix);
 }
 
 fs::path launchFileFor(const fs::path& source) {

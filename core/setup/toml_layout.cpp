@@ -11,6 +11,35 @@
 namespace kpad {
 namespace {
 
+constexpr std::size_t kMaxTextBytes = 1 << 20;
+constexpr std::size_t kMaxKeyParts = 32;
+constexpr std::size_t kMaxNesting = 100;
+
+/// The end of the string whose opening quote is at `start`.
+std::size_t endOfString(std::string_view text, std::size_t start) {
+    const char quote = text[start];
+    const bool isLong = text.substr(start).starts_with(std::string(3, quote));
+    const std::string closer(isLong ? 3 : 1, quote);
+    std::size_t at = start + closer.size();
+    while (at < text.size() && !text.substr(at).starts_with(closer))
+        at += quote == '"' && text[at] == '\\' ? 2 : 1;
+    return std::min(isLong ? text.find_first_not_of(quote, at) : at + 1, text.size());
+}
+
+/// toml++ limits the nesting of brackets but not the parts of a dotted key, which would overflow its stack.
+void checkKeys(std::string_view text) {
+    std::size_t parts = 1;
+    for (std::size_t at = 0; at < text.size();) {
+        const char c = text[at];
+        if (c == '.' && ++parts > kMaxKeyParts)
+            throw badInput("line {}: A key may have at most {} parts.", std::ranges::count(text.substr(0, at), '\n') + 1,
+                           kMaxKeyParts);
+        if (c == '\n' || c == '=' || c == ',')
+            parts = 1;
+        at = c == '"' || c == '\'' ? endOfString(text, at) : c == '#' ? text.find('\n', at) : at + 1;
+    }
+}
+
 class LayoutReader {
 public:
     LayoutReader(std::string_view text, TomlLayout& layout) : m_text(text), m_layout(layout) {
@@ -26,6 +55,8 @@ public:
     }
 
     Value read(const toml::node& node, ValuePath& path, bool insideStatement) {
+        if (path.size() > kMaxNesting)
+            throw badInput("line {}: Values may nest at most {} deep.", node.source().begin.line, kMaxNesting);
         const TomlLayout::Range range{offsetOf(node.source().begin), offsetOf(node.source().end)};
         const bool isStatement = !insideStatement && !isSpreadOverLines(node);
         if (isStatement)
@@ -126,6 +157,10 @@ private:
 } // namespace
 
 TomlLayout::TomlLayout(std::string_view text) {
+    if (text.size() > kMaxTextBytes)
+        throw badInput("It is longer than the limit of {}. Long lists of numbers belong in a data file.",
+                       formatBytes(kMaxTextBytes));
+    checkKeys(text);
     // toml++ misplaces the end of a value that ends the text.
     const std::string terminated = std::string(text) + (text.ends_with('\n') ? "" : "\n");
     toml::table table;

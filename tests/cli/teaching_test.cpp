@@ -44,7 +44,7 @@ TEST_CASE("the manual's commands and its example of a lesson work", "[cli][lesso
         return rest.substr(0, rest.find("```"));
     };
     REQUIRE(shell(sandbox, "set -e; " + block("```sh\n")).exitCode == 0);
-    sandbox.write("course/06-coalescing/lesson.toml", block("```toml\n"));
+    sandbox.write("course/06-coalescing/lesson.toml", block("/lesson.toml\n"));
     CHECK(shell(sandbox, "cd course/06-coalescing && kpad grade . starter.cu").output ==
           "✓ Right at awkward sizes\n✓ No findings\n✗ Loads waste no bytes\n"
           "    Sectors loaded: 32768, and the goal is at most 4096.\n");

@@ -16,8 +16,9 @@ add_test(NAME "driver_tests on a GPU"
          COMMAND sh -c [[ldd "$0" | grep 'libcuda.*not found' && exit 77; exec "$0"]] $<TARGET_FILE:driver_tests>)
 set_tests_properties("driver_tests on a GPU" PROPERTIES ENVIRONMENT KERNELPAD_TEST_DEVICE=cuda:0 SKIP_RETURN_CODE 77)
 
+# [engine] and [examples] would only test the engine again, and [hardware] needs what only a GPU has.
 # The GPU back end tries a cubin first, and the driver's note on that would pass for a kernel's printed text.
-add_test(NAME "the GPU back end on the stand-in" COMMAND core_tests "[device]~[hardware]")
+add_test(NAME "the GPU back end on the stand-in" COMMAND core_tests "[device]~[engine]~[examples]~[hardware]")
 set_tests_properties("the GPU back end on the stand-in" PROPERTIES TIMEOUT 900 ENVIRONMENT_MODIFICATION
     "LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:kpad_driver>"
     ENVIRONMENT "KERNELPAD_TEST_DEVICE=cuda:0;KERNELPAD_DRIVER={\"logFile\":\"/dev/null\"}")

@@ -235,7 +235,7 @@ TEST_CASE("a header in UTF-16 or with a byte-order mark is read", "[whole-progra
 }
 
 TEST_CASE("a kernel that launches another is linked on a GPU, and refused by the CPU engine",
-          "[whole-program][device]") {
+          "[whole-program][device][hardware]") {
     const Result result =
         Sandbox().run(R"(__global__ void child(int* out) { out[threadIdx.x] = threadIdx.x + 1; }
         __global__ void parent(int* out) { child<<<1, 3>>>(out); })",

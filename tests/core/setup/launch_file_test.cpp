@@ -142,6 +142,23 @@ TEST_CASE("a launch file that cannot be read is refused by line or field, and ne
     CHECK(sandbox.read("a.kpad.toml") == text);
 }
 
+TEST_CASE("a launch file past a limit is refused, and dots in its strings and comments count for nothing",
+          "[launch file]") {
+    std::string dots;
+    for (int i = 0; i < 100'000; ++i)
+        dots += "a.";
+    CHECK_THROWS_WITH(parseLaunchText("\n" + dots + "a = 1"), says("line 2") && says("32 parts"));
+    CHECK_THROWS_WITH(parseLaunchText("a = " + std::string(200, '[') + std::string(200, ']')), says("100 deep"));
+    CHECK_THROWS_WITH(parseLaunchText(std::string(2 << 20, '\n')), says("1 MiB"));
+    for (const std::string quote : {"'", "\"", "'''", R"(""")"})
+        CHECK(parseLaunchText(fmt::format("# it's {0}\nsource = {1}{0}{1}", dots, quote)).source == dots);
+}
+
+TEST_CASE("a launch file's ending may be in capitals", "[launch file]") {
+    CHECK(isLaunchFile("SCALE.KPAD.TOML"));
+    CHECK_FALSE(isLaunchFile("SCALE.TOML"));
+}
+
 TEST_CASE("an unknown key gets a warning with the likely spelling", "[launch file]") {
     std::vector<std::string> warnings;
     parseLaunchText("[buffers.v]\nshap = 1", &warnings);

@@ -1,6 +1,7 @@
-"""Compiles a vector add with NVRTC and runs it, through ctypes alone. The argument is NVRTC's library."""
+"""Compiles a vector add with NVRTC and runs it, through ctypes alone. The argument, or NVRTC, names its library."""
 
 import ctypes as c
+import os
 import sys
 
 SOURCE = b"""
@@ -15,7 +16,7 @@ def ok(code):
     assert code == 0, f"error {code}"
 
 
-nvrtc = c.CDLL(sys.argv[1])
+nvrtc = c.CDLL(os.environ.get("NVRTC") or sys.argv[1])
 program, size = c.c_void_p(), c.c_size_t()
 ok(nvrtc.nvrtcCreateProgram(c.byref(program), SOURCE, b"add.cu", 0, None, None))
 ok(nvrtc.nvrtcCompileProgram(program, 0, None))

@@ -1,0 +1,3 @@
+__global__ void sum(const float* in, float* out) {
+    atomicAdd(out, in[threadIdx.x]);
+}

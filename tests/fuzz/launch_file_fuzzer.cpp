@@ -1,0 +1,41 @@
+#include "core/compile/compiler.h"
+#include "core/setup/binder.h"
+#include "core/setup/launch_file.h"
+
+// Any text must be refused, or must be read, bound and edited without undefined behaviour.
+
+namespace {
+
+using namespace kpad;
+
+constexpr const char* kPtx = R"(.version 8.0
+.target sm_80
+.address_size 64
+.const .align 4 .b8 weights[16];
+.visible .entry k(.param .u64 p, .param .u32 n, .param .f32 a, .param .align 4 .b8 s[8]) { ret; }
+)";
+
+} // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    static const Program program = loadPtx({.path = "k.ptx", .source = kPtx});
+    static const TemporaryFolder folder;
+    const std::string text = decodeText({reinterpret_cast<const char*>(data), size}).text;
+    try {
+        std::vector<std::string> warnings;
+        Setup setup = parseLaunchText(text, &warnings);
+        FieldReport report;
+        bindPlan(setup, program, limitsOfArchitecture(80, 1 << 20), folder.path(), report);
+        report.text();
+
+        setup.vars.push_back({"added", "1"});
+        setup.loop.count = "2";
+        if (!setup.buffers.empty())
+            setup.buffers.pop_back();
+        if (!setup.launches.empty())
+            setup.launches.front().block = {"added", "2"};
+        updatedLaunchText(text, setup);
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): a refusal is a right answer.
+    }
+    return 0;
+}
