@@ -1,6 +1,7 @@
 #include "core/compile/compiler.h"
 #include "core/setup/binder.h"
 #include "core/setup/launch_file.h"
+#include "core/support/text_file.h"
 
 // Any text must be refused, or must be read, bound and edited without undefined behaviour.
 

@@ -101,7 +101,7 @@ TEST_CASE("a command's words reach the server as they are, and a queued one ends
     const auto server = SshServer::start();
     if (!server)
         return;
-    const std::string awkward = R"(it's "$(touch made)"; `id` \ * $HOME)";
+    const std::string awkward = R"x(it's "$(touch made)"; `id` \ * $HOME)x";
     writeFileAtomically(server->path("queue"), R"(printf %s "$2" > "$HOME/word"; echo "job $$" >&2; exec sleep "$1")");
     const SavedRemote lab({"lab", "server", {"sh", "~/queue", "100", awkward}});
     std::stop_source stop;
