@@ -71,7 +71,7 @@ private:
     }
 
     QDialogButtonBox* makeButtons() {
-        auto* box = new QDialogButtonBox(QDialogButtonBox::Close);
+        auto* box = new QDialogButtonBox(QDialogButtonBox::Close, this); // A default button must know its dialog.
         connect(box, &QDialogButtonBox::rejected, this, &QDialog::reject);
         const auto add = [this, box](const char* name, const QString& title, const std::function<void()>& action) {
             QPushButton* button = box->addButton(title, QDialogButtonBox::ActionRole);

@@ -20,7 +20,8 @@ std::string editAndRun(Sandbox& sandbox, int edit) try {
                                       replaced(kScaleLaunch, "n = 4", fmt::format("n = {}", kCount)));
     const std::vector<double> values = valuesOf(result.orThrow(), "v");
     CHECK((values.front() == edit && values.back() == edit + kCount - 1));
-    CHECK(checkKernels(sandbox.workbench(), result, {}).findings.empty());
+    const auto report = checkKernels(sandbox.workbench(), result, {});
+    CHECK(report.findings.empty());
     return {};
 } catch (const Error& error) {
     return error.what();
