@@ -2,8 +2,8 @@
 
 #include "core/setup/toml_editor.h"
 #include "core/support/error.h"
-#include "core/support/text_file.h"
 #include "core/support/text.h"
+#include "core/support/text_file.h"
 
 #include <algorithm>
 

@@ -32,8 +32,8 @@ void checkKeys(std::string_view text) {
     for (std::size_t at = 0; at < text.size();) {
         const char c = text[at];
         if (c == '.' && ++parts > kMaxKeyParts)
-            throw badInput("line {}: A key may have at most {} parts.", std::ranges::count(text.substr(0, at), '\n') + 1,
-                           kMaxKeyParts);
+            throw badInput("line {}: A key may have at most {} parts.",
+                           std::ranges::count(text.substr(0, at), '\n') + 1, kMaxKeyParts);
         if (c == '\n' || c == '=' || c == ',')
             parts = 1;
         at = c == '"' || c == '\'' ? endOfString(text, at) : c == '#' ? text.find('\n', at) : at + 1;

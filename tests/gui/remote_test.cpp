@@ -62,7 +62,7 @@ TEST_CASE("a remote is added in the window, runs, is stopped, loses its link and
 
     choose(driver, "CPU engine at lab");
     driver.settle();
-    CHECK(eventually([&] { return driver.table()->cellText(3, 0) == "6"; }));
+    CHECK(eventually([&] { return driver.table()->cellText(0, 3) == "6"; }));
     driver.screenshot("remote-run");
     const auto startEndlessRun = [&] {
         driver.editor()->setText(kEndlessKernel);
@@ -83,12 +83,12 @@ TEST_CASE("a remote is added in the window, runs, is stopped, loses its link and
     }));
     CHECK_THAT(driver.textOf("status"), says("lab"));
     CHECK(driver.editor()->text() == kEndlessKernel);
-    CHECK(driver.table()->cellText(3, 0) == "6");
+    CHECK(driver.table()->cellText(0, 3) == "6");
     driver.screenshot("remote-lost");
 
     driver.editor()->setText(replaced(kScaleKernel, "*=", "+=").c_str());
     driver.trigger("Run");
-    CHECK(eventually([&] { return driver.table()->cellText(3, 0) == "5"; }));
+    CHECK(eventually([&] { return driver.table()->cellText(0, 3) == "5"; }));
 
     driver.trigger("Remote Devices…");
     driver.click("remoteRemove");
