@@ -23,6 +23,7 @@ CommandLine::CommandLine() : m_app("Compiles and runs CUDA kernels, on a GPU or 
     addExecCommand(*this);
     addTeachingCommands(*this);
     addToolchainCommands(*this);
+    addGenerateCommand(*this);
 
     CLI::App* worker = m_app.add_subcommand("worker", "Serve another Kernelpad process on standard input and output.");
     worker->add_option("--role", m_role)->group("");

@@ -36,6 +36,7 @@ private:
 // Commands whose flags are their own.
 void addDeviceCommands(CommandLine& commandLine);
 void addExecCommand(CommandLine& commandLine);
+void addGenerateCommand(CommandLine& commandLine);
 void addTeachingCommands(CommandLine& commandLine);
 void addToolchainCommands(CommandLine& commandLine);
 

@@ -1,6 +1,7 @@
 #include "app/cli/command_line.h"
 #include "app/cli/requests.h"
 #include "core/lessons/reports.h"
+#include "core/support/host.h"
 #include "core/support/text.h"
 
 #include <cmath>
@@ -19,12 +20,14 @@ struct Flags {
 Lessons lessonsNamed(const std::string& name) {
     if (name.empty())
         return builtInLessons();
-    return fs::is_directory(name) ? readLessons(name) : Lessons{findLesson(name)};
+    return isFolder(name) ? readLessons(name) : Lessons{findLesson(name)};
 }
 
 Status listLessons(const Flags& flags, bool json) {
     const Lessons lessons = lessonsNamed(flags.lesson);
     for (const auto& lesson : lessons) {
+        if (!lesson->isBuiltIn())
+            Grader(lesson, std::make_shared<Workers>()).requireSound();
         std::string remark = lesson->summary;
         if (!flags.output.empty()) {
             const fs::path folder = createNewFolder(flags.output, lesson->folder.filename());

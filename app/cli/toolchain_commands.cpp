@@ -1,5 +1,4 @@
 #include "app/cli/command_line.h"
-#include "app/cli/generate/generate_command.h"
 #include "core/compile/toolchain.h"
 #include "core/compile/toolkit_places.h"
 
@@ -121,7 +120,6 @@ void addToolchainCommands(CommandLine& commandLine) {
         ->check(CLI::IsMember({kOldestCuda, kNewestCuda}))
         ->needs(fetch);
     command.add_flag("--cutlass", flags->wantsCutlass, "Fetch CUTLASS's headers too")->needs(fetch);
-    addGenerateCommand(commandLine);
 }
 
 } // namespace kpad::cli

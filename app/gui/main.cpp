@@ -7,7 +7,27 @@
 
 #include <cstdio>
 
+namespace {
+
+/// Without one, Qt aborts, and advises reinstalling.
+bool hasDisplay(std::span<char*> words) {
+    const auto choosesOne = [](std::string_view word) {
+        return word.ends_with("-platform") || word.ends_with("-display");
+    };
+    return std::ranges::any_of(words, choosesOne) ||
+           !std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
+                                qEnvironmentVariableIsEmpty);
+}
+
+} // namespace
+
 int main(int argc, char** argv) {
+    if (!hasDisplay({argv, argv + argc})) {
+        std::fputs("kernelpad " KERNELPAD_VERSION
+                   " needs a display, and DISPLAY is not set. In a terminal, use kpad.\n",
+                   stderr);
+        return static_cast<int>(kpad::Status::Unavailable);
+    }
     const QApplication application(argc, argv);
     QApplication::setOrganizationName("kernelpad");
     QApplication::setApplicationName("kernelpad");
@@ -20,7 +40,7 @@ int main(int argc, char** argv) {
     parser.setApplicationDescription("A playground for CUDA kernels.");
     parser.addHelpOption();
     parser.addVersionOption();
-    parser.addPositionalArgument("FILE", "A .cu, .ptx, .kpad.toml or .kpadz to open.", "[FILE...]");
+    parser.addPositionalArgument("FILE", "A .cu, .ptx, .kpad.toml, .kpadz or folder of lessons to open.", "[FILE...]");
     parser.process(application);
 
     kpad::gui::Workspace workspace;

@@ -75,15 +75,26 @@ private:
         if (integer == kIntegers.end())
             return std::nullopt;
         const ptx::Operand& moved = access.opcode == "st" ? access.operands.back() : access.operands.front();
-        const std::string& name = moved.elements.empty() ? moved.name : moved.elements.front().name;
+        std::set<std::string> names;
+        collectNames({moved}, names);
+        const auto holdsIt = [&](const ptx::Operand& operand) {
+            const auto isIt = [&](const ptx::Operand& each) { return !each.name.empty() && names.contains(each.name); };
+            return isIt(operand) ||
+                   (operand.kind != ptx::Operand::Kind::Address && std::ranges::any_of(operand.elements, isIt));
+        };
+        for (const ptx::Instruction& other : m_kernel.instructions)
+            if (other.opcode == "mov" && std::ranges::any_of(other.operands, holdsIt))
+                collectNames(other.operands, names);
         for (const ptx::Instruction& other : m_kernel.instructions) {
-            const auto operand = std::ranges::find(other.operands, name, &ptx::Operand::name);
-            if (name.empty() || operand == other.operands.end() || other.modifiers.empty())
+            const auto index =
+                static_cast<std::size_t>(std::ranges::find_if(other.operands, holdsIt) - other.operands.begin());
+            // cvt and mma end in a type for each operand.
+            const std::size_t typed = other.opcode == "mma" ? 4 : other.opcode == "cvt" ? 2 : 1;
+            if (index == other.operands.size() || other.modifiers.size() < typed)
                 continue;
-            const bool isConverted = other.opcode == "cvt" && operand == other.operands.begin();
-            const auto real = kFloats.find(
-                other.modifiers[other.modifiers.size() - (isConverted && other.modifiers.size() > 1 ? 2 : 1)]);
-            if (real != kFloats.end() && sizeOf(real->second) == sizeOf(integer->second))
+            const auto real =
+                kFloats.find(other.modifiers[other.modifiers.size() - typed + std::min(index, typed - 1)]);
+            if (real != kFloats.end() && (sizeOf(real->second) == sizeOf(integer->second) || other.opcode == "mma"))
                 return real->second;
         }
         return integer->second;

@@ -12,11 +12,6 @@
 namespace kpad {
 namespace {
 
-bool isFolder(const fs::path& path) {
-    std::error_code ignored;
-    return fs::is_directory(path, ignored);
-}
-
 fs::path under(const fs::path& folder, const char* name) {
     return folder.empty() ? folder : folder / name;
 }

@@ -74,6 +74,10 @@ void Capture::attempt(const std::function<void()>& work) try { work(); } catch (
     sayOnce(fmt::format("Could not capture {}: {}", m_launch.kernel().name, error.what()));
 }
 
+void Capture::warn(const std::string& what) const {
+    sayOnce(fmt::format("In the capture of {}, {}.", m_launch.kernel().name, what));
+}
+
 void Capture::writeInputs() {
     const Kernel& kernel = m_launch.kernel();
     const Program& program = m_launch.module().image->program;
@@ -88,10 +92,14 @@ void Capture::writeInputs() {
     for (const ArgumentBuffer& buffer : m_buffers) {
         addBuffer(buffer.name, buffer.form, buffer.block.bytes);
         m_inputHashes.push_back(hashOf(buffer.block.bytes));
+        if (buffer.block.kind == MemoryBlock::Kind::Variable)
+            warn(buffer.name + " points into a module's variable, and becomes a separate copy of it");
     }
     engine::LoadedModule& module = *m_launch.module().loaded;
     for (const ModuleVariable& variable : program.variables) {
         const ptx::Variable& declared = *findNamed(module.ptx().variables, variable.symbol);
+        if (!declared.relocations.empty())
+            warn(variable.name + " holds addresses, so it keeps its initial value, whatever the program has put there");
         if (declared.isExternal || !declared.relocations.empty() || declared.size() == 0)
             continue;
         const std::string buffer = fmt::format("variable{}", m_setup.symbols.items.size());
@@ -114,9 +122,7 @@ void Capture::writeInputs() {
 
 void Capture::addBuffer(const std::string& name, const ArrayForm& form, std::span<const std::byte> bytes) {
     if (holdsAddresses(bytes, m_launch.module().loaded->memory()))
-        sayOnce(fmt::format(
-            "In the capture of {}, {} holds device addresses, which will point nowhere when it is run again.",
-            m_launch.kernel().name, name));
+        warn(name + " holds device addresses, which will point nowhere when it is run again");
     writeArray(m_launchFile.parent_path() / (name + ".npy"), name, form, bytes);
     m_setup.buffers.push_back({.name = name, .type = std::string(traitsOf(form.type).name), .file = name + ".npy"});
 }
@@ -129,14 +135,17 @@ Value Capture::valueAt(std::uint64_t offset, ElementType type) const {
                                      : fmt::format("{} + {}", buffer.name, use->second / sizeOf(buffer.form.type)));
     // PTX does not say whether the source's integers were signed, and either reading packs to the same bits.
     type = type == ElementType::U32 ? ElementType::I32 : type == ElementType::U64 ? ElementType::I64 : type;
-    return Value::expression(formatElement(type, &m_launch.parameters[offset]));
+    const std::string text = formatElement(type, &m_launch.parameters[offset]);
+    if (type == ElementType::I64 &&
+        m_launch.module().loaded->memory().find(loadAs<std::uint64_t>(&m_launch.parameters[offset])))
+        warn(fmt::format("the argument {} looks like an address, but is in no allocation that can be captured", text));
+    return Value::expression(text == "-0" ? "-0.0" : text);
 }
 
 Value Capture::valueOf(const Field& parameter) const {
     if (parameter.kind != Field::Kind::Array) {
         Value value = valueAt(parameter.offset, parameter.scalar);
-        return parameter.kind == Field::Kind::Pointer && value.kind == Value::Kind::Literal ? Value::string("null")
-                                                                                            : value;
+        return parameter.kind == Field::Kind::Pointer && value.text == "0" ? Value::string("null") : value;
     }
     const bool isInWords = parameter.target().size == 1 && parameter.offset % 8 == 0 && parameter.size % 8 == 0;
     const ElementType type = isInWords ? ElementType::U64 : parameter.target().scalar;

@@ -16,6 +16,7 @@ public:
     void addOutputs();
 
 private:
+    void warn(const std::string& what) const;
     void writeInputs();
     void addBuffer(const std::string& name, const ArrayForm& form, std::span<const std::byte> bytes);
     Value valueOf(const Field& parameter) const;

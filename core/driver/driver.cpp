@@ -2,7 +2,9 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <future>
 #include <pthread.h>
+#include <thread>
 
 namespace kpad::driver {
 namespace {
@@ -13,7 +15,13 @@ thread_local bool isInCallback = false;
 
 /// A launch that nobody waits for must still be checked or captured.
 void finishAtExit() {
+    std::promise<void> finished;
+    const std::jthread reminder([done = finished.get_future()] {
+        if (done.wait_for(std::chrono::seconds(2)) == std::future_status::timeout)
+            sayOnce("The program has ended, but its launches have not. Ctrl+C stops waiting for them.");
+    });
     serve([](Driver& driver) { driver.queue.takeTurn(); });
+    finished.set_value();
 }
 
 } // namespace

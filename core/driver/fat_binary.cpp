@@ -91,8 +91,12 @@ std::string ptxInFatBinary(std::string_view bytes, int architecture) {
         expect(entry.headerBytes >= sizeof entry && entry.headerBytes <= bytes.size() &&
                entry.bytes <= bytes.size() - entry.headerBytes);
         if (entry.kind == Entry::kPtx && entry.architecture <= architecture && entry.architecture > latest) {
-            text = unpack(entry, bytes.substr(entry.headerBytes, entry.bytes));
-            latest = entry.architecture;
+            std::string candidate = unpack(entry, bytes.substr(entry.headerBytes, entry.bytes));
+            const bool isTied = candidate.find(fmt::format(".target sm_{}a", entry.architecture)) != std::string::npos;
+            if (!isTied || entry.architecture == architecture) {
+                text = std::move(candidate);
+                latest = entry.architecture;
+            }
         }
         bytes.remove_prefix(entry.headerBytes + entry.bytes);
     }

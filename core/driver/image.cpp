@@ -8,6 +8,7 @@
 #include "core/ptx/lexer.h"
 #include "core/ptx/parser.h"
 #include "core/support/text.h"
+#include <cstring>
 
 namespace kpad::driver {
 namespace {
@@ -30,6 +31,34 @@ std::string ptxOfFatBinary(std::string_view image, const JitOptions& options) {
                                  "Compile with -arch=compute_{}.",
                                  settings().architecture, settings().architecture));
     return text;
+}
+
+/// Those that the parser passes over.
+void checkDirectives(std::string_view text, const JitOptions& options) {
+    constexpr std::uint64_t kNewestMajorVersion = 9;
+    for (std::string_view line : split(text, '\n')) {
+        line = trim(line.substr(0, line.find("//")));
+        if (line.find(".attribute(.managed)") != std::string_view::npos)
+            options.fail(CUDA_ERROR_NOT_SUPPORTED,
+                         "The stand-in driver does not support __managed__ variables. Use cuMemAllocManaged.");
+        if (const auto parts = split(line, '.');
+            line.starts_with(".version") &&
+            parseCount(trim(parts[1].substr(std::strlen("version")))) > kNewestMajorVersion)
+            options.fail(CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
+                         fmt::format("The PTX has {}, which is too new.", excerpt(line)));
+    }
+}
+
+void checkKernels(const Program& program) {
+    constexpr std::uint64_t kMaxStaticSharedBytes = 48 << 10;
+    std::set<std::string> symbols;
+    for (const Kernel& kernel : program.kernels) {
+        if (!symbols.insert(kernel.symbol).second)
+            throw badInput("The PTX defines {} twice.", kernel.name);
+        if (kernel.sharedBytes > kMaxStaticSharedBytes)
+            throw badInput("{} declares {} of shared memory, and more than {} must be dynamic.", kernel.name,
+                           formatBytes(kernel.sharedBytes), formatBytes(kMaxStaticSharedBytes));
+    }
 }
 
 std::vector<std::string> toolkitFoldersOf(const ptx::Module& module) {
@@ -103,9 +132,7 @@ std::string ptxInFile(const char* path, const JitOptions& options) {
 }
 
 Image::Image(std::string text, const JitOptions& options) {
-    if (text.find(".attribute(.managed)") != std::string::npos)
-        options.fail(CUDA_ERROR_NOT_SUPPORTED,
-                     "The stand-in driver does not support __managed__ variables. Use cuMemAllocManaged.");
+    checkDirectives(text, options);
     try {
         module = std::make_shared<const ptx::Module>(ptx::parse(text));
         const Architecture architecture = Architecture::parse(module->target);
@@ -114,6 +141,7 @@ Image::Image(std::string text, const JitOptions& options) {
             throw badInput("The PTX is for {0}, and the device is sm_{1}. kpad exec --arch {0} simulates that one.",
                            module->target, settings().architecture);
         describeModule(*module, program);
+        checkKernels(program);
     } catch (const ptx::SyntaxError& error) {
         options.fail(CUDA_ERROR_INVALID_PTX, fmt::format("Line {} of the PTX: {}", error.line(), error.what()));
     } catch (const Error& error) {

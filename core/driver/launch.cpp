@@ -104,7 +104,7 @@ Launch prepareLaunch(std::shared_ptr<Function> function, const LaunchShape& shap
     checkShape(*function, shape);
     require(!(arguments && extra) && (arguments || extra || kernel.parameters.empty()));
     if (!function->obstacle.empty()) {
-        sayOnce(function->obstacle);
+        sayOnce(function->obstacle + (settings().checks ? "\nSo that kernel is not checked." : ""));
         throw Refusal{CUDA_ERROR_NOT_SUPPORTED};
     }
     Bytes parameters(kernel.parameterBytes);

@@ -44,11 +44,6 @@ private:
     std::map<std::uint64_t, engine::Allocation> m_saved;
 };
 
-void printNow(std::string_view text) {
-    std::fwrite(text.data(), 1, text.size(), stdout);
-    std::fflush(stdout);
-}
-
 CUresult codeOf(const engine::KernelError& error) {
     switch (error.defect()) {
     case engine::Defect::OutOfBounds: return CUDA_ERROR_ILLEGAL_ADDRESS;
@@ -84,6 +79,9 @@ std::optional<engine::KernelError> runOnEngine(const Launch& launch, engine::Lau
 }
 
 std::optional<engine::KernelError> runChecked(const Launch& launch, const std::vector<ArgumentBuffer>& buffers) {
+    // Said first, as the program may be killed before the launch ends.
+    if (static bool hasBegun = false; !std::exchange(hasBegun, true))
+        DriverReport{.hasChecked = true}.appendTo(settings().reportFile);
     const Image& image = *launch.module().image;
     Plan plan;
     for (const ArgumentBuffer& buffer : buffers)
@@ -101,13 +99,12 @@ std::optional<engine::KernelError> runChecked(const Launch& launch, const std::v
     std::erase_if(findings, [](const engine::Finding& finding) { return finding.isDoubtful; });
     if (error && std::ranges::none_of(findings, &engine::Finding::isFatal))
         findings.push_back({.kind = error->defect(), .place = image.placeOf(*error), .message = error->what()});
-    DriverReport report{.hasChecked = true};
+    DriverReport report;
     for (engine::Finding& finding : findings) {
         finding.message += image.quote(finding.place);
         report.findings.push_back({launch.kernel().name, finding});
     }
-    static bool hasReported = false;
-    if (!std::exchange(hasReported, true) || !findings.empty())
+    if (!findings.empty())
         report.appendTo(settings().reportFile);
     return error;
 }

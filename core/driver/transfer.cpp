@@ -52,7 +52,7 @@ Box boxOf(const End& end, const Extent& extent) {
     const std::size_t rowEnd = multiplyAdd(1, end.origin[0], extent[0]);
     const std::size_t pitch = end.pitch != 0 ? end.pitch : rowEnd;
     const std::size_t height = end.height != 0 ? end.height : extent[1];
-    require((pitch >= extent[0] || extent[1] * extent[2] == 1) && (extent[2] == 1 || height >= extent[1]));
+    require((pitch >= rowEnd || extent[1] * extent[2] == 1) && (extent[2] == 1 || height >= extent[1]));
     Box box{.pitch = pitch, .slicePitch = multiplyAdd(pitch, height, 0)};
     const auto offsetOf = [&](std::size_t x, std::size_t y, std::size_t z) {
         return multiplyAdd(z, box.slicePitch, multiplyAdd(y, pitch, x));
@@ -97,13 +97,20 @@ void submitCopy(const CUDA_MEMCPY3D& copy, Stream& stream, Completion completion
         state().waitFor(ticket, *stream.context);
 }
 
+std::byte* Fill::start() const {
+    if (width == 0 || height == 0)
+        return nullptr;
+    const std::size_t rowBytes = multiplyAdd(width, elementBytes, 0);
+    require(address % elementBytes == 0);
+    require(height == 1 || (pitch >= rowBytes && pitch % elementBytes == 0));
+    return state().memory.resolve(address, multiplyAdd(height - 1, pitch, rowBytes));
+}
+
 void submitFill(const Fill& fill, Stream& stream) {
-    if (fill.width == 0 || fill.height == 0)
+    std::byte* start = fill.start();
+    if (!start)
         return;
-    const std::size_t rowBytes = multiplyAdd(fill.width, fill.elementBytes, 0);
-    require(fill.address % fill.elementBytes == 0);
-    require(fill.height == 1 || (fill.pitch >= rowBytes && fill.pitch % fill.elementBytes == 0));
-    std::byte* start = state().memory.resolve(fill.address, multiplyAdd(fill.height - 1, fill.pitch, rowBytes));
+    const std::size_t rowBytes = fill.width * fill.elementBytes;
     state().submit(stream, [fill, start, rowBytes] {
         for (std::size_t y = 0; y < fill.height; ++y) {
             std::byte* row = start + y * fill.pitch;

@@ -12,6 +12,9 @@ struct Fill {
     std::size_t width = 0; ///< In elements.
     std::size_t height = 1;
     std::size_t pitch = 0;
+
+    /// On the host; null if there is nothing to fill. Refuses a box that leaves its allocation.
+    std::byte* start() const;
 };
 
 enum class Completion : std::uint8_t { Now, InOrder };

@@ -57,6 +57,17 @@ const std::vector<InstructionFamily>& instructionTable() {
     return table;
 }
 
+bool isKindOfInstruction(std::string_view kind) {
+    const Words words = split(kind, '.');
+    if (words.empty())
+        return false;
+    const auto [first, last] = rowsByOpcode().equal_range(words.front());
+    return std::any_of(first, last, [&](const auto& entry) {
+        return std::ranges::all_of(std::span(words).subspan(1),
+                                   [&](auto word) { return ptx::parseType(word) || entry.second.allows(word); });
+    });
+}
+
 InstructionMatch findInstruction(std::string_view mnemonic) {
     const Words words = split(mnemonic, '.');
     InstructionMatch match;

@@ -50,6 +50,8 @@ struct InstructionMatch {
 };
 
 InstructionMatch findInstruction(std::string_view mnemonic);
+/// Whether some instruction has this opcode and can have these modifiers: "ld.global".
+bool isKindOfInstruction(std::string_view kind);
 
 InstructionDefs integerInstructions();
 InstructionDefs bitInstructions();

@@ -24,7 +24,7 @@ bool isWithin(const fs::path& path, const fs::path& folder) {
 bool isClutter(const fs::path& entry) {
     const std::string name = entry.filename().string();
     return name.starts_with('.') || name.ends_with('~') || name == "__MACOSX" || name == "__pycache__" ||
-           name == "Thumbs.db" || name == "desktop.ini";
+           name == "Thumbs.db" || name == "desktop.ini" || name == "Icon\r";
 }
 
 std::vector<fs::path> filesUnder(const fs::path& folder) try {

@@ -192,18 +192,34 @@ void Grader::requireReady(const GradingOptions& options) {
             throw badInput("The lesson takes its answer from {}, and Python can do anything that you can. Read it "
                            "first; then add --trust, or press Trust in the window.",
                            expectation.python);
-    Request request = requestFor("", options);
-    request.goal = Stage::Compile;
-    // The compiler objects to a source with no kernel; anything else is the lesson's fault, or the machine's.
-    if (const Result result = m_workbench.process(request); result.status != Status::CompileError)
-        result.orThrow();
+    Request request = requestFor(m_lesson->solution.empty() ? m_lesson->starter : m_lesson->solution, options);
+    request.goal = Stage::Bind;
+    // A starter may be left unfinished; anything else is the lesson's fault, or the machine's.
+    const Result result = m_workbench.process(request);
+    if (result.status != Status::Ok && (result.status != Status::CompileError || !m_lesson->solution.empty()))
+        throw Error(result.status, fmt::format("The lesson {} cannot be run: {}", m_lesson->name, result.message));
 }
 
-Grade Grader::grade(const std::string& source, const fs::path& ownHeaders, const GradingOptions& options,
+void Grader::requireSound() {
+    requireReady({.trustsPython = true}); // Binding runs none.
+    const auto needsPython = [](const ExpectSetup& expectation) { return !expectation.python.empty(); };
+    if (m_lesson->solution.empty() || std::ranges::any_of(m_lesson->setup.expectations, needsPython))
+        return;
+    if (const Grade solved = grade(m_lesson->solution, {}, {}); solved.status != Status::Ok)
+        throw badInput("The solution of the lesson {} misses a goal: {}", m_lesson->name, solved.message);
+}
+
+Grade Grader::grade(const std::string& source, const OwnHeaders& ownHeaders, const GradingOptions& options,
                     const std::stop_token& stop) {
     Request request = requestFor(source, options);
-    if (!ownHeaders.empty())
-        request.project.setup.compile.include.push_back(fs::absolute(ownHeaders).string());
+    if (!ownHeaders.root.empty()) {
+        auto& include = request.project.setup.compile.include;
+        const fs::path root = fs::weakly_canonical(ownHeaders.root);
+        for (const fs::path& folder : ownHeaders.folders)
+            if (isWithin(fs::weakly_canonical(folder), root))
+                include.push_back(fs::weakly_canonical(folder).string());
+        include.push_back(root.string());
+    }
     Attempt attempt(m_workbench, std::move(request), options, stop);
     Grade grade;
     try {

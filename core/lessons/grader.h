@@ -28,6 +28,12 @@ struct GradingOptions {
     bool trustsPython = false;
 };
 
+/// Where a student's own headers may be.
+struct OwnHeaders {
+    fs::path root;                 ///< Empty if there can be none.
+    std::vector<fs::path> folders; ///< Searched before the root, if they are inside it.
+};
+
 /// Tries sources against a lesson's goals, on the CPU engine. Only their text is the student's: the launch file, the
 /// data and the lesson's headers are taken from the lesson.
 class Grader {
@@ -37,8 +43,10 @@ public:
     const Lesson& lesson() const { return *m_lesson; }
     /// Throws if no source could be graded, as when there is no compiler.
     void requireReady(const GradingOptions& options);
-    /// `ownHeaders` is a folder of the student's, or empty. Throws only when it is stopped.
-    Grade grade(const std::string& source, const fs::path& ownHeaders, const GradingOptions& options,
+    /// Throws if the starter does not fit the launch file, or the solution misses a goal. It runs no Python.
+    void requireSound();
+    /// Throws only when it is stopped.
+    Grade grade(const std::string& source, const OwnHeaders& ownHeaders, const GradingOptions& options,
                 const std::stop_token& stop = {});
 
 private:

@@ -22,6 +22,8 @@ struct Handout {
 Handout gatherHandout(const ProjectPaths& paths);
 void writeHandout(const Handout& handout, const fs::path& file);
 
+/// The files of any zip archive, within the limits of a hand-out.
+FileSet readZip(const fs::path& file);
 /// Unpacks into a new folder under `parent`, and gives the file to open. It leaves nothing behind if it fails.
 fs::path unpackHandout(const fs::path& file, const fs::path& parent);
 

@@ -29,7 +29,7 @@ bool isPlainPath(std::string_view name) {
 
 void requirePlainPath(std::string_view name) {
     if (!isPlainPath(name))
-        throw badInput("'{}' is not a plain path inside the hand-out.", excerpt(name));
+        throw badInput("'{}' is not a plain path inside the archive.", excerpt(name));
 }
 
 /// Reads no more than the archive claims, whatever the entry would unpack to.
@@ -55,31 +55,37 @@ std::string readManifest(zip_t* archive) {
     return root.child("open") ? root.child("open")->text : "";
 }
 
-Handout readHandout(const fs::path& file) {
-    int code = 0;
-    const Archive archive(zip_open(file.c_str(), ZIP_RDONLY, &code), zip_discard);
-    if (!archive)
-        throw badInput("It is cut short, damaged, or no hand-out.");
-    Handout handout{.opened = readManifest(archive.get())};
-    FileBudget budget("A hand-out", kMaxHandoutBytes);
+FileSet readFolder(zip_t* archive, std::string_view folder, std::string_view what) {
+    FileSet files;
+    FileBudget budget(what, kMaxHandoutBytes);
     std::vector<zip_stat_t> entries;
-    for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i) {
+    for (zip_int64_t i = 0; i < zip_get_num_entries(archive, 0); ++i) {
         zip_stat_t entry{};
-        if (zip_stat_index(archive.get(), static_cast<zip_uint64_t>(i), 0, &entry) != 0)
-            throw badInput("It is damaged: {}.", zip_strerror(archive.get()));
+        if (zip_stat_index(archive, static_cast<zip_uint64_t>(i), 0, &entry) != 0)
+            throw badInput("It is damaged: {}.", zip_strerror(archive));
         const std::string_view name = entry.name;
         if (name.ends_with('/'))
             continue;
         requirePlainPath(name);
-        if (name.starts_with(kFiles)) {
+        if (name.starts_with(folder)) {
             budget.add(entry.size);
             entries.push_back(entry);
         }
     }
     // An entry that is marked as a link is only bytes here, so nothing can be written through one.
     for (const zip_stat_t& entry : entries)
-        if (!handout.files.emplace(entry.name + kFiles.size(), readEntry(archive.get(), entry)).second)
+        if (!files.emplace(entry.name + folder.size(), readEntry(archive, entry)).second)
             throw badInput("It has {} twice.", excerpt(entry.name));
+    return files;
+}
+
+Handout readHandout(const fs::path& file) {
+    int code = 0;
+    const Archive archive(zip_open(file.c_str(), ZIP_RDONLY, &code), zip_discard);
+    if (!archive)
+        throw badInput("It is cut short, damaged, or no hand-out.");
+    Handout handout{.opened = readManifest(archive.get())};
+    handout.files = readFolder(archive.get(), kFiles, "A hand-out");
     if (!handout.files.contains(handout.opened))
         throw badInput("Its {} says to open '{}', which it lacks.", kManifest, excerpt(handout.opened));
     return handout;
@@ -140,6 +146,14 @@ void writeHandout(const Handout& handout, const fs::path& file) {
     if (zip_close(archive.get()) != 0)
         throw failure();
     std::ignore = archive.release(); // Closing has freed it.
+}
+
+FileSet readZip(const fs::path& file) {
+    int code = 0;
+    const Archive archive(zip_open(file.c_str(), ZIP_RDONLY, &code), zip_discard);
+    if (!archive)
+        throw badInput("{} is cut short, damaged, or no zip archive.", file.filename().string());
+    return readFolder(archive.get(), "", "An archive");
 }
 
 fs::path unpackHandout(const fs::path& file, const fs::path& parent) {

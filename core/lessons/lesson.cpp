@@ -1,5 +1,6 @@
 #include "core/lessons/lesson.h"
 
+#include "core/engine/instruction_table.h"
 #include "core/lessons/counters.h"
 #include "core/setup/launch_file.h"
 #include "core/setup/toml_layout.h"
@@ -87,6 +88,10 @@ Case readCase(const Value& table) {
 void readCounter(const Value& table, Goal& goal) {
     goal.counter = textAt(table, "counter", true);
     goal.instructions = textsAt(table, "instructions");
+    for (const std::string& kind : goal.instructions)
+        if (!engine::isKindOfInstruction(kind))
+            throw badInput("'{}' is not a kind of PTX instruction, such as ld.global, so it would count nothing.",
+                           excerpt(kind));
     goal.unit = textAt(table, "unit");
     goal.atLeast = textAt(table, "at_least");
     goal.atMost = textAt(table, "at_most");
@@ -158,6 +163,9 @@ Setup readSetup(const std::string& text) {
             throw badInput("expect.{} would take the right answer from the student's own source. Use value, file or "
                            "python.",
                            expectation.name);
+    for (const BufferSetup& buffer : setup.buffers)
+        if (buffer.type.empty())
+            throw badInput("buffers.{} needs a type, or the student's signature would choose it.", buffer.name);
     return setup;
 }
 
@@ -235,9 +243,15 @@ Lessons readLessons(const fs::path& folder) {
     if (isFile(root / kManifest))
         return {readLesson(root)};
     Lessons lessons;
-    for (const fs::path& entry : entriesStartingWith(root, ""))
-        if (isFile(entry / kManifest))
-            lessons.push_back(readLesson(entry));
+    for (const fs::path& entry : entriesStartingWith(root, "")) {
+        if (!isFile(entry / kManifest) && !isFile(entry / kStarter))
+            continue;
+        auto lesson = readLesson(entry);
+        if (std::ranges::any_of(lessons, [&](const auto& other) { return other->name == lesson->name; }))
+            throw badInput("Two lessons in {} are called {}, so they would share a student's work.", folder.string(),
+                           lesson->name);
+        lessons.push_back(std::move(lesson));
+    }
     if (lessons.empty())
         throw badInput("There is no {} in {}, or in its folders.", kManifest, folder.string());
     return lessons;

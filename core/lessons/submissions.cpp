@@ -1,6 +1,7 @@
 #include "core/lessons/submissions.h"
 
 #include "core/lessons/handout.h"
+#include "core/setup/launch_file.h"
 #include "core/support/csv.h"
 #include "core/support/host.h"
 #include "core/support/text.h"
@@ -12,26 +13,28 @@ std::string endingOf(const fs::path& file) {
     return lowerCase(file.extension().string());
 }
 
+bool isZip(const fs::path& file) {
+    return endingOf(file) == ".zip";
+}
+
 bool isWork(const fs::path& file) {
     return endingOf(file) == ".cu" || isHandout(file);
 }
 
-bool isFolder(const fs::path& path) {
-    std::error_code ignored;
-    return fs::is_directory(path, ignored);
-}
-
 /// The one with the lesson's name, or else the only one.
 fs::path workIn(const fs::path& folder, const Lesson& lesson) {
+    std::vector<std::string> zips;
     std::vector<std::string> all;
     std::vector<std::string> named;
     for (const fs::path& file : filesUnder(folder)) {
+        if (isZip(file))
+            zips.push_back(file.string());
         if (isWork(file))
             all.push_back(file.string());
         if (lowerCase(file.filename().string()) == lowerCase(lesson.name) + ".cu")
             named.push_back(file.string());
     }
-    const auto& candidates = named.empty() ? all : named;
+    const auto& candidates = !named.empty() ? named : !all.empty() ? all : zips;
     if (candidates.empty())
         throw badInput("There is no .cu or {} file in it.", kHandoutSuffix);
     if (candidates.size() > 1)
@@ -39,14 +42,33 @@ fs::path workIn(const fs::path& folder, const Lesson& lesson) {
     return folder / candidates.front();
 }
 
-Grade gradeFile(Grader& grader, const fs::path& file, bool hasOwnFolder, const GradingOptions& options) {
-    if (!isWork(file))
-        throw badInput("It is not a .cu file, a {} file or a folder.", kHandoutSuffix);
-    if (!isHandout(file))
-        return grader.grade(readTextFile(file).text, hasOwnFolder ? file.parent_path() : fs::path(), options);
+/// Of the student's launch file, only the folders of headers count.
+std::vector<fs::path> headerFoldersOf(const ProjectPaths& paths) {
+    std::vector<fs::path> folders{paths.source.parent_path()};
+    try {
+        for (const std::string& folder : readLaunchFile(paths.launchFile).compile.include)
+            folders.push_back(paths.launchFile.parent_path() / folder);
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): nobody has to hand one in.
+    }
+    return folders;
+}
+
+/// `root` is the student's own folder, or empty.
+Grade gradeFile(Grader& grader, fs::path file, fs::path root, const GradingOptions& options) {
     const TemporaryFolder scratch;
-    const fs::path source = resolveProject(unpackHandout(file, scratch.path())).source;
-    return grader.grade(readTextFile(source).text, source.parent_path(), options);
+    if (isZip(file)) {
+        root = scratch.path() / "zip";
+        writeMissingFiles(readZip(file), root);
+        file = workIn(root, grader.lesson());
+    }
+    if (!isWork(file))
+        throw badInput("It is not a .cu file, a {} file, a .zip of either, or a folder.", kHandoutSuffix);
+    ProjectPaths paths{file, launchFileFor(file)};
+    if (isHandout(file)) {
+        root = scratch.path() / "handout";
+        paths = resolveProject(unpackHandout(file, root));
+    }
+    return grader.grade(readTextFile(paths.source).text, {root, headerFoldersOf(paths)}, options);
 }
 
 } // namespace
@@ -59,9 +81,12 @@ std::vector<fs::path> findSubmissions(const fs::path& path) {
     // Anything else is kept, so that a student who hands in the wrong kind of file still has a row.
     constexpr std::array kCompanions{".toml", ".h", ".hpp", ".cuh", ".csv", ".npy"};
     std::vector<fs::path> entries = entriesStartingWith(path, "");
-    std::erase_if(entries, [&](const fs::path& entry) {
-        return isClutter(entry) || (!isFolder(entry) && contains(kCompanions, endingOf(entry)));
-    });
+    const auto isCompanion = [&](const fs::path& entry) {
+        // With no source of its name, a .cuh is more likely the work itself under the wrong ending.
+        const bool standsAlone = endingOf(entry) == ".cuh" && !isFile(fs::path(entry).replace_extension(".cu"));
+        return !isFolder(entry) && contains(kCompanions, endingOf(entry)) && !standsAlone;
+    };
+    std::erase_if(entries, [&](const fs::path& entry) { return isClutter(entry) || isCompanion(entry); });
     if (entries.empty())
         throw badInput("There are no submissions in {}.", path.string());
     return entries;
@@ -72,7 +97,7 @@ Mark markSubmission(Grader& grader, const fs::path& submission, const GradingOpt
     const std::string name = decodeText(submission.filename().string()).text + (hasOwnFolder ? "/" : "");
     try {
         const fs::path file = hasOwnFolder ? workIn(submission, grader.lesson()) : submission;
-        return {name, gradeFile(grader, file, hasOwnFolder, options)};
+        return {name, gradeFile(grader, file, hasOwnFolder ? submission : fs::path(), options)};
     } catch (const std::exception& error) {
         return {name, Grade::refused(grader.lesson(), statusOf(error), error.what())};
     }

@@ -12,7 +12,7 @@ struct Mark {
 
 /// The entries of a folder that are somebody's work, in order; or the one file that `path` names.
 std::vector<fs::path> findSubmissions(const fs::path& path);
-/// Of a .cu, a hand-out, or a folder with either. What cannot be read gets a mark that says so.
+/// Of a .cu, a hand-out, a .zip, or a folder with one. What cannot be read gets a mark that says so.
 Mark markSubmission(Grader& grader, const fs::path& submission, const GradingOptions& options);
 
 std::string marksAsCsv(const Lesson& lesson, const std::vector<Mark>& marks);

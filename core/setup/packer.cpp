@@ -23,6 +23,11 @@ void checkElementType(const PlannedBuffer& buffer, const Field& wanted, const st
                        element->kind == Kind::Scalar ? fmt::format(" to {}", traitsOf(element->scalar).name) : "");
 }
 
+/// PTX does not say which of an address's addends is the pointer, so a .u64 that was taken for one may be an offset.
+bool isNumberForGuessedPointer(const Field& type, const Value& value) {
+    return type.typeName.starts_with('.') && Value::expression(value.text).kind == Value::Kind::Literal;
+}
+
 bool fitsBits(Number value, unsigned bits, bool allowSigned, bool allowUnsigned) {
     if (value.real() < 0)
         return allowSigned && fits(ElementType::I64, value) &&
@@ -91,7 +96,8 @@ void Packer::pack(const Field& type, const Value& value, const Place& place) {
             throw badInput("A {} can be given only as a buffer's bytes: \"*name\".", type.typeName);
         else if (!value.isScalar())
             throw badInput("A {} takes one value, not a table or an array.", type.typeName);
-        else if (type.kind == Kind::Pointer || (type.size == 8 && !isFloating(type.scalar) && namesBuffer(value.text)))
+        else if ((type.kind == Kind::Pointer && !isNumberForGuessedPointer(type, value)) ||
+                 (type.size == 8 && !isFloating(type.scalar) && namesBuffer(value.text)))
             packPointer(type, value.text, place);
         else
             packNumber(type, value.text, place);

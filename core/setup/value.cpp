@@ -23,7 +23,7 @@ bool isPlainLiteral(std::string_view text) {
         return error == std::errc() && end == text.end();
     };
     if (digits.find_first_of(".eE") == std::string_view::npos)
-        return readsAs(std::int64_t{});
+        return text != "-0" && readsAs(std::int64_t{});
     return lowerCase(digits).find(".e") == std::string::npos && readsAs(0.0);
 }
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 
 namespace kpad {
@@ -31,6 +32,11 @@ fs::path findProgram(std::string_view name) {
     return {};
 }
 
+bool isFolder(const fs::path& path) {
+    std::error_code ignored;
+    return fs::is_directory(path, ignored);
+}
+
 std::vector<fs::path> entriesStartingWith(const fs::path& folder, std::string_view prefix) {
     std::vector<fs::path> entries;
     std::error_code ignored;
@@ -39,6 +45,11 @@ std::vector<fs::path> entriesStartingWith(const fs::path& folder, std::string_vi
             entries.push_back(entry.path());
     std::ranges::sort(entries);
     return entries;
+}
+
+void printNow(std::string_view text) {
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    std::fflush(stdout);
 }
 
 std::uint64_t physicalMemoryBytes() {

@@ -13,8 +13,12 @@ std::string environmentVariable(const char* name);
 fs::path executablePath();
 /// The real location of a program on PATH, or an empty path.
 fs::path findProgram(std::string_view name);
+bool isFolder(const fs::path& path);
 /// The entries of `folder` whose names start with `prefix`, sorted; none if there is no such folder.
 std::vector<fs::path> entriesStartingWith(const fs::path& folder, std::string_view prefix);
+
+/// To standard output, with nothing left in a buffer.
+void printNow(std::string_view text);
 
 std::uint64_t physicalMemoryBytes();
 /// The cores that this process may use.

@@ -82,7 +82,7 @@ TextFile readTextFile(const fs::path& path) {
     if (file.text.ends_with('\0'))
         file.text.pop_back();
     if (file.text.find('\0') != std::string::npos)
-        throw badInput("{} is not a text file: it holds zero bytes.", path.string());
+        throw badInput("{} is not a text file: it has NUL bytes in it.", path.string());
     return file;
 }
 

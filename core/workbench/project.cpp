@@ -3,6 +3,7 @@
 #include "core/data/array_file.h"
 #include "core/setup/launch_file.h"
 #include "core/support/error.h"
+#include "core/support/text.h"
 #include "core/workbench/references.h"
 
 #include <algorithm>
@@ -15,6 +16,8 @@ ProjectPaths resolveProject(const fs::path& file) {
     const fs::path path = fs::absolute(file).lexically_normal();
     if (isLaunchFile(path))
         return {sourceFor(path, readLaunchFile(path)), path};
+    if (lowerCase(path.extension().string()) == ".kpadz")
+        throw badInput("{} is a hand-out. Unpack it first, with kpad unpack.", path.filename().string());
     if (path.extension() == ".toml")
         throw badInput("{} is not named as a launch file is: NAME{}.", path.filename().string(), kLaunchFileSuffix);
     return {path, launchFileFor(path)};

@@ -85,6 +85,16 @@ TEST_CASE("kpad exec --check folds what all the launches did wrong", "[exec]") {
     CHECK_THAT(bare.output, says("arg0[64]") && says("The instruction is `st.global") && says("1 finding."));
 }
 
+TEST_CASE("an offset that PTX cannot tell from a pointer takes a number", "[exec]") {
+    const Sandbox sandbox;
+    sandbox.write("k.cu", "__global__ void k(char* out, size_t at, float x) { out[at] = signbit(x) ? 9 : 1; }");
+    sandbox.write("p.kpad.toml", "buffers.out = { type = 'i8', shape = [8] }\nexpect.out.value = '9 * (i == 5)'\n"
+                                 "[[launch]]\ngrid = 1\nblock = 1\nargs = ['out', 5, -0.0]");
+    CHECK(
+        shell(sandbox, "kpad compile k.cu --device cpu --emit ptx -o p.ptx && kpad run p.ptx --device cpu").exitCode ==
+        0);
+}
+
 TEST_CASE("a captured launch runs again by itself and gives what it gave", "[exec]") {
     const Client client;
     const Json report = shell(client, "kpad exec --json --capture got --kernel sca --skip 1 --count 1 -- driver_client "

@@ -150,4 +150,15 @@ TEST_CASE("a texture reads an array") {
     CHECK(download(out, 5) == Ints{14, 15, 16, 17, 17});
 }
 
+TEST_CASE("advice about managed memory must name a device and be known") {
+    const Session session;
+    CUdeviceptr address = 0;
+    OK(cuMemAllocManaged(&address, 64, CU_MEM_ATTACH_GLOBAL));
+    const CUmemLocation absent{CU_MEM_LOCATION_TYPE_DEVICE, 99};
+    const CUmemLocation first{CU_MEM_LOCATION_TYPE_DEVICE, 0};
+    OK(cuMemAdvise_v2(address, 64, CU_MEM_ADVISE_SET_READ_MOSTLY, first));
+    CHECK(cuMemAdvise_v2(address, 64, static_cast<CUmem_advise>(7), first) == CUDA_ERROR_INVALID_VALUE);
+    CHECK(cuMemPrefetchAsync_v2(address, 64, absent, 0, nullptr) != CUDA_SUCCESS);
+}
+
 } // namespace kpad::test

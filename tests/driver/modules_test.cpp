@@ -32,6 +32,21 @@ TEST_CASE("what is not a module is refused, and the log says why") {
     CHECK_THAT(log.data(), says("ine 6"));
 }
 
+TEST_CASE("PTX that parses is still refused for its version, its names or its shared memory") {
+    const Session session;
+    const auto load = [](const std::string& version, const std::string& body, const std::string& rest = {}) {
+        const std::string ptx =
+            fmt::format(".version {}\n.target sm_75\n.address_size 64\n.entry k() {{\n.reg .b32 r;\n{}\nret;\n}}\n{}",
+                        version, body, rest);
+        CUmodule module = nullptr;
+        return cuModuleLoadData(&module, ptx.c_str());
+    };
+    CHECK(load("7.0", "// .attribute(.managed)") == CUDA_SUCCESS);
+    CHECK(load("99.0", "") == CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
+    CHECK(load("7.0", "", ".entry k() { ret; }") == CUDA_ERROR_INVALID_PTX);
+    CHECK(load("7.0", ".shared .b32 s[25000];\nst.volatile.shared.b32 [s], r;") == CUDA_ERROR_INVALID_PTX);
+}
+
 TEST_CASE("a module's variables have their values, and can be written") {
     const Session session;
     CUdeviceptr counter = 0;

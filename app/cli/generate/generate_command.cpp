@@ -1,4 +1,4 @@
-#include "app/cli/generate/generate_command.h"
+#include "app/cli/command_line.h"
 
 #include "app/cli/generate/outline.h"
 #include "core/support/text.h"

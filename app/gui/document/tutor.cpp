@@ -169,7 +169,7 @@ void Tutor::gradeIfChanged() {
             const GradingOptions options{.trustsPython = desk.trustsPython(trusted)};
             if (!*grader)
                 grader->emplace(desk.lesson(), workers);
-            return grader->value().grade(source, desk.folder(), options, stop);
+            return grader->value().grade(source, {desk.folder()}, options, stop);
         },
         [this](const Grade& grade) {
             m_grade = grade;

@@ -5,23 +5,17 @@
 #include "app/gui/document/tutor.h"
 #include "core/lessons/handout.h"
 #include "core/setup/launch_file.h"
+#include "core/support/host.h"
 
 #include <QFileDialog>
 
 namespace kpad::gui {
-namespace {
-
-bool isLessonFolder(const fs::path& path) {
-    std::error_code ignored;
-    return fs::is_directory(path, ignored);
-}
-
-} // namespace
+namespace {} // namespace
 
 void FileCommands::start(const QStringList& files) {
     QStringList plain;
     for (const QString& file : files) {
-        if (const fs::path path = file.toStdString(); isHandout(path) || isLessonFolder(path))
+        if (const fs::path path = file.toStdString(); isHandout(path) || isFolder(path))
             openPath(path); // These open a moment later, and so in front.
         else
             plain << file;
@@ -30,7 +24,7 @@ void FileCommands::start(const QStringList& files) {
 }
 
 void FileCommands::openPath(const fs::path& path) {
-    if (isLessonFolder(path))
+    if (isFolder(path))
         m_tutor->openFolder(path);
     else if (isHandout(path))
         openHandout(m_workspace, path);

@@ -12,10 +12,6 @@ namespace kpad {
 namespace {
 
 // Flushed at once, so that what a kernel printed survives its being stopped.
-void printNow(std::string_view text) {
-    std::fwrite(text.data(), 1, text.size(), stdout);
-    std::fflush(stdout);
-}
 
 class CpuDevice final : public Device {
 public:

@@ -46,12 +46,21 @@ const MemoryBlock& hostBlockAt(const void* pointer) {
 }
 
 /// Managed memory never moves, so advice about it needs only checking.
-CUresult acceptAdvice(CUdeviceptr address, std::size_t bytes, CUstream stream) {
+CUresult acceptAdvice(CUdeviceptr address, std::size_t bytes, CUstream stream, CUdevice device,
+                      CUmem_advise advice = CU_MEM_ADVISE_SET_PREFERRED_LOCATION) {
     return serve([&](Driver& driver) {
         driver.stream(stream);
+        require(advice >= CU_MEM_ADVISE_SET_READ_MOSTLY && advice <= CU_MEM_ADVISE_UNSET_ACCESSED_BY);
+        if (device != CU_DEVICE_CPU && advice >= CU_MEM_ADVISE_SET_PREFERRED_LOCATION &&
+            advice != CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION)
+            driver.checkDevice(device);
         require(given(driver.memory.find(address)).kind == Kind::Managed);
         driver.memory.resolve(address, bytes);
     });
+}
+
+CUdevice deviceAt(CUmemLocation place) {
+    return place.type == CU_MEM_LOCATION_TYPE_DEVICE ? place.id : CU_DEVICE_CPU;
 }
 
 /// With no block, each attribute is zero.
@@ -203,21 +212,21 @@ CUresult cuMemHostGetFlags(unsigned* flags, void* pointer) {
     return serve([&](Driver& /*driver*/) { given(flags) = hostBlockAt(pointer).flags; });
 }
 
-CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUdevice /*device*/, CUstream stream) {
-    return acceptAdvice(address, bytes, stream);
+CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUdevice device, CUstream stream) {
+    return acceptAdvice(address, bytes, stream, device);
 }
 
-CUresult cuMemPrefetchAsync_v2(CUdeviceptr address, size_t bytes, CUmemLocation /*place*/, unsigned /*flags*/,
+CUresult cuMemPrefetchAsync_v2(CUdeviceptr address, size_t bytes, CUmemLocation place, unsigned /*flags*/,
                                CUstream stream) {
-    return acceptAdvice(address, bytes, stream);
+    return acceptAdvice(address, bytes, stream, deviceAt(place));
 }
 
-CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise /*advice*/, CUdevice /*device*/) {
-    return acceptAdvice(address, bytes, nullptr);
+CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice, CUdevice device) {
+    return acceptAdvice(address, bytes, nullptr, device, advice);
 }
 
-CUresult cuMemAdvise_v2(CUdeviceptr address, size_t bytes, CUmem_advise /*advice*/, CUmemLocation /*place*/) {
-    return acceptAdvice(address, bytes, nullptr);
+CUresult cuMemAdvise_v2(CUdeviceptr address, size_t bytes, CUmem_advise advice, CUmemLocation place) {
+    return acceptAdvice(address, bytes, nullptr, deviceAt(place), advice);
 }
 
 CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdeviceptr pointer) {

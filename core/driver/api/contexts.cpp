@@ -1,4 +1,5 @@
 #include "core/driver/driver.h"
+#include "core/engine/block.h"
 
 using namespace kpad;
 using namespace kpad::driver;
@@ -186,6 +187,7 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
     return serve([&](Driver& driver) {
         Context& context = *driver.current();
         const std::size_t present = limitOf(context, limit);
+        require(limit != CU_LIMIT_STACK_SIZE || value <= engine::Block::kMaxStackBytes);
         if (limit != CU_LIMIT_MALLOC_HEAP_SIZE)
             context.limits[limit] = value;
         else if (value > present)

@@ -100,8 +100,9 @@ CUresult cuGraphAddMemsetNode(CUgraphNode* node, CUgraph graph, const CUgraphNod
                               const CUDA_MEMSET_NODE_PARAMS* set, CUcontext /*context*/) {
     return add(node, graph, after, count, [&]() -> Node {
         require(contains(std::array{1U, 2U, 4U}, given(set).elementSize));
-        return [fill = Fill{set->dst, set->value, set->elementSize, set->width, set->height, set->pitch}](
-                   Stream& stream) { submitFill(fill, stream); };
+        const Fill fill{set->dst, set->value, set->elementSize, set->width, set->height, set->pitch};
+        fill.start();
+        return [fill](Stream& stream) { submitFill(fill, stream); };
     });
 }
 

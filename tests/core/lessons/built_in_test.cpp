@@ -57,13 +57,13 @@ TEST_CASE("the built-in lessons come in order, each with its text, hints and sol
 
 TEST_CASE("the lesson on threads wants an index that suits any block", "[lessons]") {
     Lecture lecture("threads");
-    lecture.requireMarks("---", "++-", "With blocks = 3, threads = 1");
+    lecture.requireMarks("----", "++-+", "With blocks = 3, threads = 1");
     CHECK(lecture.count(lecture.lesson->solution, R"(mov\.u32\s+%r\d+, %(tid|ntid|ctaid))") == 3);
 }
 
 TEST_CASE("the lesson on guards catches an overrun by one", "[lessons]") {
     Lecture lecture("guards");
-    lecture.requireMarks("+--", "+--", "x[1000]");
+    lecture.requireMarks("+---", "+---", "x[1000]");
     CHECK(lecture.count(lecture.lesson->starter, "setp") == 0);
     CHECK(lecture.count(lecture.lesson->solution, "bra") == 1);
 }

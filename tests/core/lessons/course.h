@@ -21,11 +21,15 @@ instructions = ["st.global"]
 at_most = "n"
 )toml";
 
+inline std::string typedScaleLaunch() {
+    return replaced(kScaleLaunch, "shape =", "type = 'f32'\nshape =");
+}
+
 /// Writes a teacher's lesson, whose solution is kScaleKernel, and gives its folder.
 inline fs::path writeScaleLesson(const Sandbox& sandbox, const std::string& folder = "course/01-scale") {
     sandbox.write(folder + "/lesson.md", "Multiply each value by `factor`.\n");
     sandbox.write(folder + "/starter.cu", replaced(kScaleKernel, "*=", "+="));
-    sandbox.write(folder + "/starter.kpad.toml", std::string(kScaleLaunch) + "[expect.v]\nvalue = '2 * i'\n");
+    sandbox.write(folder + "/starter.kpad.toml", typedScaleLaunch() + "[expect.v]\nvalue = '2 * i'\n");
     sandbox.write(folder + "/answers/solution.cu", kScaleKernel);
     return sandbox.write(folder + "/lesson.toml", kScaleManifest).parent_path();
 }

@@ -1,4 +1,5 @@
 #include "core/lessons/desk.h"
+#include "core/lessons/handout.h"
 #include "core/lessons/submissions.h"
 #include "core/support/csv.h"
 #include "tests/core/lessons/course.h"
@@ -15,6 +16,9 @@ TEST_CASE("a mistake in a lesson is refused, by file and key", "[lessons]") {
          {"lesson.toml", "at_most = \"n\"", "at_most = \"size\"", "size"},
          {"lesson.toml", "\"lanes\"", "\"lane\"", "lanes"},
          {"lesson.toml", "kind = \"counter\"", "kind = \"count\"", "not a kind of goal"},
+         {"lesson.toml", "st.global", "st.gobal", "not a kind of PTX instruction"},
+         {"lesson.toml", "st.global", "STG", "not a kind of PTX instruction"},
+         {"starter.kpad.toml", "type = 'f32'", "", "buffers.v needs a type"},
          {"lesson.toml", "n = 65", "m = 65", "goal 1"},
          {"lesson.toml", "[[goal]]", "[[goal", "line 5"},
          {"starter.kpad.toml", "[expect.v]\nvalue = '2 * i'", "", "It needs an [expect.NAME]"},
@@ -24,6 +28,17 @@ TEST_CASE("a mistake in a lesson is refused, by file and key", "[lessons]") {
     const fs::path folder = writeScaleLesson(sandbox, "scale");
     sandbox.write("scale/" + file, replaced(sandbox.read("scale/" + file), from, to));
     CHECK_THROWS_WITH(readLessons(folder), says(complaint));
+}
+
+TEST_CASE("a lesson that no student could pass is refused", "[lessons]") {
+    const auto [file, from, to, complaint] = GENERATE(table<std::string, std::string, std::string, std::string>(
+        {{"starter.kpad.toml", "expect.v", "expect.z", "cannot be run"},
+         {"starter.kpad.toml", "cdiv(n", "cdiv(m", "cannot be run"},
+         {"answers/solution.cu", "*=", "-=", "misses a goal"}}));
+    const Sandbox sandbox;
+    const fs::path folder = writeScaleLesson(sandbox, "scale");
+    sandbox.write("scale/" + file, replaced(sandbox.read("scale/" + file), from, to));
+    CHECK_THROWS_WITH(Grader(readLessons(folder).front(), std::make_shared<Workers>()).requireSound(), says(complaint));
 }
 
 TEST_CASE("a lesson that was saved on Windows reads like a clean one", "[lessons]") {
@@ -60,6 +75,14 @@ TEST_CASE("a class is graded past work that hangs, does not compile or is not it
     sandbox.write("class/g-essay.pdf", "%PDF");
     sandbox.write("class/h-wasteful.cu", twice);
     sandbox.write("class/.DS_Store", "");
+    writeHandout({{{"src/a.cu", "#include \"../include/a.h\""}, {"include/a.h", kScaleKernel}}, "src/a.cu"},
+                 sandbox.path("class/i-zipped.zip"));
+    sandbox.write("class/j-includes/a.cu", "#include <a.h>");
+    sandbox.write("class/j-includes/a.kpad.toml", "compile.include = ['include']");
+    sandbox.write("class/j-includes/include/a.h", kScaleKernel);
+    sandbox.write("class/k-points-away/a.cu", "#include <a.h>");
+    sandbox.write("class/k-points-away/a.kpad.toml", "compile.include = ['../j-includes/include']");
+    sandbox.write("class/l-misnamed.cuh", kScaleKernel);
 
     Grader grader(readLessons(lesson).front(), std::make_shared<Workers>());
     std::string marks;
@@ -75,7 +98,11 @@ TEST_CASE("a class is graded past work that hangs, does not compile or is not it
                    "e-borrows/ bad-input --\n"
                    "f-own-goals/ failed --\n"
                    "g-essay.pdf bad-input --\n"
-                   "h-wasteful.cu failed +-\n");
+                   "h-wasteful.cu failed +-\n"
+                   "i-zipped.zip ok ++\n"
+                   "j-includes/ ok ++\n"
+                   "k-points-away/ compile-error --\n"
+                   "l-misnamed.cuh bad-input --\n");
 }
 
 TEST_CASE("a source that takes too long to compile gets a mark, and the next one is graded", "[lessons]") {
@@ -93,7 +120,7 @@ TEST_CASE("a lesson's Python is not run until it is trusted", "[lessons]") {
     const Sandbox sandbox;
     const fs::path folder = writeScaleLesson(sandbox, "scale");
     sandbox.write("scale/twice.py", "def twice(v):\n    return 2 * v\n");
-    sandbox.write("scale/starter.kpad.toml", std::string(kScaleLaunch) + "[expect.v]\npython = 'twice.py:twice'\n");
+    sandbox.write("scale/starter.kpad.toml", typedScaleLaunch() + "[expect.v]\npython = 'twice.py:twice'\n");
     Grader grader(readLessons(folder).front(), std::make_shared<Workers>());
     CHECK_THROWS_WITH(grader.requireReady({}), says("--trust"));
     CHECK(ticksOf(grader.grade(kScaleKernel, {}, {})) == "--");
