@@ -1,5 +1,6 @@
 #include "core/compile/kernel_habits.h"
 
+#include <bit>
 #include <unordered_map>
 
 namespace kpad {
@@ -179,11 +180,35 @@ private:
     std::set<std::string> m_namesRead;
 };
 
+std::map<std::uint64_t, unsigned> boundedAxesOf(const ptx::Function& kernel) {
+    constexpr std::array kIndexArithmetic{"mov", "cvt", "add", "mul", "mad", "shl"};
+    const auto offsets = ptx::packedOffsets(kernel.parameters);
+    std::unordered_map<std::string, std::uint64_t> parameters;
+    std::unordered_map<std::string, unsigned> axisBits{{"%ctaid.x", 1}, {"%ctaid.y", 2}, {"%ctaid.z", 4}};
+    std::map<std::uint64_t, unsigned> bounded;
+    for (const ptx::Instruction& instruction : kernel.instructions) {
+        const auto& operands = instruction.operands;
+        if (instruction.opcode == "ld" && operands.size() == 2 && !operands[1].elements.empty()) {
+            if (const ptx::Variable* parameter = findNamed(kernel.parameters, operands[1].elements[0].name))
+                parameters[operands[0].name] = offsets[static_cast<std::size_t>(parameter - kernel.parameters.data())];
+        } else if (instruction.opcode == "setp" && operands.size() >= 3) {
+            for (const auto& [index, bound] :
+                 {std::pair(operands[1].name, operands[2].name), {operands[2].name, operands[1].name}})
+                if (parameters.contains(bound) && std::has_single_bit(axisBits[index]))
+                    bounded.try_emplace(parameters[bound], std::countr_zero(axisBits[index]));
+        } else if (contains(kIndexArithmetic, instruction.opcode) && !operands.empty() && !operands[0].name.empty()) {
+            for (const ptx::Operand& source : std::span(operands).subspan(1))
+                axisBits[operands[0].name] |= axisBits[source.name];
+        }
+    }
+    return bounded;
+}
+
 } // namespace
 
 KernelHabits habitsOf(const ptx::Module& module, const ptx::Function& kernel) {
     const auto names = reachableNames(module, kernel);
-    KernelHabits habits;
+    KernelHabits habits{.boundedAxes = boundedAxesOf(kernel)};
     const std::array axes{"x", "y", "z"};
     for (unsigned axis = 0; axis < axes.size(); ++axis) {
         const bool readsBlock = names.contains(std::string("%ctaid.") + axes[axis]);

@@ -69,6 +69,8 @@ struct KernelHabits {
     std::set<std::uint64_t> readPointers;
     std::set<std::uint64_t> writtenPointers;
     std::map<std::uint64_t, SamplerUse> samplers;
+    /// For a parameter that is compared with an index along one axis, as in `x < width`, that axis.
+    std::map<std::uint64_t, unsigned> boundedAxes;
 };
 
 /// What the source's host code plainly says about a kernel's launch. Zeros stand for what it does not.

@@ -97,7 +97,10 @@ public:
     std::uint64_t handleFor(const BoundSampler& sampler);
     /// Null if the handle is no texture's or surface's.
     const BoundSampler* samplerFor(std::uint64_t handle) const {
-        return handle - 1 < m_samplers.size() && m_samplers[handle - 1] ? &*m_samplers[handle - 1] : nullptr;
+        if (handle - 1 >= m_samplers.size())
+            return nullptr;
+        const std::optional<BoundSampler>& sampler = m_samplers[handle - 1];
+        return sampler ? &*sampler : nullptr;
     }
     /// Ends the textures and surfaces over memory that is about to go.
     void dropSamplersOver(std::span<const std::byte> memory);

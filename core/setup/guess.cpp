@@ -321,11 +321,21 @@ private:
         const auto& extents = shape();
         if (rank() == 1 || extents.size() < rank())
             return {fmt::format("cdiv({}, {})", product(extents), product(block))};
-        std::vector<std::string> grid;
+        std::vector<std::string> grid = extentsByAxis();
         for (std::size_t axis = 0; axis < rank(); ++axis)
-            grid.push_back(
-                fmt::format("cdiv({}, {})", extents[rank() - 1 - axis], axis < block.size() ? block[axis] : "1"));
+            grid[axis] = fmt::format("cdiv({}, {})", grid[axis], axis < block.size() ? block[axis] : "1");
         return grid;
+    }
+
+    /// x runs along the last dimension, unless the kernel's guards pair the axes with the sizes in another way.
+    std::vector<std::string> extentsByAxis() {
+        const std::vector<std::string> usual(shape().rend() - static_cast<std::ptrdiff_t>(rank()), shape().rend());
+        std::vector<std::string> guarded(rank());
+        for (const Field& parameter : m_kernel.parameters)
+            if (const auto bound = m_kernel.habits.boundedAxes.find(parameter.offset);
+                bound != m_kernel.habits.boundedAxes.end() && bound->second < rank())
+                guarded[bound->second] = parameter.name;
+        return std::ranges::is_permutation(guarded, usual) ? guarded : usual;
     }
 
     static std::string product(std::vector<std::string> factors) {

@@ -55,6 +55,14 @@ Result runOnEngine(Workbench& workbench, Request& request) {
     return workbench.process(request);
 }
 
+std::vector<std::string> kernelsNotLaunched(const Result& bound) {
+    std::vector<std::string> names;
+    for (const Kernel& kernel : bound.program->kernels)
+        if (std::ranges::count(bound.plan->launchesOf(0), kernel.symbol, &PlannedLaunch::symbol) == 0)
+            names.push_back(kernel.name);
+    return names;
+}
+
 } // namespace
 
 std::shared_ptr<const Program> debugBuildOf(Workbench& workbench, const Result& bound,
@@ -100,6 +108,8 @@ Check checkKernels(Workbench& workbench, const Result& bound, const AnalysisOpti
         check.failure = report.failure;
     if (report.findings.size() >= engine::kMaxFindings)
         check.notes.push_back(fmt::format("Only the first {} findings are kept.", engine::kMaxFindings));
+    if (const auto idle = kernelsNotLaunched(bound); !idle.empty())
+        check.notes.push_back(fmt::format("Not launched, and so not checked: {}.", excerpt(join(idle, ", "))));
     check.findings = std::move(report.findings);
     check.memoryBytes = report.memoryBytes;
     check.milliseconds = report.milliseconds;

@@ -11,12 +11,8 @@ Request requestAt(Request request, const SweepPoint& point) {
     return request;
 }
 
-SweepPoint PointTimer::measure(const SweepPoint& point) try { return measureOnce(point); } catch (const DeviceLost&) {
-    return measureOnce(point); // A cluster's job may only have reached its time limit.
-}
-
-SweepPoint PointTimer::measureOnce(SweepPoint point) {
-    const Result result = m_workbench.process(requestAt(m_wanted.request, point), m_stop);
+SweepPoint PointTimer::measure(SweepPoint point, const std::stop_token& stop) {
+    const Result result = m_workbench.process(requestAt(m_wanted.request, point), stop);
     if (result.isDeviceLost)
         result.orThrow();
     point.isDone = true;
@@ -28,12 +24,12 @@ SweepPoint PointTimer::measureOnce(SweepPoint point) {
     try {
         point.check = "expect";
         if (result.setup.expectations.empty())
-            compareWithFirst(result, point);
+            compareWithFirst(result, point, stop);
         for (const PlannedLaunch& launch : result.plan->launchesOf(0))
             point.registers = std::max(
                 point.registers, std::ranges::find(result.program->kernels, launch.symbol, &Kernel::symbol)->registers);
         const auto time = measure::centreOf(
-            m_workbench.sample({&result}, m_wanted.method, m_wanted.request.options, m_stop)[0].milliseconds);
+            m_workbench.sample({&result}, m_wanted.method, m_wanted.request.options, stop)[0].milliseconds);
         point.milliseconds = time.median;
         point.spreadMs = time.spread;
     } catch (const DeviceLost&) {
@@ -45,7 +41,7 @@ SweepPoint PointTimer::measureOnce(SweepPoint point) {
     return point;
 }
 
-void PointTimer::compareWithFirst(const Result& result, SweepPoint& point) {
+void PointTimer::compareWithFirst(const Result& result, SweepPoint& point, const std::stop_token& stop) {
     const std::scoped_lock lock(m_firstPoints.mutex);
     if (!m_firsts.empty() && !result.outcome->isBeside(*m_firsts.front())) {
         m_firsts.clear();
@@ -53,9 +49,8 @@ void PointTimer::compareWithFirst(const Result& result, SweepPoint& point) {
     }
     // Those of an earlier sweep, an earlier link or another device are run here once more, so that no buffer travels.
     for (; m_firstsRun < m_firstPoints.points.size(); ++m_firstsRun) {
-        const Result first =
-            m_workbench.process(requestAt(m_wanted.request, m_firstPoints.points[m_firstsRun]), m_stop);
-        if (first.isDeviceLost)
+        const Result first = m_workbench.process(requestAt(m_wanted.request, m_firstPoints.points[m_firstsRun]), stop);
+        if (first.isDeviceLost || stop.stop_requested())
             first.orThrow();
         keepFirst(first.outcome);
     }

@@ -13,21 +13,20 @@ struct FirstPoints {
 /// Runs, checks and times the points of a sweep on one device.
 class PointTimer {
 public:
-    PointTimer(Workbench& workbench, SweepRequest wanted, FirstPoints& firsts, std::stop_token stop)
-        : m_workbench(workbench), m_wanted(std::move(wanted)), m_firstPoints(firsts), m_stop(std::move(stop)) {}
+    PointTimer(Workbench& workbench, SweepRequest wanted, FirstPoints& firsts)
+        : m_workbench(workbench), m_wanted(std::move(wanted)), m_firstPoints(firsts) {}
 
-    /// What goes wrong is recorded in the point. Throws DeviceLost if the link drops, and connecting again is no help.
-    SweepPoint measure(const SweepPoint& point);
+    /// What goes wrong is recorded in the point. Throws DeviceLost if the link drops.
+    SweepPoint measure(SweepPoint point, const std::stop_token& stop);
 
 private:
-    SweepPoint measureOnce(SweepPoint point);
-    void compareWithFirst(const Result& result, SweepPoint& point);
+    void compareWithFirst(const Result& result, SweepPoint& point, const std::stop_token& stop);
     bool keepFirst(std::shared_ptr<const Outcome> outcome);
 
     Workbench& m_workbench;
     SweepRequest m_wanted;
     FirstPoints& m_firstPoints;
-    std::stop_token m_stop;
+
     std::vector<std::shared_ptr<const Outcome>> m_firsts;
     std::uint64_t m_keptBytes = 0;
     std::size_t m_firstsRun = 0;

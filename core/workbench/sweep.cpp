@@ -95,6 +95,28 @@ private:
     DiskCache m_cache{cacheFolder().empty() ? fs::path() : cacheFolder() / "sweeps", 64 << 20};
 };
 
+/// The point that has the set-up's own values, if there is one.
+std::optional<std::size_t> pointOf(const Setup& setup, const Sweep& sweep) {
+    std::vector<std::string> values;
+    for (const std::string& var : sweep.vars)
+        values.emplace_back(trim(findNamed(setup.vars, var)->text));
+    const auto found = std::ranges::find(sweep.points, values, &SweepPoint::values);
+    return found == sweep.points.end() ? std::nullopt : std::optional<std::size_t>(found - sweep.points.begin());
+}
+
+/// A var does not reach the macro of its name unless a define passes it on, which is easy to forget.
+std::vector<std::string> macrosThatStay(std::string_view source, const Setup& setup, const Sweep& sweep) {
+    std::vector<std::string> notes;
+    for (const std::string_view line : split(source, '\n')) {
+        const auto words = trim(line).starts_with("#define") ? splitWords(line) : std::vector<std::string>();
+        if (words.size() > 1 && contains(sweep.vars, words[1]) && !findNamed(setup.compile.defines, words[1]))
+            notes.push_back(fmt::format("The macro {0} does not follow the var {0}. Remove its #define, and add the "
+                                        "define {0}={0} to the compiler options.",
+                                        words[1]));
+    }
+    return notes;
+}
+
 /// Hands the points out to the devices, each of which has a thread and takes the next point when it is free.
 class Sweeper {
 public:
@@ -118,6 +140,9 @@ public:
         request.goal = Stage::Run;
         m_sweep = planSweep(base.setup);
         m_sweep.device = base.device;
+        if (base.setup.expectations.empty())
+            m_leader = pointOf(base.setup, m_sweep);
+        m_sweep.notes = macrosThatStay(request.project.source, base.setup, m_sweep);
         for (const std::string& id : m_devices) {
             if (workbench.workers().needsConnection(id))
                 findRemote(DeviceName(id).remote); // It may be in a queue, so it joins when it can.
@@ -191,10 +216,22 @@ private:
             SweepRequest own = m_wanted;
             own.request.device = enlist(name, stop);
             const auto sibling = &name == &m_devices.front() ? nullptr : m_workbench.sibling();
-            PointTimer timer(sibling ? *sibling : m_workbench, own, m_firsts, stop);
+            PointTimer timer(sibling ? *sibling : m_workbench, own, m_firsts);
+            std::set<std::size_t> lostAt;
             for (SweepPoint point; (index = take(point, stop));) {
-                compilers.moveTo(*index);
-                point = timer.measure(point);
+                if (index != m_leader)
+                    compilers.moveTo(*index);
+                try {
+                    point = measureWhileLinked(timer, point, name, stop);
+                } catch (const DeviceLost&) {
+                    if (!lostAt.insert(*index).second || m_stop.stop_requested() || stop.stop_requested())
+                        throw;
+                    // A cluster's job may only have reached its time limit. Others take the point while it queues
+                    // again.
+                    handBack(index);
+                    m_workbench.workers().connect(name, stop);
+                    continue;
+                }
                 if (stop.stop_requested() || m_stop.stop_requested())
                     break;
                 const std::scoped_lock lock(m_mutex);
@@ -207,20 +244,46 @@ private:
         } catch (const std::exception& error) {
             problem = error.what();
         }
+        handBack(index);
         const std::scoped_lock lock(m_mutex);
         if (!problem.empty() && !stop.stop_requested())
             m_sweep.notes.push_back(problem);
+
+        --m_working;
+        m_changed.notify_all();
+    }
+
+    /// A run that finds its link gone connects again, and could wait in a queue with the point in hand.
+    SweepPoint measureWhileLinked(PointTimer& timer, const SweepPoint& point, const std::string& name,
+                                  const std::stop_token& stop) {
+        if (DeviceName(name).remote.empty())
+            return timer.measure(point, stop);
+        std::stop_source cutShort;
+        const std::stop_callback relay(stop, [&] { cutShort.request_stop(); });
+        const std::jthread watcher([&](const std::stop_token& done) {
+            for (; !done.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(20)))
+                if (!m_workbench.workers().stateOf(name).isConnected)
+                    cutShort.request_stop();
+        });
+        SweepPoint measured = timer.measure(point, cutShort.get_token());
+        if (cutShort.stop_requested())
+            throw DeviceLost(fmt::format("The link to {} was lost.", name));
+        return measured;
+    }
+
+    void handBack(std::optional<std::size_t>& index) {
+        const std::scoped_lock lock(m_mutex);
         if (index) {
             m_waiting.insert(*index);
             --m_underWay;
         }
-        --m_working;
+        index.reset();
         m_changed.notify_all();
     }
 
     /// Nothing once the sweep is over. A point may yet come back from a device that is lost.
     std::optional<std::size_t> take(SweepPoint& point, const std::stop_token& stop) {
-        // The point that the others are held against must be the first in the list, and not the first to finish.
+        // The point that the others are held against must be the first to be taken, and not the first to finish.
         const auto mayOverlap = [this] {
             return !m_wanted.request.project.setup.expectations.empty() ||
                    std::ranges::any_of(m_sweep.points, &SweepPoint::isGood);
@@ -229,10 +292,10 @@ private:
         if (!m_changed.wait(lock, stop, [&] { return !m_waiting.empty() && (m_underWay == 0 || mayOverlap()); }) ||
             m_stop.stop_requested())
             return std::nullopt;
-        m_sweep.latest = *m_waiting.begin();
+        m_sweep.latest = m_leader && m_waiting.contains(*m_leader) ? *m_leader : *m_waiting.begin();
         if (m_onProgress)
             m_onProgress(m_sweep);
-        m_waiting.erase(m_waiting.begin());
+        m_waiting.erase(m_sweep.latest);
         ++m_underWay;
         point = m_sweep.points[m_sweep.latest];
         return m_sweep.latest;
@@ -245,6 +308,7 @@ private:
     std::vector<std::string> m_devices;
     std::string m_key;
     FirstPoints m_firsts;
+    std::optional<std::size_t> m_leader; ///< Goes first, since the user has seen its outputs.
 
     std::mutex m_mutex;
     std::condition_variable_any m_changed;

@@ -162,8 +162,11 @@ Result Workbench::process(const Request& request, const std::stop_token& stop, c
 }
 
 Result Workbench::compileAhead(const Request& request, const std::stop_token& stop) {
-    if (m_workers->needsConnection(request.device)) // Typing must not try a refused login again and again.
-        return {};
+    if (m_workers->needsConnection(request.device)) { // Typing must not try a refused login again and again.
+        Request here = request;
+        here.device = kCpuDeviceId;
+        return compileAhead(here, stop);
+    }
     return attempt(request, stop, [&](Result& result) {
         compile(request, stop, result, true);
         if (!result.compiledAnew || result.program->isFromCache)

@@ -89,7 +89,7 @@ KPAD_FIELDS(Field, name, typeName, kind, offset, size, scalar, eitherSign, bitOf
             children)
 KPAD_FIELDS(SamplerUse, isSurface, takesIndex, rank, channels, type)
 KPAD_FIELDS(KernelHabits, dimensions, readsBlockIndex, usesDynamicShared, syncsGrid, readPointers, writtenPointers,
-            samplers)
+            samplers, boundedAxes)
 KPAD_FIELDS(StatedLaunch::Argument, value, allocatedBytes)
 KPAD_FIELDS(StatedLaunch, grid, block, sharedBytes, arguments)
 KPAD_FIELDS(KernelTemplate, name, parameters)

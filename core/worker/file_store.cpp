@@ -1,6 +1,7 @@
 #include "core/worker/file_store.h"
 
 #include "core/support/disk_cache.h"
+#include "core/support/host.h"
 #include "core/support/text.h"
 #include "core/worker/validation.h"
 
@@ -30,6 +31,22 @@ std::string digestOf(const fs::path& path, const std::stop_token& stop) {
         hashes += fmt::format("{:016x}", stableHash(file.readText(std::min(left, kPieceBytes))));
     }
     return fmt::format("{:016x}-{}", stableHash(hashes), file.size());
+}
+
+/// Goes on from where an earlier link stopped. It is copied, since another supervisor may still be adding to it.
+void copyLongestPart(const fs::path& whole, const fs::path& into) {
+    std::error_code error;
+    fs::path longest;
+    std::uint64_t most = 0;
+    for (const fs::path& part : entriesStartingWith(whole.parent_path(), whole.filename().string() + ".")) {
+        if (const std::uint64_t size = fs::file_size(part, error);
+            !error && size > most && part.extension() == ".part") {
+            longest = part;
+            most = size;
+        }
+    }
+    if (most != 0)
+        fs::copy_file(longest, into, fs::copy_options::overwrite_existing, error);
 }
 
 /// For a machine with no home to write in, such as many containers.
@@ -83,8 +100,11 @@ HeldFile FileStore::held(const std::string& name) {
 std::vector<HeldFile> FileStore::find(const FindFiles& request) {
     const std::scoped_lock lock(m_mutex);
     std::vector<HeldFile> files;
-    for (const std::string& name : request.names)
+    for (const std::string& name : request.names) {
+        if (const HeldFile file = held(name); !file.isWhole && file.bytes == 0)
+            copyLongestPart(file.path, partOf(name));
         files.push_back(held(name));
+    }
     if (!std::ranges::all_of(files, &HeldFile::isWhole))
         trim();
     return files;
@@ -124,7 +144,8 @@ void FileStore::trim() {
     for (const auto& [used, path] : files) {
         const std::uint64_t size = fs::file_size(path, error);
         total += error ? 0 : size;
-        if (!error && used < fs::file_time_type::clock::now() - (total > kMostKeptBytes ? kInUse : kLongestKept))
+        if (!error && used < fs::file_time_type::clock::now() -
+                                 (total > kMostKeptBytes || path.extension() == ".part" ? kInUse : kLongestKept))
             fs::remove(path, error);
     }
 }

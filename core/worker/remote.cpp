@@ -13,10 +13,14 @@ constexpr std::size_t kMaxNameBytes = 64;
 constexpr std::size_t kMaxHostBytes = 255;
 constexpr std::size_t kMaxCommandBytes = 16 << 10;
 
-/// When ssh goes, nothing tells a command that is still waiting in a queue. This ends it once its errors have no
-/// reader.
-constexpr const char* kEndWithSsh =
-    R"((trap "" PIPE; while sleep 1 && kill -0 $$ 2>/dev/null; do echo >&2 || kill $$; done) >/dev/null & exec "$@")";
+// A command that is still waiting in a queue does not read, so it would outlive us. On this machine it is ended when
+// we are, and behind ssh when its input is.
+constexpr const char* kEndWithParent =
+    R"((while kill -0 $$ && kill -0 $PPID; do sleep 1; done; kill -0 $PPID || kill $$) </dev/null >/dev/null 2>&1 & )"
+    R"(exec "$@")";
+constexpr const char* kEndWithInput =
+    R"(if d=$(mktemp -d) && mkfifo "$d/i"; then exec 3<&0; (cat <&3 >"$d/i"; sleep 1; kill $$) >/dev/null 2>&1 & )"
+    R"(exec <"$d/i" 3<&-; rm -r "$d"; fi; exec "$@")";
 
 bool consistsOf(std::string_view text, std::string_view punctuation) {
     return std::ranges::all_of(text, [&](char c) {
@@ -122,14 +126,15 @@ void Remote::check() const {
 
 std::vector<std::string> Remote::commandLine() const {
     std::vector<std::string> words = workerWords(*this);
+    if (!command.empty())
+        words.insert(words.begin(), {"sh", "-c", sshHost.empty() ? kEndWithParent : kEndWithInput, "sh"});
     if (sshHost.empty()) {
         for (std::string& word : words)
             if (word.starts_with("~/"))
                 word.replace(0, 1, environmentVariable("HOME"));
         return words;
     }
-    if (!command.empty())
-        words.insert(words.begin(), {"sh", "-c", kEndWithSsh, "sh"});
+
     // ssh hands this to a shell over there.
     std::string script = "exec";
     for (const std::string& word : words)

@@ -120,7 +120,10 @@ DeviceList RemoteHost::connect(const std::stop_token& stop) {
 
 RemoteHost::State RemoteHost::state() {
     const std::scoped_lock lock(m_mutex);
-    return {m_connection.devices && !m_connection.link->hasEnded(), m_knownDevices, m_status};
+    const bool isAlive = m_connection.link && !m_connection.link->hasEnded();
+    const bool isQueuedUnwatched = isAlive && !m_connection.devices && m_status.empty();
+    return {isAlive && m_connection.devices, m_knownDevices,
+            isQueuedUnwatched ? fmt::format("Connecting to {}…", m_remote.name) : m_status};
 }
 
 void RemoteHost::disconnect() {

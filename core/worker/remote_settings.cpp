@@ -25,6 +25,15 @@ struct Settings {
 };
 
 Remote remoteOf(const Json& entry) {
+    for (const auto& [key, value] : entry.items()) {
+        const bool isText = key == "name" || key == "ssh" || key == "kpad";
+        if ((isText && !value.is_string()) || (key == "timeout" && !value.is_number()))
+            throw badInput("A remote's {} must be {}, and one is {}.", key, isText ? "a text" : "a number",
+                           excerpt(value.dump()));
+        // With a misspelt ssh, the command would run on this machine.
+        if (!isText && key != "timeout" && key != "command" && !entry.contains("ssh"))
+            throw badInput("A remote has the unknown key '{}', and no ssh.", excerpt(key));
+    }
     const Json command = entry.value("command", Json::array());
     Remote remote{entry.at("name").get<std::string>(), entry.value("ssh", ""),
                   command.is_string() ? splitCommand(command.get<std::string>())

@@ -5,6 +5,7 @@
 #include <QAccessible>
 #include <QComboBox>
 #include <QDockWidget>
+#include <QLineEdit>
 #include <QMenuBar>
 #include <QTreeWidget>
 
@@ -141,6 +142,36 @@ TEST_CASE("an error and a warning differ in words, and not only in colour", "[ke
     const WindowDriver driver({sandbox.write("k.cu", "__global__ void k(int* out) {\n  1 == 2;\n  *out = oops;\n}\n")});
     CHECK(driver.editor()->annotation(1).trimmed().startsWith("warning: "));
     CHECK(driver.editor()->annotation(2).trimmed().startsWith("error: "));
+}
+
+TEST_CASE("the form comes before its buttons, and Tab never stops out of sight", "[window][keyboard]") {
+    const Sandbox sandbox;
+    WindowDriver driver({scaleProject(sandbox)});
+    driver.settle();
+    driver.press(Qt::Key_2, Qt::ControlModifier);
+    CHECK(QApplication::focusWidget()->objectName() == "vars:title");
+    for (int stop = 0; stop < 60; ++stop) {
+        driver.press(Qt::Key_Tab);
+        if (QApplication::focusWidget()->inherits("QsciScintilla"))
+            break;
+        if (const QString panel = panelWithFocus(); !panel.isEmpty())
+            CHECK_FALSE(driver.find<QDockWidget>(panel)->visibleRegion().isEmpty());
+    }
+    choose(driver, "defines");
+    CHECK(QApplication::focusWidget()->objectName() == "compile.defines");
+}
+
+TEST_CASE("what is typed stays with its field and its kernel", "[window][keyboard]") {
+    const Sandbox sandbox;
+    WindowDriver driver({sandbox.write("other.cu", kScaleKernel), scaleProject(sandbox)});
+    driver.settle();
+    driver.enter("vars.+", "tile 16");
+    CHECK(driver.find<QLineEdit>("vars.+")->text() == "tile 16");
+
+    QTest::keyClicks(driver.find<QLineEdit>("sweepVars"), "n = 64, 128");
+    driver.workspace().open(sandbox.path("other.cu"));
+    CHECK(driver.find<QLineEdit>("sweepVars")->text().isEmpty());
+    CHECK_THAT(sandbox.read("scale.kpad.toml"), says("[64, 128]"));
 }
 
 } // namespace kpad::test

@@ -42,7 +42,7 @@ TEST_CASE("a lesson opens from the welcome page, its goals tick off, and a resta
         REQUIRE(lessons->topLevelItemCount() == 12);
         QTest::mouseClick(lessons->viewport(), Qt::LeftButton, {},
                           lessons->visualItemRect(lessons->topLevelItem(1)).center());
-        waitFor(driver, "lessonVerdict", "1 of 3 goals met");
+        waitFor(driver, "lessonVerdict", "1 of 4 goals met");
         CHECK(isInSight(driver, "lesson"));
         CHECK(driver.editor()->hasFocus());
         CHECK_THAT(textIn(driver, "goals"), says("✓ Right when the blocks fit") && says("✗ Right at awkward sizes"));
@@ -52,7 +52,7 @@ TEST_CASE("a lesson opens from the welcome page, its goals tick off, and a resta
         driver.screenshot("lesson");
 
         replaceAndSave(driver, "y[i] =", "if (i < m) y[i] =");
-        waitFor(driver, "lessonVerdict", "0 of 3 goals met");
+        waitFor(driver, "lessonVerdict", "0 of 4 goals met");
         CHECK_THAT(textIn(driver, "goals"), says("○ No findings") && says("\"m\" is undefined"));
         replaceAndSave(driver, "i < m", "i < n");
         waitFor(driver, "lessonVerdict", "Every goal is met");
@@ -71,17 +71,17 @@ TEST_CASE("neither the solution nor easier settings earn a tick, and starting ov
     forgetUserData();
     WindowDriver driver;
     driver.trigger("lesson:guards");
-    waitFor(driver, "lessonVerdict", "1 of 3 goals met");
+    waitFor(driver, "lessonVerdict", "1 of 4 goals met");
     driver.enter("vars.n", "1024");
     waitFor(driver, "status", "✓ matches");
     driver.editor()->setFocus();
     driver.type("// mine\n");
     driver.press(Qt::Key_F5);
     driver.settle();
-    waitFor(driver, "lessonVerdict", "1 of 3 goals met");
+    waitFor(driver, "lessonVerdict", "1 of 4 goals met");
 
     driver.click("Solution");
-    waitFor(driver, "lessonVerdict", "The solution meets 3 of 3");
+    waitFor(driver, "lessonVerdict", "The solution meets 4 of 4");
     CHECK_FALSE(driver.window().tutor()->entries()[1].progress.isDone);
     driver.trigger("Close");
     driver.trigger("Start Over");
@@ -122,14 +122,14 @@ TEST_CASE("Stop also ends the checking of goals for a kernel that hangs", "[less
     forgetUserData();
     WindowDriver driver;
     driver.trigger("lesson:threads");
-    waitFor(driver, "lessonVerdict", "0 of 3 goals met");
+    waitFor(driver, "lessonVerdict", "0 of 4 goals met");
     replaceAndSave(driver, "out[i] = i;", "while (*(volatile int*)out) {}");
     waitFor(driver, "lessonVerdict", "Checking");
     driver.press(Qt::Key_F5, Qt::ShiftModifier);
     driver.settle();
     CHECK_FALSE(driver.window().tutor()->job().isBusy());
     replaceAndSave(driver, "while (*(volatile int*)out) {}", "out[threadIdx.x] = threadIdx.x;");
-    waitFor(driver, "lessonVerdict", "1 of 3 goals met");
+    waitFor(driver, "lessonVerdict", "1 of 4 goals met");
 }
 
 TEST_CASE("a hand-out is saved with the latest edits, and opens as a copy that runs", "[handout]") {

@@ -39,6 +39,7 @@ public:
         resize(fontMetrics().averageCharWidth() * 115, fontMetrics().height() * 30);
 
         connect(m_table, &QTreeWidget::itemSelectionChanged, this, &RemotesDialog::editSelected);
+        connect(m_table, &QTreeWidget::itemClicked, this, &RemotesDialog::editSelected);
         connect(m_name, &QLineEdit::textChanged, this, &RemotesDialog::showState);
         connect(m_remotes, &RemoteDevices::changed, this, &RemotesDialog::showList);
         showList();

@@ -52,6 +52,7 @@ void RemoteDevices::connectTo(const std::string& name) {
 void RemoteDevices::disconnectFrom(const std::string& name) {
     if (const auto attempt = m_attempts.find(name); attempt != m_attempts.end())
         attempt->second.stop();
+    emit disconnecting(name);
     m_workers->disconnect(name);
     look();
 }

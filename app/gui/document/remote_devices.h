@@ -39,6 +39,8 @@ public:
 
 signals:
     void changed();
+    /// The user has hung up on it, so nothing should connect again.
+    void disconnecting(const std::string& name);
     /// A remote has left the settings, or was not there at the start.
     void chosenRemoved();
 

@@ -25,8 +25,11 @@ void Tuner::start(KernelDocument* document, const measure::Method& method,
     m_stop = {};
     connect(document, &QObject::destroyed, this, &Tuner::stop, Qt::UniqueConnection);
     SweepRequest request{document->request(), method};
-    for (const std::string& id : moreDevices)
+    m_remotes = {DeviceName(request.request.device).remote};
+    for (const std::string& id : moreDevices) {
         request.request.device += "," + id;
+        m_remotes.insert(DeviceName(id).remote);
+    }
     auto* job = new QFutureWatcher<std::shared_ptr<News>>(this);
     connect(job, &QFutureWatcherBase::finished, job, &QObject::deleteLater);
     connect(job, &QFutureWatcherBase::resultReadyAt, this, [this, job](int index) {
@@ -49,6 +52,11 @@ void Tuner::start(KernelDocument* document, const measure::Method& method,
         promise.addResult(std::make_shared<News>(std::move(last)));
     }));
     emit changed();
+}
+
+void Tuner::leave(const std::string& remote) {
+    if (!remote.empty() && m_remotes.contains(remote))
+        stop();
 }
 
 void Tuner::use(const SweepPoint& point) {

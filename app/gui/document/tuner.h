@@ -16,6 +16,8 @@ public:
     /// The points are spread over the chosen device and `moreDevices`.
     void start(KernelDocument* document, const measure::Method& method, const std::vector<std::string>& moreDevices);
     void stop() { m_stop.request_stop(); }
+    /// Stops a sweep that uses a device there.
+    void leave(const std::string& remote);
     bool isRunning() const { return m_isRunning; }
 
     const Sweep& sweep() const { return m_sweep; }
@@ -33,6 +35,7 @@ private:
     QString m_problem;
     bool m_isRunning = false;
     std::stop_source m_stop;
+    std::set<std::string> m_remotes;
 };
 
 } // namespace kpad::gui

@@ -118,6 +118,9 @@ void Tutor::startOver() {
         return;
     KernelDocument* kernel = m_workspace->kernel();
     m_workspace->setCurrent(kernel);
+    LessonProgress progress = current()->progress;
+    progress.hintsShown = 0;
+    record(progress);
     kernel->replaceText(isOnSolution() ? m_lesson->solution : m_lesson->starter);
     if (treeOf(kernel->setup()) != treeOf(m_lesson->setup))
         kernel->changeSetup("launch", [this](Setup& setup) { setup = m_lesson->setup; });

@@ -72,6 +72,7 @@ Workspace::Workspace() {
 }
 
 Workspace::~Workspace() {
+    m_workers->disconnect(m_preferences.device); // Or a dead link would hold up the exit until its time-out.
     for (TextDocument* document : std::exchange(m_documents, {}))
         delete document;
 }
@@ -223,7 +224,8 @@ KernelDocument* Workspace::createUntitled() {
     fs::path name;
     do
         name = fs::path(QDir::currentPath().toStdString()) / fmt::format("untitled-{}.cu", ++m_untitledCount);
-    while (find(name));
+    while (std::ranges::any_of(m_documents,
+                               [&](const TextDocument* each) { return each->path().filename() == name.filename(); }));
     return qobject_cast<KernelDocument*>(openWith([&] { return load({name, launchFileFor(name)}, false); }));
 }
 
@@ -250,6 +252,8 @@ void Workspace::close(TextDocument* document) {
         m_kernel = nullptr;
     if (document == m_current)
         setCurrent(m_documents.empty() ? nullptr : next == m_documents.end() ? m_documents.back() : *next);
+    if (m_documents.empty())
+        m_remotes.disconnectFrom(DeviceName(m_preferences.device).remote);
     emit documentClosing(document);
     emit kernelChanged();
     emit activityChanged();

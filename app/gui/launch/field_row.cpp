@@ -97,7 +97,10 @@ QWidget* FieldRow::makeEditor() {
 void FieldRow::setField(const FormField& field) {
     const bool choicesChanged = std::exchange(m_field, field).choices != field.choices;
     const QString text = qt(field.text);
-    const bool isTyping = (m_line && m_line->isModified()) || (m_slider && m_slider->isSliderDown());
+    if (m_textBeforeEdit != field.text || field.problem.empty())
+        m_textBeforeEdit.reset();
+    const bool isTyping =
+        (m_line && (m_line->isModified() || m_textBeforeEdit)) || (m_slider && m_slider->isSliderDown());
     m_label->setNote(m_check ? QString() : qt(field.label));
     m_label->setContentsMargins(10 * field.depth, 0, 0, 0);
     m_value->setNote(valueText(field), field.isGuess ? &Theme::warning : &Theme::faint);
@@ -139,8 +142,10 @@ void FieldRow::commitTyping() {
 void FieldRow::commit(const QString& text) {
     if (m_line)
         m_line->setModified(false);
-    if (text.toStdString() != m_field.text)
-        emit edited(FormField(m_field), text); // A copy, since the edit comes back as a new field.
+    if (text.toStdString() == m_field.text)
+        return;
+    m_textBeforeEdit = m_field.text;
+    emit edited(FormField(m_field), text); // A copy, since the edit comes back as a new field.
 }
 
 void FieldRow::changeEvent(QEvent* event) {

@@ -40,6 +40,7 @@ private:
     void fitColumns();
 
     FormField m_field;
+    std::optional<std::string> m_textBeforeEdit; ///< Set while an edit is refused, so that it stays to be mended.
     std::size_t m_longestLabel = 0;
     NoteLabel* m_label = new NoteLabel(&Theme::text);
     NoteLabel* m_value = new NoteLabel;

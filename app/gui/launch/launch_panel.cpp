@@ -61,8 +61,7 @@ SectionBox* LaunchPanel::takeBoxFor(const FormSection& section, std::vector<Sect
     // A box outlives its document by a moment, and may lose the focus in it.
     connect(box, &SectionBox::edited, m_kernel, &KernelDocument::editField);
     connect(box, &SectionBox::previewed, m_kernel, &KernelDocument::previewField);
-    connect(box, &SectionBox::removalRequested, m_kernel,
-            [kernel = m_kernel, key = section.key] { kernel->removeSection(key); });
+    connect(box, &SectionBox::removalRequested, m_kernel, [this, key = section.key] { confirmRemoval(key); });
     connect(box, &SectionBox::fileDropped, m_kernel, [kernel = m_kernel, key = section.key](const fs::path& file) {
         kernel->loadBuffer(pathOf(key).back(), file);
     });
@@ -98,6 +97,7 @@ void LaunchPanel::refresh() {
     std::vector<QWidget*> order;
     for (const SectionBox* box : m_sections)
         std::ranges::copy(box->focusOrder(), std::back_inserter(order));
+    std::ranges::copy(m_buttons->findChildren<QAbstractButton*>(), std::back_inserter(order));
     const bool isSameOrder = std::exchange(m_focusOrder, order) == order;
     for (std::size_t i = 1; !isSameOrder && i < order.size(); ++i)
         setTabOrder(order[i - 1], order[i]);
@@ -109,6 +109,20 @@ void LaunchPanel::chooseFile(FieldRow* row) {
     const fs::path file = askForArrayFile(this, folder);
     if (target && !file.empty())
         target->commit(qtPath(file.lexically_proximate(folder)));
+}
+
+void LaunchPanel::confirmRemoval(const std::string& key) {
+    const Form form = m_kernel->form();
+    const auto section = std::ranges::find(form, key, &FormSection::key);
+    if (section == form.end())
+        return;
+    const QPointer<KernelDocument> kernel(m_kernel);
+    QMessageBox question(QMessageBox::Question, tr("Remove"),
+                         tr("Remove %1 and its settings? That cannot be undone.").arg(qt(section->title)),
+                         QMessageBox::Yes | QMessageBox::No, this);
+    question.setTextFormat(Qt::PlainText);
+    if (question.exec() == QMessageBox::Yes && kernel)
+        kernel->removeSection(key);
 }
 
 void LaunchPanel::confirmGuessAgain() {

@@ -18,6 +18,7 @@ private:
     void refresh();
     SectionBox* takeBoxFor(const FormSection& section, std::vector<SectionBox*>& old);
     void chooseFile(FieldRow* row);
+    void confirmRemoval(const std::string& key);
     void confirmGuessAgain();
 
     Workspace* m_workspace;

@@ -3,6 +3,7 @@
 #include "app/gui/common/array_files.h"
 #include "app/gui/common/layouts.h"
 #include "app/gui/common/qt_text.h"
+#include "app/gui/palette/commands.h"
 
 #include <QDropEvent>
 
@@ -37,6 +38,7 @@ SectionBox::SectionBox(const FormSection& section, QWidget* parent)
     layout->addWidget(m_problem);
     layout->addWidget(m_body);
     m_body->setHidden(section.startsFolded);
+    m_body->setProperty(kUnfoldingButton, QVariant::fromValue<QObject*>(m_title));
 }
 
 std::vector<QWidget*> SectionBox::focusOrder() const {

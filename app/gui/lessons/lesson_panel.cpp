@@ -43,7 +43,7 @@ QString goalRow(const Goal& goal, const GoalResult* result, bool showsDetail) {
                                ? QString("<br><span style='color:%1'>%2</span>")
                                      .arg(theme().faint.name(), qt(result->detail).toHtmlEscaped())
                                : QString();
-    return QString("<tr><td style='color:%1'><b>%2</b>&nbsp;</td><td>%3%4</td></tr>")
+    return QString("<tr><td style='color:%1'><b>%2</b>&nbsp;</td><td width='100%'>%3%4</td></tr>")
         .arg(colour.name(),
              isMet    ? "✓"
              : result ? "✗"
@@ -134,7 +134,7 @@ void LessonPanel::showText() {
 void LessonPanel::showHints() {
     if (m_tutor->current() && m_tutor->current()->progress.hintsShown != m_hintsShown) {
         showText();
-        m_text->moveCursor(QTextCursor::End);
+        m_text->moveCursor(m_hintsShown == 0 ? QTextCursor::Start : QTextCursor::End);
     }
     showGoals();
 }

@@ -12,6 +12,7 @@
 #include <QToolBar>
 #include <QToolButton>
 
+#include <QCoreApplication>
 #include <algorithm>
 
 namespace kpad::gui {
@@ -49,7 +50,18 @@ QString titleOf(const QWidget* widget) {
     return takesInput ? widget->accessibleName() : QString();
 }
 
+/// Null unless the control is hidden by a fold, and by nothing inside that.
+QAbstractButton* unfolderOf(const QWidget* control) {
+    while (control && !control->isHidden())
+        control = control->parentWidget();
+    return control ? qobject_cast<QAbstractButton*>(control->property(kUnfoldingButton).value<QObject*>()) : nullptr;
+}
+
 void operate(QWidget* control, QWidget* panel) {
+    if (QAbstractButton* unfolder = unfolderOf(control)) {
+        unfolder->click();
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest); // Or it could not be scrolled to.
+    }
     panel->show();
     panel->raise();
     for (auto* scroll : panel->findChildren<QScrollArea*>())
@@ -65,7 +77,7 @@ void operate(QWidget* control, QWidget* panel) {
 void addControls(const QWidget* holder, QWidget* panel, std::vector<Command>& commands) {
     for (QWidget* control : holder->findChildren<QWidget*>()) {
         const QString title = titleOf(control);
-        if (title.isEmpty() || !control->isVisibleTo(holder))
+        if (title.isEmpty() || (!control->isVisibleTo(holder) && !unfolderOf(control)))
             continue;
         const auto* button = qobject_cast<const QAbstractButton*>(control);
         commands.push_back({title,

@@ -7,6 +7,9 @@
 
 namespace kpad::gui {
 
+/// A property of a widget that folds away: the button that shows it again, so that its controls can still be offered.
+constexpr const char* kUnfoldingButton = "unfoldingButton";
+
 struct Command {
     QString title;
     QString place; ///< "View › Go To", or a panel's title.

@@ -46,10 +46,10 @@ SweepPanel::SweepPanel(Workspace* workspace, std::function<measure::Method()> me
         field->setObjectName(name);
         field->setAccessibleName(title);
         field->setPlaceholderText(example);
-        connect(field, &QLineEdit::editingFinished, this, &SweepPanel::commitSettings);
+        connect(field, &QLineEdit::editingFinished, this, [this] { commitSettings(m_kernel); });
     }
     m_start = makeButton(tr("Start"), tr("A sweep that was stopped goes on where it was"), [this] {
-        commitSettings();
+        commitSettings(m_kernel);
         if (m_tuner.isRunning())
             m_tuner.stop();
         else if (m_workspace->kernel())
@@ -86,11 +86,22 @@ SweepPanel::SweepPanel(Workspace* workspace, std::function<measure::Method()> me
     });
     connect(workspace, &Workspace::kernelChanged, this, &SweepPanel::showSettings);
     connect(workspace, &Workspace::devicesChanged, this, &SweepPanel::showSettings);
+    connect(workspace, &Workspace::documentClosing, this, [this](const TextDocument* document) {
+        if (document == m_tuner.document())
+            m_useBest->setEnabled(false);
+    });
+    connect(workspace->remotes(), &RemoteDevices::disconnecting, &m_tuner, &Tuner::leave);
     connect(&m_tuner, &Tuner::changed, this, &SweepPanel::showSweep);
     showSweep();
 }
 
 void SweepPanel::showSettings() {
+    if (m_kernel != m_workspace->kernel()) {
+        const QPointer<KernelDocument> left = std::exchange(m_kernel, m_workspace->kernel());
+        commitSettings(left);
+        m_vars->setModified(false);
+        m_where->setModified(false);
+    }
     const KernelDocument* kernel = m_workspace->kernel();
     for (const auto& [field, text] :
          {std::pair(m_vars, kernel ? qt(sweepVarsText(kernel->setup())) : QString()),
@@ -108,8 +119,7 @@ std::vector<std::string> SweepPanel::likeDevices() const {
                                                          : std::vector<std::string>();
 }
 
-void SweepPanel::commitSettings() {
-    KernelDocument* kernel = m_workspace->kernel();
+void SweepPanel::commitSettings(KernelDocument* kernel) {
     if (!kernel || (!m_vars->isModified() && !m_where->isModified()))
         return;
     try {
@@ -131,7 +141,7 @@ void SweepPanel::showSweep() {
     m_start->setText(m_tuner.isRunning()                   ? tr("Stop")
                      : ranked.size() < sweep.points.size() ? tr("Resume")
                                                            : tr("Start"));
-    m_useBest->setEnabled(hasBest);
+    m_useBest->setEnabled(hasBest && m_tuner.document());
     m_save->setEnabled(!ranked.empty());
     m_progress->setVisible(m_tuner.isRunning() || ranked.size() < sweep.points.size());
     m_progress->setRange(0, static_cast<int>(sweep.points.size()));

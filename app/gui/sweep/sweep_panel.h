@@ -24,7 +24,7 @@ public:
 private:
     void showSettings();
     std::vector<std::string> likeDevices() const;
-    void commitSettings();
+    void commitSettings(KernelDocument* kernel);
     void showSweep();
     void showTable();
     void showPlot();
@@ -33,6 +33,7 @@ private:
     Workspace* m_workspace;
     std::function<measure::Method()> m_method;
     Tuner m_tuner;
+    QPointer<KernelDocument> m_kernel; ///< Whose settings the fields hold.
     QLineEdit* m_vars = new QLineEdit;
     QLineEdit* m_where = new QLineEdit;
     QCheckBox* m_spread = new QCheckBox(tr("On all like devices"));

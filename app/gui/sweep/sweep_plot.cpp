@@ -54,11 +54,12 @@ void SweepPlot::show(const Sweep& sweep, std::size_t across, std::size_t up) {
     }
     if (across == up) {
         addGraph()->setScatterStyle({QCPScatterStyle::ssDisc, 6});
+        const double scale = slowest < 1 ? 1e3 : 1;
         for (const auto& [place, time] : best)
-            graph()->addData(place.first, 1e3 * time);
+            graph()->addData(place.first, scale * time);
         yAxis->setTicker(QSharedPointer<QCPAxisTicker>::create());
-        yAxis->setLabel(tr("µs"));
-        yAxis->setRange(0, 1.1e3 * slowest);
+        yAxis->setLabel(slowest < 1 ? tr("µs") : tr("ms"));
+        yAxis->setRange(0, 1.1 * scale * slowest);
         best.clear();
     }
     for (const auto& [place, time] : best) {

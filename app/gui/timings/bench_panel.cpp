@@ -70,7 +70,10 @@ void BenchPanel::showResult() {
     const KernelDocument* kernel = m_workspace->kernel();
     const Result& result = kernel ? kernel->lastBenchmark() : nothing;
     const bool isStale = result.benchmark && result.benchmark != kernel->result().benchmark;
-    m_note->setNote(isStale ? tr("Stale: from an earlier run") : QString(), &Theme::warning);
+    if (kernel && kernel->activity() != KernelDocument::Activity::Idle)
+        m_note->setNote(tr("Running…"), &Theme::faint);
+    else
+        m_note->setNote(isStale ? tr("Stale: from an earlier run") : QString(), &Theme::warning);
     if (std::exchange(m_shown, result.benchmark) == result.benchmark)
         return;
     m_facts->clear();

@@ -63,6 +63,21 @@ void MainWindow::childEvent(QChildEvent* event) {
     }
 }
 
+/// A panel behind another's tab counts as visible, so Tab would stop where nothing can be seen.
+bool MainWindow::focusNextPrevChild(bool isForward) {
+    const auto hidesFocus = [](const QDockWidget* each) {
+        return each->isAncestorOf(QApplication::focusWidget()) && each->visibleRegion().isEmpty();
+    };
+    const auto docks = findChildren<QDockWidget*>();
+    QSet<QWidget*> passed;
+    do {
+        passed << QApplication::focusWidget();
+        if (!QMainWindow::focusNextPrevChild(isForward))
+            return false;
+    } while (std::ranges::any_of(docks, hidesFocus) && !passed.contains(QApplication::focusWidget()));
+    return true;
+}
+
 void MainWindow::goToEditor() {
     if (EditorPage* page = m_tabs->currentPage()) {
         activateWindow();

@@ -71,6 +71,10 @@ void MainWindow::addLessonPanels() {
 
     auto* welcome = new WelcomePage(m_tutor);
     addDock(Form, tr("Welcome"), "welcomeDock", welcome);
+    connect(m_workspace, &Workspace::documentOpened, this, [this] {
+        if (!dock("welcome")->visibleRegion().isEmpty())
+            dock("launch")->raise();
+    });
     const auto offer = [=, this](const QString& title, const QString& help, const QString& item) {
         welcome->offer(title, help, [this, item] { findChild<QAction*>(item)->trigger(); });
     };

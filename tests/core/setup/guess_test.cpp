@@ -108,6 +108,16 @@ TEST_CASE("a kernel of other dimensions gets a new launch, and a product's matri
     CHECK(findNamed(result.setup.buffers, "B")->shape == std::vector<std::string>{"K", "N"});
 }
 
+TEST_CASE("each axis of a guessed grid covers the size that guards it", "[guess]") {
+    const auto [first, second] = GENERATE(table<std::string, std::string>({{"M", "N"}, {"N", "M"}}));
+    Sandbox sandbox;
+    const Result result = sandbox.bind(
+        fmt::format("__global__ void k(int M, int N, float* C) {{ int x = blockIdx.x * blockDim.x + threadIdx.x, "
+                    "y = blockIdx.y * blockDim.y + threadIdx.y; if (x < {0} && y < {1}) C[x * {1} + y] = 1; }}",
+                    first, second));
+    CHECK(result.setup.launches.at(0).grid == std::vector{"cdiv(" + first + ", 16)", "cdiv(" + second + ", 16)"});
+}
+
 TEST_CASE("a misspelt argument is refused in the window too, and not replaced by a guess", "[guess]") {
     Sandbox sandbox;
     const Result result =

@@ -117,6 +117,16 @@ TEST_CASE("with nothing expected, a point is held against the first of its size"
     CHECK(std::ranges::count(sweep.points, Status::Failed, &SweepPoint::status) == 2);
 }
 
+TEST_CASE("the point that the user has been running is the one that the others are held against", "[sweep]") {
+    Sandbox sandbox;
+    const std::string launch = kTunableLaunch + std::string("sweep.vars = { mode = [4, 0] }");
+    const Sweep sweep =
+        runSweep(sandbox.workbench(), {sandbox.request("#define mode 0\n" + std::string(kTunable), launch)});
+    CHECK(sweep.points[0].status == Status::Failed);
+    CHECK(sweep.points[1].isGood());
+    CHECK_THAT(sweep.notes.at(0), says("The macro mode does not follow"));
+}
+
 TEST_CASE("a sweep goes on past each kind of failure, and resumes where it was stopped", "[sweep][device]") {
     Sandbox sandbox;
     Request request = sandbox.request(

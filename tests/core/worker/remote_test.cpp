@@ -3,8 +3,11 @@
 #include "core/data/array_file.h"
 #include "core/workbench/benchmark.h"
 #include "core/workbench/sweep.h"
+#include "core/worker/file_store.h"
 #include "core/worker/remote_settings.h"
+#include "tests/cli/shell.h"
 #include "tests/support/catch.h"
+#include "tests/support/processes.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/ssh_server.h"
 
@@ -107,6 +110,12 @@ TEST_CASE("a file is sent once, a fill never, and only what is looked at comes b
     CHECK(meanOf(loaded) == 8);
     CHECK(fs::file_size(sandbox.path("up")) / kBytes == 2);
     CHECK(fs::file_size(sandbox.path("down")) < kChatter);
+
+    writeInput(5);
+    sandbox.write("lab/kernelpad/inputs/" + worker::contentName(sandbox.path("v.npy")) + ".earlier.part",
+                  sandbox.read("v.npy").substr(0, kBytes));
+    CHECK(meanOf(loaded) == 10);
+    CHECK(fs::file_size(sandbox.path("up")) / kBytes == 2);
 }
 
 TEST_CASE("references, benchmarks and faults work on a remote", "[remote]") {
@@ -170,7 +179,8 @@ TEST_CASE("a sweep spreads over like devices, and outlasts the loss of one or al
             runSweep(sandbox.workbench(), {requestOn("a/cpu,a/cpu", sandbox, "vars.n = 1\nsweep.vars.n = [1]")}),
             says("twice"));
     } else if (lost.size() == 1) {
-        CHECK_THAT(sweep.notes.at(0), says("No worker started on b"));
+        for (const std::string& note : sweep.notes) // The other may have finished before b has given up.
+            CHECK_THAT(note, says("No worker started on b"));
     } else {
         CHECK(sweep.status() == Status::Unavailable);
         CHECK_THAT(sweep.problem, says("No worker started"));
@@ -184,6 +194,29 @@ TEST_CASE("a sweep spreads over like devices, and outlasts the loss of one or al
         verdicts.push_back(point.isGood() ? point.check : std::string(statusName(point.status)));
     CHECK(verdicts ==
           std::vector<std::string>{"none", "first point", "first point", "first point", "first point", "failed"});
+}
+
+TEST_CASE("a device that goes back into a queue does not keep its point", "[remote][sweep]") {
+    Sandbox sandbox;
+    const SavedRemote a(behindScript("a", sandbox));
+    const SavedRemote b(behindScript("b", sandbox, R"(mkdir "$0/started" || exec sleep 1000; exec "$@")"));
+    Workers& workers = sandbox.workbench().workers();
+    workers.connect("b", {});
+    const Request request = requestOn("a/cpu,b/cpu", sandbox, kScaleLaunch + std::string("[sweep]\nvars.n = ['1..6']"));
+    const Sweep sweep = runSweep(sandbox.workbench(), {request}, {}, [&](const Sweep& soFar) {
+        if (soFar.latest == 2 && workers.stateOf("b").isConnected)
+            workers.disconnect("b");
+    });
+    CHECK(sweep.doneCount() == 6);
+}
+
+TEST_CASE("a queued command ends when kpad is killed", "[remote]") {
+    const Sandbox sandbox;
+    const SavedRemote lab(behindScript("lab", sandbox, R"(echo $$ > "$0/j"; mv "$0/j" "$0/job"; exec sleep 1000)"));
+    sandbox.write("k.cu", kScaleKernel);
+    shell(sandbox,
+          "{ kpad run k.cu --device lab >/dev/null 2>&1 & until [ -f job ]; do sleep 0.1; done; kill -9 $!; }");
+    CHECK(soon([&] { return !fs::exists(fmt::format("/proc/{}/exe", std::stoi(sandbox.read("job")))); }));
 }
 
 } // namespace kpad::test
