@@ -50,15 +50,10 @@ void checkDirectives(std::string_view text, const JitOptions& options) {
 }
 
 void checkKernels(const Program& program) {
-    constexpr std::uint64_t kMaxStaticSharedBytes = 48 << 10;
     std::set<std::string> symbols;
-    for (const Kernel& kernel : program.kernels) {
+    for (const Kernel& kernel : program.kernels)
         if (!symbols.insert(kernel.symbol).second)
             throw badInput("The PTX defines {} twice.", kernel.name);
-        if (kernel.sharedBytes > kMaxStaticSharedBytes)
-            throw badInput("{} declares {} of shared memory, and more than {} must be dynamic.", kernel.name,
-                           formatBytes(kernel.sharedBytes), formatBytes(kMaxStaticSharedBytes));
-    }
 }
 
 std::vector<std::string> toolkitFoldersOf(const ptx::Module& module) {

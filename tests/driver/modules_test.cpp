@@ -32,7 +32,7 @@ TEST_CASE("what is not a module is refused, and the log says why") {
     CHECK_THAT(log.data(), says("ine 6"));
 }
 
-TEST_CASE("PTX that parses is still refused for its version, its names or its shared memory") {
+TEST_CASE("PTX that parses is still refused for its version or its names, but not for its shared memory") {
     const Session session;
     const auto load = [](const std::string& version, const std::string& body, const std::string& rest = {}) {
         const std::string ptx =
@@ -44,7 +44,7 @@ TEST_CASE("PTX that parses is still refused for its version, its names or its sh
     CHECK(load("7.0", "// .attribute(.managed)") == CUDA_SUCCESS);
     CHECK(load("99.0", "") == CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
     CHECK(load("7.0", "", ".entry k() { ret; }") == CUDA_ERROR_INVALID_PTX);
-    CHECK(load("7.0", ".shared .b32 s[25000];\nst.volatile.shared.b32 [s], r;") == CUDA_ERROR_INVALID_PTX);
+    CHECK(load("7.0", ".shared .b32 s[25000];\nst.volatile.shared.b32 [s], r;") == CUDA_SUCCESS);
 }
 
 TEST_CASE("a module's variables have their values, and can be written") {
