@@ -49,13 +49,6 @@ void checkDirectives(std::string_view text, const JitOptions& options) {
     }
 }
 
-void checkKernels(const Program& program) {
-    std::set<std::string> symbols;
-    for (const Kernel& kernel : program.kernels)
-        if (!symbols.insert(kernel.symbol).second)
-            throw badInput("The PTX defines {} twice.", kernel.name);
-}
-
 std::vector<std::string> toolkitFoldersOf(const ptx::Module& module) {
     std::vector<std::string> folders;
     for (const auto& [number, file] : module.files)
@@ -136,7 +129,7 @@ Image::Image(std::string text, const JitOptions& options) {
             throw badInput("The PTX is for {0}, and the device is sm_{1}. kpad exec --arch {0} simulates that one.",
                            module->target, settings().architecture);
         describeModule(*module, program);
-        checkKernels(program);
+
     } catch (const ptx::SyntaxError& error) {
         options.fail(CUDA_ERROR_INVALID_PTX, fmt::format("Line {} of the PTX: {}", error.line(), error.what()));
     } catch (const Error& error) {

@@ -160,6 +160,8 @@ private:
         const auto [entry, isNew] = m_functionIndex.try_emplace(function.name, m_module.functions.size());
         if (isNew)
             m_module.functions.push_back(std::move(function));
+        else if (function.isDefined && m_module.functions[entry->second].isDefined)
+            throw SyntaxError(m_tokens.peek().line, fmt::format("{} is defined twice.", function.name));
         else if (function.isDefined)
             m_module.functions[entry->second] = std::move(function);
     }

@@ -92,8 +92,8 @@ RemoteHost::Connection RemoteHost::liveConnection(const std::stop_token& stop) {
             connection.link->call(worker::Ping{}, lightly(stop));
             return connection;
         }
-    } catch (
-        const DeviceLost&) { // NOLINT(bugprone-empty-catch): it dropped while idle, so nothing of this run is lost.
+    } catch (const DeviceLost&) { // NOLINT(bugprone-empty-catch)
+                                  // It dropped while idle, so nothing of this run is lost.
     }
     connection.link = startedLink(stop);
     for (Announcement wait(*this); !connection.link->waitForStart(20ms);) {

@@ -126,7 +126,8 @@ private:
     bool isOneColumnWithCommas() const {
         const auto couldBeDecimal = [](const Row& row) {
             const std::string_view whole = row.cells[0];
-            const bool touches = row.cells.size() == 2 && whole.data() + whole.size() + 1 == row.cells[1].data();
+            const bool touches =
+                row.cells.size() == 2 && whole.data() && whole.data() + whole.size() + 1 == row.cells[1].data();
             return row.cells.size() == 1
                        ? !contains(whole, '.') && !contains(whole, ',')
                        : touches && parseCell(std::string(whole.data(), whole.size() + 1 + row.cells[1].size()), ',') &&
