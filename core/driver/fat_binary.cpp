@@ -3,6 +3,7 @@
 #include "core/support/basics.h"
 #include "core/support/error.h"
 #include "core/support/host.h"
+#include <bit>
 
 namespace kpad::driver {
 namespace {
@@ -59,8 +60,9 @@ std::string unpack(const Entry& entry, std::string_view payload) {
     } else {
         int (*decompress)(const char*, char*, int, int) = nullptr;
         SharedLibrary("liblz4.so.1").resolve(decompress, "LZ4_decompress_safe");
-        expect(decompress(payload.data(), text.data(), static_cast<int>(entry.packedBytes),
-                          static_cast<int>(text.size())) >= 0);
+        const auto packed = std::span(payload).first(entry.packedBytes);
+        expect(decompress(packed.data(), text.data(), static_cast<int>(packed.size()), static_cast<int>(text.size())) >=
+               0);
     }
     return text;
 }
@@ -74,7 +76,7 @@ bool isFatBinary(std::string_view bytes) {
 std::string_view fatBinaryAt(const void* image) {
     const auto* start = static_cast<const char*>(image);
     if (std::strncmp(start, kWrapperMagic, 4) == 0)
-        start = startOf<const char*>({start + 8, sizeof start});
+        start = std::bit_cast<const char*>(startOf<std::uintptr_t>({start + 8, sizeof start}));
     if (!start || std::strncmp(start, kMagic, 4) != 0)
         return {};
     const auto header = startOf<Header>({start, sizeof(Header)});

@@ -5,6 +5,7 @@
 #include "app/gui/document/debugger.h"
 
 #include <QComboBox>
+#include <QHBoxLayout>
 #include <QListWidget>
 #include <QTableView>
 

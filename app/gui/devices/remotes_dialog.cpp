@@ -139,8 +139,8 @@ private:
             m_note->setNote(m_remotes->problem(), &Theme::error);
         else if (!exists)
             m_note->setNote({});
-        else if (named->state.isConnected && named->state.devices)
-            m_note->setNote(named->stateText() + '\n' + qt(named->state.devices->whyNoGpu), &Theme::text);
+        else if (const auto& devices = named->state.devices; named->state.isConnected && devices)
+            m_note->setNote(named->stateText() + '\n' + qt(devices->whyNoGpu), &Theme::text);
         else
             m_note->setNote(named->stateText(), named->problem.isEmpty() ? &Theme::text : &Theme::error);
     }

@@ -46,7 +46,9 @@ CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
         require(context->retains != 0, CUDA_ERROR_INVALID_CONTEXT);
         if (context->retains == 1)
             driver.queue.takeTurn(); // Another thread may retain it meanwhile.
-        if (context->retains != 0 && --context->retains == 0)
+        if (context->retains == 0)
+            return;
+        if (--context->retains == 0)
             driver.clear(context);
     });
 }
