@@ -35,7 +35,7 @@ TEST_CASE("a remote device is added, listed, used by each command and removed", 
     CHECK(kpad("devices --offline")["remotes"][0]["command"] == "env 'JOB=my job' kpad worker");
     for (const std::string command : {"compile", "run --out results", "sweep --over n=3,4", "export -o exported"}) {
         const Json report = kpad(command + " scale.cu --device lab/cpu");
-        CHECK(report["message"] == "");
+        CHECK(report["status"] == "ok");
         CHECK(report["device"] == "lab/cpu");
     }
     CHECK(readArrayForm(DataFile(project.path("results/v.npy"))).text() == "f32[4]");
