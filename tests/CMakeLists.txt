@@ -22,7 +22,7 @@ endfunction()
 kernelpad_sources(core_tests core)
 kernelpad_sources(cli_tests cli)
 kernelpad_tests(core_tests main.cpp ${core_tests} ${cli_tests})
-target_link_libraries(core_tests PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(core_tests PRIVATE nlohmann_json::nlohmann_json cuda_headers)
 target_precompile_headers(core_tests PRIVATE ${KERNELPAD_COMMON_HEADERS} support/catch.h)
 
 add_subdirectory(driver)
