@@ -41,6 +41,9 @@ class ManualTest(unittest.TestCase):
     def shell(self, line: str) -> subprocess.CompletedProcess[str]:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
         environment |= {"HOME": str(self.home), "PATH": f"{self.home}/bin:{os.environ['PATH']}", "NVRTC": self.nvrtc}
+        environment["LD_LIBRARY_PATH"] = os.pathsep.join(  # NVRTC loads its built-in headers by name.
+            [str(Path(self.nvrtc).parent), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
+        )
         return subprocess.run(line, shell=True, cwd=self.home, env=environment, capture_output=True, text=True)
 
     def succeed(self, line: str) -> str:
