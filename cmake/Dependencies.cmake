@@ -5,7 +5,7 @@ find_package(tomlplusplus 3.3 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
-pkg_check_modules(file_formats REQUIRED IMPORTED_TARGET libzip stb)
+pkg_check_modules(file_formats REQUIRED IMPORTED_TARGET libzip stb libpng libexif)
 
 # Only declarations are taken from CUDA. Its libraries are loaded at run time.
 macro(kernelpad_find_cuda_headers)

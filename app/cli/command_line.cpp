@@ -75,7 +75,9 @@ CLI::App& CommandLine::addFileCommand(const char* name, const char* description,
     app.add_option("-I", m_arguments.includeFolders, "Look for headers here too")
         ->type_name("DIR")
         ->allow_extra_args(false);
-    app.add_option("-D", m_arguments.defines, "Define a macro")->type_name("NAME=VALUE")->allow_extra_args(false);
+    app.add_option("-D", m_arguments.defines, "Define a macro, as typed")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
     app.add_option("--options", m_arguments.options, "More options for NVRTC, between spaces")->type_name("OPTIONS");
     app.add_option("--kernel", m_arguments.kernel, "The kernel, or a template instance in full")->type_name("NAME");
     app.add_option("--set", m_arguments.overrides, "Give a var another value")
@@ -113,6 +115,7 @@ void CommandLine::addRunFlags(CLI::App& app) {
     app.add_option("--out", m_arguments.output, "Write each buffer to DIR/NAME.npy")->type_name("DIR");
     app.add_option("--format", m_arguments.format, "The format of those files")
         ->check(CLI::IsMember({"npy", "npz", "safetensors", "csv", "tsv", "png", "jpg", "bin"}));
+    app.add_flag("--stretch", m_arguments.stretches, "In a picture, make the least value black and the greatest white");
     app.add_flag("--params", m_arguments.showsParameters, "Show each launch's parameter bytes");
     app.add_flag("--unwritten", m_arguments.run.findsUnwritten, "Count the elements that were never written");
     addLaunchFlags(app);

@@ -13,16 +13,43 @@
 namespace kpad::cli {
 namespace {
 
-void saveBuffers(const Result& result, const Arguments& arguments) {
-    const std::string& folder = arguments.output;
-    if (folder.empty() || !result.outcome)
-        return;
-    createFolder(folder);
-    for (std::size_t i = 0; i < result.outcome->buffers().size(); ++i)
-        result.outcome->save(i, fs::path(folder) / (result.outcome->buffers()[i].name + "." + arguments.format));
+void noteClamping(Result& result, std::size_t index) {
+    constexpr double kHalfLevel = 0.5 / UINT8_MAX;
+    const PlannedBuffer& buffer = result.outcome->buffers()[index];
+    if (const Summary summary = result.outcome->summary(index);
+        isFloating(buffer.form.type) && (summary.min < -kHalfLevel || summary.max > 1 + kHalfLevel))
+        result.notes.push_back(fmt::format("{} runs from {:.3g} to {:.3g}, and a picture from 0 to 1, so it was "
+                                           "clamped. --stretch shows the whole range.",
+                                           buffer.name, summary.min, summary.max));
 }
 
-Status reportRun(const Result& result, const Arguments& arguments) {
+/// A buffer that cannot be saved fails the command, and the others are saved all the same.
+void saveBuffers(Result& result, const Arguments& arguments) {
+    const auto attempt = [&](const auto& work) {
+        try {
+            work();
+            return true;
+        } catch (const Error& error) {
+            result.status = error.status();
+            result.message += (result.message.empty() ? "" : "\n") + std::string(error.what());
+            return false;
+        }
+    };
+    const fs::path folder = arguments.output;
+    if (folder.empty() || !result.outcome || !attempt([&] { createFolder(folder); }))
+        return;
+    for (std::size_t i = 0; i < result.outcome->buffers().size(); ++i) {
+        attempt([&] {
+            const fs::path file = folder / (result.outcome->buffers()[i].name + "." + arguments.format);
+            requireSafeOutput(file, result.filesRead());
+            result.outcome->save(i, file, Outcome::kAfter, arguments.stretches);
+            if (arguments.savesPictures() && !arguments.stretches)
+                noteClamping(result, i);
+        });
+    }
+}
+
+Status reportRun(Result result, const Arguments& arguments) {
     saveBuffers(result, arguments);
     if (!arguments.showsParameters || !result.plan)
         return report(result, arguments);
@@ -36,8 +63,7 @@ Status reportRun(const Result& result, const Arguments& arguments) {
 
 Status run(const Arguments& arguments) {
     const Request request = requestFor(arguments, readProject(resolveProject(arguments.file)), Stage::Run);
-    const Result result = Workbench(makeWorkers()).process(request);
-    return reportRun(result, arguments);
+    return reportRun(Workbench(makeWorkers()).process(request), arguments);
 }
 
 Status init(const Arguments& arguments) {
@@ -95,17 +121,20 @@ Status watch(const Arguments& arguments) {
                 [&workbench, request](const std::stop_token& own) { workbench.compileAhead(*request, own); });
     };
     rewatch({});
-    for (;;) {
+    while (std::ferror(stdout) == 0) {
         const std::jthread job(once); // A save stops it, so a kernel that hangs does not hold up the fix.
-        for (bool changed = false; !changed;) {
+        for (bool changed = false; !changed && std::ferror(stdout) == 0;) {
             std::this_thread::sleep_for(std::chrono::milliseconds(50));
             const std::scoped_lock lock(changesMutex);
             changed = !changes.takeChanges().empty();
         }
     }
+    return Status::Unavailable;
 }
 
 Status fail(const std::exception& error, bool json) {
+    if (std::ferror(stdout) != 0) // There is nowhere to report it, and main says so.
+        return Status::Unavailable;
     return report({.status = statusOf(error), .message = error.what()}, {.json = json});
 }
 

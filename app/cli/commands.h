@@ -30,6 +30,7 @@ struct Arguments {
     Comparison comparison;
     std::string output;
     std::string format = "npy";
+    bool stretches = false;
     bool showsParameters = false;
     bool force = false;
     bool trustsPython = false;
@@ -39,6 +40,8 @@ struct Arguments {
     std::vector<std::string> sweepVars;
     std::vector<std::string> conditions;
     std::string exportForm = "cu";
+
+    bool savesPictures() const { return format == "png" || format == "jpg"; }
 };
 
 Status compile(const Arguments& arguments);

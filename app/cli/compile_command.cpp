@@ -32,6 +32,7 @@ std::shared_ptr<const Program> compileOther(const Arguments& arguments, const Re
         other = workbench.process(requestFor(arguments, readProject(resolveProject(wanted.file)), Stage::Compile));
     if (other.status != Status::Ok)
         throw Error(other.status, other.message);
+    requireSafeOutput(arguments.output, other.filesRead());
     return wanted.architecture.empty() && wanted.options.empty()
                ? other.program
                : workbench.compileVariant(*other.job, wanted.architecture, wanted.options);
@@ -40,7 +41,7 @@ std::shared_ptr<const Program> compileOther(const Arguments& arguments, const Re
 } // namespace
 
 Status compile(const Arguments& arguments) {
-    const std::string extension = fs::path(arguments.output).extension().string();
+    const std::string extension = endingOf(arguments.output);
     const bool isDiff = arguments.comparison.isWanted();
     const bool emits = !arguments.emit.empty() || (!arguments.output.empty() && arguments.listing.empty() && !isDiff);
     const std::string form = !arguments.emit.empty()                         ? arguments.emit
@@ -74,9 +75,7 @@ Status compile(const Arguments& arguments) {
             '\n';
     }
     if (!arguments.output.empty()) {
-        if (std::error_code absent; fs::equivalent(arguments.output, result.program->code.sourcePath, absent) ||
-                                    fs::equivalent(arguments.output, arguments.comparison.file, absent))
-            throw badInput("-o names the source itself.");
+        requireSafeOutput(arguments.output, result.filesRead());
         writeFileAtomically(arguments.output, std::exchange(texts, {}).begin()->second);
     }
 

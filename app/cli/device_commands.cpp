@@ -37,8 +37,13 @@ void addRemotes(DeviceSurvey& survey, const DeviceFlags& flags) try {
             survey.remotes.push_back({remote});
     }
     std::ranges::move(tryRemotes(tried), std::back_inserter(survey.remotes));
+    for (const RemoteStatus& each : survey.remotes)
+        if (!each.problem.empty())
+            throw unavailable("The remote {} {}cannot be used. {}", each.remote.name,
+                              flags.added ? "is saved, but " : "", each.problem);
 } catch (const Error& error) {
-    survey.notes.emplace_back(error.what());
+    survey.status = error.status();
+    survey.message = error.what();
 }
 
 Status devices(DeviceFlags flags, bool json) {
@@ -55,7 +60,7 @@ Status devices(DeviceFlags flags, bool json) {
     DeviceSurvey survey = surveyThisMachine();
     addRemotes(survey, flags);
     json ? fmt::print("{}\n", jsonReport(survey)) : printDevices(survey);
-    return Status::Ok;
+    return survey.status;
 }
 
 } // namespace

@@ -21,7 +21,7 @@ void printReport(const ExecResult& result, const ExecRequest& request) {
         fmt::print(stderr, "{}\n    In the kernel {}.\n", fmt::join(split(finding.labelledText(), '\n'), "\n    "),
                    kernel);
     const bool captures = !request.driver.captureFolder.empty();
-    if (!report.wasStarted && (request.driver.checks || captures)) {
+    if (result.wentUnseen) {
         say("The program never called cuInit in the stand-in driver, so no launch was seen.");
         return;
     }

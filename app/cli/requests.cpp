@@ -18,18 +18,24 @@ std::shared_ptr<Workers> makeWorkers() {
 Request requestFor(const Arguments& arguments, Project project, Stage goal) {
     if (std::isnan(arguments.run.timeoutSeconds))
         throw badInput("--timeout needs a number of seconds.");
+    if (arguments.stretches && !arguments.savesPictures())
+        throw badInput("--stretch is for pictures. Add --format png or --format jpg.");
     CompileSetup& settings = project.setup.compile;
     if (!arguments.architecture.empty())
         settings.arch = arguments.architecture;
     for (const std::string& folder : arguments.includeFolders)
         settings.include.push_back(
             fs::absolute(folder).lexically_proximate(project.paths.launchFile.parent_path()).string());
+    std::ranges::move(splitWords(arguments.options), std::back_inserter(settings.options));
+    // As options they reach the compiler as typed, where compile.defines would evaluate them.
+    std::map<std::string, std::string> defines;
     for (const std::string& text : arguments.defines) {
         const NamedText define = parseAssignment(text, "1");
         std::erase_if(settings.defines, [&](const NamedText& other) { return other.name == define.name; });
-        settings.defines.push_back(define);
+        defines[define.name] = define.text;
     }
-    std::ranges::move(splitWords(arguments.options), std::back_inserter(settings.options));
+    for (const auto& [name, text] : defines)
+        settings.options.push_back(fmt::format("-D{}={}", name, text));
     if (!arguments.kernel.empty()) {
         if (project.setup.launches.size() > 1)
             throw badInput("--kernel cannot say which of the launch file's {} launches it means.",

@@ -9,10 +9,7 @@ namespace {
 void printBuffer(const Outcome& outcome, std::size_t index) {
     const PlannedBuffer& buffer = outcome.buffers()[index];
     const Verdict* verdict = outcome.verdictOf(index);
-    fmt::print("\n{}  {}{}\n", buffer.name, buffer.text(),
-               !verdict           ? ""
-               : verdict->holds() ? "  ✓ matches"
-                                  : "  ✗ differs");
+    fmt::print("\n{}  {}{}\n", buffer.name, buffer.text(), verdict ? "  " + verdict->briefText() : "");
     const auto printValues = [&](const std::string& label, const ArrayForm& form, std::optional<std::size_t> field) {
         const BufferDigest digest = digestOf(outcome, index, field);
         fmt::print("  {}{}{}\n  {}{}\n", label, join(digest.firstValues, "  "),
@@ -132,9 +129,7 @@ void printBenchmark(const Result& result) {
                    formatDuration(benchmark.samples.launchMs[i]));
     fmt::print("on {}; upload {}, download {}{}\n\n", result.device.name, formatDuration(result.run.timings.uploadMs),
                formatDuration(result.run.timings.downloadMs),
-               result.run.verdicts.empty()   ? ""
-               : result.status == Status::Ok ? "; ✓ matches"
-                                             : "; ✗ differs");
+               result.run.verdicts.empty() ? "" : "; " + worstOf(result.run.verdicts).briefText());
     for (const auto& [title, text] : benchmark.facts())
         fmt::print("{:15}{}\n", title, text);
     const measure::Centre& time = benchmark.time;
@@ -164,7 +159,8 @@ void printSweep(const Sweep& sweep) {
     for (const std::string& note : sweep.notes)
         fmt::print(stderr, "note: {}\n", note);
     if (!sweep.problem.empty())
-        fmt::print(stderr, "kpad: {}\nThe same command goes on from there.\n", sweep.problem);
+        fmt::print(stderr, "kpad: {}\n{}", sweep.problem,
+                   sweep.doneCount() < sweep.points.size() ? "The same command goes on from there.\n" : "");
 }
 
 void printDevices(const DeviceSurvey& survey) {
@@ -185,6 +181,9 @@ void printDevices(const DeviceSurvey& survey) {
         fmt::print("\n{}\n", note);
     if (const auto& toolchain = survey.toolchain)
         fmt::print("\n{} ({})\n  {}\n", toolchain->compiler, toolchain->library, join(toolchain->architectures, " "));
+    std::fflush(stdout);
+    if (survey.status != Status::Ok)
+        fmt::print(stderr, "kpad: {}\n", survey.message);
 }
 
 } // namespace kpad::cli

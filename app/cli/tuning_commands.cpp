@@ -2,6 +2,7 @@
 #include "app/cli/requests.h"
 #include "app/cli/text_report.h"
 #include "core/export/export.h"
+#include "core/support/host.h"
 #include "core/support/text.h"
 #include "core/workbench/benchmark.h"
 #include "core/workbench/sweep.h"
@@ -17,7 +18,7 @@ Baseline baselineOf(const Arguments& arguments) {
     const std::string& name = arguments.baseline;
     if (name.empty() || lowerCase(name) == "cublas")
         return {name.empty() ? Baseline::Kind::None : Baseline::Kind::Cublas, "cuBLAS"};
-    if (!name.ends_with(".cu") && !name.ends_with(".ptx") && !name.ends_with(".toml"))
+    if (!contains(std::array{".cu", ".ptx", ".toml"}, endingOf(name)))
         return {Baseline::Kind::Kernel, name};
     Arguments others = arguments;
     others.kernel.clear();
@@ -40,14 +41,15 @@ Status bench(const Arguments& arguments) {
 
 Status sweep(const Arguments& arguments) {
     Request request = requestFrom(arguments, arguments.file);
-    if (const fs::path folder = fs::path(arguments.output).parent_path(); !folder.empty() && !fs::is_directory(folder))
+    if (const fs::path folder = fs::path(arguments.output).parent_path(); !folder.empty() && !isFolder(folder))
         throw badInput("There is no folder {}.", folder.string());
     if (!arguments.sweepVars.empty())
         setSweepVars(request.project.setup, arguments.sweepVars);
     std::ranges::copy(arguments.conditions, std::back_inserter(request.project.setup.sweep.where));
     Workbench workbench(makeWorkers());
     std::set<std::size_t> begun;
-    const Sweep done = runSweep(workbench, {request, arguments.method, !arguments.force}, {}, [&](const Sweep& soFar) {
+    const SweepRequest wanted{request, arguments.method, !arguments.force, arguments.output};
+    Sweep done = runSweep(workbench, wanted, {}, [&](const Sweep& soFar) {
         if (!arguments.json && begun.empty())
             fmt::print(stderr, "After Ctrl+C, the same command goes on from there.\n");
         begun.insert(soFar.latest);
@@ -55,9 +57,13 @@ Status sweep(const Arguments& arguments) {
             fmt::print(stderr, "[{}/{}] {}\n", soFar.resumed + begun.size(), soFar.points.size(),
                        soFar.describe(soFar.points[soFar.latest]));
     });
+    try {
+        if (!arguments.output.empty() && done.doneCount() != 0)
+            done.save(arguments.output);
+    } catch (const Error& error) { // The points are still worth printing.
+        done.problem = error.what();
+    }
     arguments.json ? fmt::print("{}\n", done.json()) : printSweep(done);
-    if (!arguments.output.empty() && done.doneCount() != 0)
-        writeFileAtomically(arguments.output, arguments.output.ends_with(".json") ? done.json() + '\n' : done.csv());
     return done.status();
 }
 

@@ -49,6 +49,18 @@ std::string formatShape(const Shape& shape) {
     return fmt::format("[{}]", fmt::join(shape, ", "));
 }
 
+bool isFlat(const Shape& shape) {
+    return std::ranges::count_if(shape, [](std::uint64_t extent) { return extent != 1; }) <= 1;
+}
+
+bool shapesAgree(Shape a, Shape b) {
+    if (isFlat(a) || isFlat(b))
+        return ArrayForm{.shape = a}.count() == ArrayForm{.shape = b}.count();
+    std::erase(a, 1U);
+    std::erase(b, 1U);
+    return a == b;
+}
+
 void ArrayView::checkContains(const Slice& slice) const {
     if (contains(slice.counts, 0U))
         return;
@@ -76,8 +88,8 @@ Bytes ArrayView::copy(const Slice& slice) const {
 }
 
 void convertArray(const ArrayForm& fromForm, const std::byte* from, const ArrayForm& toForm, std::byte* to) {
-    const bool reorder = fromForm.shape.size() > 1 && fromForm.columnMajor != toForm.columnMajor;
-    const ArrayForm target{toForm.type, toForm.shape.size() > 1 ? toForm.shape : fromForm.shape, toForm.columnMajor};
+    const bool reorder = !isFlat(fromForm.shape) && fromForm.columnMajor != toForm.columnMajor;
+    const ArrayForm target{toForm.type, isFlat(toForm.shape) ? fromForm.shape : toForm.shape, toForm.columnMajor};
     const Shape fromStrides = fromForm.strides();
     const Shape toStrides = target.strides();
     const auto sourceOf = [&](std::uint64_t index) {
@@ -93,10 +105,12 @@ void convertArray(const ArrayForm& fromForm, const std::byte* from, const ArrayF
     const std::size_t toSize = sizeOf(toForm.type);
     for (std::uint64_t index = 0, count = toForm.count(); index < count; ++index) {
         const std::uint64_t source = reorder ? sourceOf(index) : index;
+        const std::byte* element = from + source * fromSize;
         if (fromForm.type == toForm.type)
-            std::memcpy(to + index * toSize, from + source * fromSize, toSize);
-        else
-            storeElement(toForm.type, to + index * toSize, loadElement(fromForm.type, from + source * fromSize));
+            std::memcpy(to + index * toSize, element, toSize);
+        else if (!storeIfFits(toForm.type, to + index * toSize, loadElement(fromForm.type, element)))
+            throw badInput("its element {} is {}, which does not fit in {}.", formatShape(fromForm.coordinates(source)),
+                           formatElement(fromForm.type, element), traitsOf(toForm.type).name);
     }
 }
 

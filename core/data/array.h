@@ -36,6 +36,10 @@ struct ArrayForm {
 
 /// "[480, 640]"
 std::string formatShape(const Shape& shape);
+/// Whether at most one of its extents is other than 1.
+bool isFlat(const Shape& shape);
+/// Whether they are the same but for extents of 1, or one is flat and has as many elements as the other.
+bool shapesAgree(Shape a, Shape b);
 
 /// A strided box of elements, slowest dimension first.
 struct Slice {
@@ -63,8 +67,9 @@ struct ArrayView {
     Bytes copy(const Slice& slice) const;
 };
 
-/// Copies between forms with the same number of elements, converting as a C cast does. From one dimension, or to the
-/// same order, an element keeps its flat index. Otherwise the array is reshaped by rows, and laid out in the new order.
+/// Copies between forms with the same number of elements, converting by value. Throws for the first element that the
+/// new type cannot hold. From a flat form, or to the same order, an element keeps its flat index. Otherwise the array
+/// is reshaped by rows, and laid out in the new order.
 void convertArray(const ArrayForm& fromForm, const std::byte* from, const ArrayForm& toForm, std::byte* to);
 
 } // namespace kpad

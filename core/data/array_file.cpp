@@ -28,7 +28,7 @@ constexpr Format kFormats[] = {{".npy", openNpy, writeNpy},
                                {".raw", openRaw, writeRaw}};
 
 const Format* formatOf(const fs::path& path) {
-    return findNamed(kFormats, lowerCase(path.extension().string()));
+    return findNamed(kFormats, endingOf(path));
 }
 
 /// What a file says of itself counts for more than its name. Raw bytes say nothing, whatever they start with.
@@ -57,15 +57,28 @@ auto namingFile(const DataFile& file, const Work& work) try {
     throw badInput("Could not read {}: {}", file.path.string(), error.what());
 }
 
+/// As NumPy's view: where the sizes differ, the fastest dimension grows or shrinks.
+void reinterpret(ArrayForm& form, ElementType type) {
+    if (form.shape.empty())
+        form.shape = {1};
+    std::uint64_t& fastest = form.columnMajor ? form.shape.front() : form.shape.back();
+    const std::uint64_t bytes = fastest * sizeOf(form.type);
+    if (bytes % sizeOf(type) != 0)
+        throw badInput("the bits of {} make no whole number of {}.", form.text(), traitsOf(type).name);
+    fastest = bytes / sizeOf(type);
+    form.type = type;
+}
+
 StoredArray open(const DataFile& file, const ArrayWish& wish) {
     const Format& format = identify(file.path);
     if (!file.entry.empty() && format.open != openNpz && format.open != openSafetensors && format.open != openTable)
         throw badInput("it holds one array, so nothing may follow its name.");
     StoredArray stored = format.open(file, wish);
     // NumPy has no bf16 or fp8, so unsigned integers hold their bits.
-    if (wish.type && isFloating(*wish.type) && traitsOf(*wish.type).npyCode == traitsOf(stored.form.type).npyCode &&
-        !isFloating(stored.form.type))
-        stored.form.type = *wish.type;
+    const bool holdsBits = wish.type && !isFloating(stored.form.type) &&
+                           traitsOf(*wish.type).npyCode == traitsOf(stored.form.type).npyCode;
+    if (wish.type && wish.type != stored.form.type && (wish.takesBits || holdsBits))
+        reinterpret(stored.form, *wish.type);
     return stored;
 }
 
@@ -94,15 +107,16 @@ void readArray(const DataFile& file, const ArrayWish& wish, const ArrayForm& for
         const auto [stored, read] = open(file, wish);
         if (stored.count() != form.count())
             throw badInput("it holds {}, which does not fill {}.", stored.text(), form.text());
-        Bytes unconverted(stored == form ? 0 : stored.bytes());
-        read(stored == form ? into : std::span(unconverted));
-        if (stored != form)
+        const bool isReady = stored.type == form.type && stored.columnMajor == form.columnMajor;
+        Bytes unconverted(isReady ? 0 : stored.bytes());
+        read(isReady ? into : std::span(unconverted));
+        if (!isReady)
             convertArray(stored, unconverted.data(), form, into.data());
     });
 }
 
 void writeArray(const fs::path& path, const std::string& name, const ArrayForm& form,
-                std::span<const std::byte> elements, const Records& records) {
+                std::span<const std::byte> elements, const Records& records, bool stretches) {
     const Format* format = formatOf(path);
     if (!format)
         throw badInput("Could not write {}: its name must end in one of {}.", path.string(),
@@ -113,13 +127,13 @@ void writeArray(const fs::path& path, const std::string& name, const ArrayForm& 
     }
     const bool keepsOrder = format->write == writeNpy || format->write == writeNpz || format->write == writeRaw;
     if (keepsOrder || !form.columnMajor) {
-        format->write(path, {name, form, elements});
+        format->write(path, {name, form, elements, stretches});
         return;
     }
     const ArrayForm byRows{form.type, form.shape};
     Bytes reordered(elements.size());
     convertArray(form, elements.data(), byRows, reordered.data());
-    format->write(path, {name, byRows, reordered});
+    format->write(path, {name, byRows, reordered, stretches});
 }
 
 std::string files::chooseEntry(const std::vector<std::string>& names, const DataFile& file, const ArrayWish& wish) {

@@ -22,6 +22,7 @@ struct ArrayWish {
     Shape shape;
     std::uint64_t scalarsPerElement = 1; ///< 4 for a float4.
     Records records{};                   ///< For a buffer of mixed structs, whose fields are a table's columns.
+    bool takesBits = false;              ///< The file's bytes are elements of `type`, whatever it says of them.
 
     bool operator==(const ArrayWish&) const = default;
 };
@@ -36,7 +37,8 @@ ArrayForm readArrayForm(const DataFile& file, const ArrayWish& wish = {});
 void readArray(const DataFile& file, const ArrayWish& wish, const ArrayForm& form, std::span<std::byte> into);
 
 /// The path's ending chooses the format. `name` is the array's in an archive. A table shows mixed structs by field.
+/// With `stretches`, a picture runs from the least value, as black, to the greatest.
 void writeArray(const fs::path& path, const std::string& name, const ArrayForm& form,
-                std::span<const std::byte> elements, const Records& records = {});
+                std::span<const std::byte> elements, const Records& records = {}, bool stretches = false);
 
 } // namespace kpad

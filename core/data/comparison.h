@@ -2,11 +2,17 @@
 
 #include "core/data/array.h"
 
+#include <functional>
+
 namespace kpad {
 
+/// A floating element passes if |got - want| <= absolute + relative * |want|. Integers must be equal.
 struct Tolerance {
     double relative = 0;
     double absolute = 0;
+    bool followsValues = false; ///< Then `absolute` is found for each element, from the size of the wanted values.
+
+    static Tolerance defaultFor(ElementType type) { return {traitsOf(type).tolerance, 0, true}; }
 };
 
 /// The bits of a byte that goes with each element of a buffer.
@@ -26,29 +32,27 @@ struct Verdict {
 
     std::uint64_t mismatches = 0;
     std::vector<Mismatch> worst; ///< The worst first.
+    double largestError = 0;
+    Tolerance tolerance; ///< As it stood at the worst mismatch, or else at the largest error.
 
     bool holds() const { return mismatches == 0; }
+    /// "largest error 2.4e-07, tolerance rtol 1e-05 and atol 6.7e-06"
+    std::string errorText() const;
+    /// That, after "✓ matches" or "✗ differs".
+    std::string briefText() const { return (holds() ? "✓ matches: " : "✗ differs: ") + errorText(); }
     std::string text(const std::string& name, const ArrayForm& form) const;
 };
 
-/// Compares an array with the wanted values, which may arrive in pieces and in another type.
-class Comparison {
-public:
-    /// Unless `marks` is empty, it gets kMismatch for each element that fails.
-    Comparison(const ArrayView& got, Tolerance tolerance, std::span<std::byte> marks = {})
-        : m_got(got), m_tolerance(tolerance), m_marks(marks) {}
+/// One that fails, or else the one with the largest error. There must be one.
+const Verdict& worstOf(const std::vector<Verdict>& verdicts);
 
-    /// `want` holds the wanted values from flat index `start` on.
-    void add(std::uint64_t start, const ArrayView& want);
-    const Verdict& verdict() const { return m_verdict; }
+/// Hands over all the wanted values, in pieces that each begin at a flat index. It may be called twice.
+using WantedValues = std::function<void(const std::function<void(std::uint64_t start, const ArrayView& piece)>&)>;
 
-private:
-    double excess(Number got, Number want) const;
-
-    ArrayView m_got;
-    Tolerance m_tolerance;
-    std::span<std::byte> m_marks;
-    Verdict m_verdict;
-};
+/// The wanted values may have another type. Unless `marks` is empty, it gets kMismatch for each element that fails.
+Verdict compareArrays(const ArrayView& got, const WantedValues& want, Tolerance tolerance,
+                      std::span<std::byte> marks = {});
+Verdict compareArrays(const ArrayView& got, const ArrayView& want, Tolerance tolerance,
+                      std::span<std::byte> marks = {});
 
 } // namespace kpad

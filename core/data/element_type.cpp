@@ -22,7 +22,7 @@ constexpr ElementTraits kTraits[] = {
     {F16, "f16", 2, Kind::Real, "f2", 1e-3},    {BF16, "bf16", 2, Kind::Real, "u2", 1e-2},
     {F32, "f32", 4, Kind::Real, "f4", 1e-5},    {F64, "f64", 8, Kind::Real, "f8", 1e-12},
     {Bool, "bool", 1, Kind::Unsigned, "b1", 0}, {E4M3, "e4m3", 1, Kind::Real, "u1", 0.125},
-    {E5M2, "e5m2", 1, Kind::Real, "u1", 0.25}};
+    {E5M2, "e5m2", 1, Kind::Real, "u1", 0.125}};
 
 template <class T>
 struct Native {
@@ -43,6 +43,13 @@ struct Native {
         else
             storeAs(to, static_cast<T>(value.truncated()));
     }
+    static bool holds(Number value, Number stored) {
+        if constexpr (std::is_floating_point_v<T>)
+            return std::isfinite(stored.real()) || !std::isfinite(value.real());
+        else
+            return stored.bits == value.truncated() && stored.real() == value.real() &&
+                   (value.kind != Kind::Real || value.real() < (std::is_signed_v<T> ? 0x1p63 : 0x1p64));
+    }
 };
 
 /// The 8-bit types saturate, as their C++ conversions do.
@@ -51,7 +58,12 @@ struct ShortFloat {
     static constexpr std::size_t kSize = sizeof(Bits);
     static Number load(const std::byte* from) { return Number::ofReal(format.decode(loadAs<Bits>(from))); }
     static void store(std::byte* to, Number value) {
-        storeAs(to, static_cast<Bits>(format.encode(value.real(), Rounding::Nearest, kSize == 1)));
+        const bool saturates = kSize == 1 && !(format.hasInfinity && std::isinf(value.real()));
+        storeAs(to, static_cast<Bits>(format.encode(value.real(), Rounding::Nearest, saturates)));
+    }
+    static bool holds(Number value, Number /*stored*/) {
+        const double rounded = format.decode(format.encode(value.real()));
+        return std::isfinite(rounded) || rounded == value.real() || std::isnan(value.real());
     }
 };
 
@@ -136,12 +148,14 @@ void loadReals(ElementType type, const std::byte* from, std::size_t stride, std:
 
 bool fits(ElementType type, Number value) {
     std::array<std::byte, 8> stored{};
-    storeElement(type, stored.data(), value);
-    const Number back = loadElement(type, stored.data());
-    if (isFloating(type))
-        return std::isfinite(back.real()) || !std::isfinite(value.real());
-    return back.bits == value.truncated() && back.real() == value.real() && value.isWhole() &&
-           (value.kind != Kind::Real || value.real() < 0x1p64);
+    return storeIfFits(type, stored.data(), value);
+}
+
+bool storeIfFits(ElementType type, std::byte* to, Number value) {
+    return withCodec(type, [=]<class Codec>(Codec) {
+        Codec::store(to, value);
+        return Codec::holds(value, Codec::load(to));
+    });
 }
 
 std::string formatElement(ElementType type, const std::byte* from) {

@@ -19,7 +19,7 @@ struct ElementTraits {
     std::size_t size;
     Number::Kind kind;
     std::string_view npyCode;
-    double tolerance; ///< The default rtol and atol of an expectation.
+    double tolerance; ///< The default rtol of an expectation.
 };
 
 std::span<const ElementTraits> elementTypes();
@@ -46,6 +46,8 @@ void loadReals(ElementType type, const std::byte* from, std::size_t stride, std:
 
 /// Whether an integer type holds the whole value, or a floating type holds it without overflow.
 bool fits(ElementType type, Number value);
+/// Stores the value, and returns whether it fits.
+bool storeIfFits(ElementType type, std::byte* to, Number value);
 
 /// The shortest text that tells the element from its neighbours in the type.
 std::string formatElement(ElementType type, const std::byte* from);

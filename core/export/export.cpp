@@ -14,12 +14,6 @@ bool Job::hasInputFile(std::size_t buffer) const {
     return isUsers(buffer) && (planned.source.expression != "0" || !planned.fieldSources.empty());
 }
 
-Tolerance Job::toleranceOf(std::size_t buffer) const {
-    const auto expectation = std::ranges::find(plan().expectations, buffer, &PlannedExpectation::buffer);
-    const double usual = traitsOf(plan().buffers[buffer].form.type).tolerance;
-    return expectation != plan().expectations.end() ? expectation->tolerance : Tolerance{usual, usual};
-}
-
 std::string Job::fileOf(std::size_t buffer, std::string_view role) const {
     return fmt::format("{}.{}.{}.bin", stem, plan().buffers[buffer].name, role);
 }
@@ -93,11 +87,8 @@ std::vector<fs::path> exportRun(const Result& run, ExportForm form, const fs::pa
 
     std::vector<fs::path> paths;
     for (const auto& [path, write] : files) {
-        std::error_code absent;
-        const fs::file_status status = fs::symlink_status(path, absent);
-        if (fs::exists(status) && !fs::is_regular_file(status))
-            throw badInput("{} is a link, or no ordinary file, so nothing is written.", path.string());
-        if (fs::exists(status) && !replaces)
+        requireSafeOutput(path, run.filesRead());
+        if (std::error_code absent; fs::exists(path, absent) && !replaces)
             throw badInput("{} exists already. Add --force to replace it.", path.string());
         paths.push_back(path);
     }

@@ -15,7 +15,7 @@ struct Job {
     bool isUsers(std::size_t buffer) const { return plan().buffers[buffer].symbol.empty(); }
     bool hasInputFile(std::size_t buffer) const;
     bool isChecked(std::size_t buffer) const { return isUsers(buffer) && isAnimated(plan(), buffer); }
-    Tolerance toleranceOf(std::size_t buffer) const;
+    Tolerance toleranceOf(std::size_t buffer) const { return run.outcome->toleranceOf(buffer); }
     /// "k.x.input.bin"
     std::string fileOf(std::size_t buffer, std::string_view role) const;
 };

@@ -5,7 +5,6 @@
 #include "core/support/error.h"
 #include "core/support/text.h"
 #include "core/support/text_file.h"
-#include "core/workbench/references.h"
 
 #include <algorithm>
 
@@ -26,15 +25,6 @@ void Desk::layOut(bool withSolution) const {
         files[launchFileFor(solutionFile()).filename()] = files.at(launchFileFor(workFile()).filename());
     }
     writeMissingFiles(files, m_folder);
-}
-
-bool Desk::trustsPython(const std::vector<fs::path>& trustedFiles) const {
-    return std::ranges::all_of(m_lesson->setup.expectations, [&](const ExpectSetup& expectation) {
-        const fs::path copy = pythonFileOf(expectation.python, m_folder);
-        return expectation.python.empty() ||
-               (contains(trustedFiles, copy) && isFile(copy) &&
-                readFile(copy, kMaxTextFileBytes) == m_lesson->files.at(pythonFileOf(expectation.python, {})));
-    });
 }
 
 LessonProgress Desk::readProgress() const {

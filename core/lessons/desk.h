@@ -26,8 +26,6 @@ public:
     fs::path solutionFile() const { return m_folder / (m_lesson->name + "-solution.cu"); }
 
     void layOut(bool withSolution) const;
-    /// Whether the student has trusted their copy of each of the lesson's Python references, and it is a true copy.
-    bool trustsPython(const std::vector<fs::path>& trustedFiles) const;
 
     /// Throws if the record is of a newer format. A damaged one counts as none, since grading makes it again.
     LessonProgress readProgress() const;

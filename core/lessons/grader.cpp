@@ -183,7 +183,8 @@ Request Grader::requestFor(const std::string& source, const GradingOptions& opti
     return {.project = {{file, launchFileFor(file)}, source, m_lesson->setup, true},
             .device = std::string(kCpuDeviceId),
             .options = {.timeoutSeconds = options.timeoutSeconds, .hostThreads = 1},
-            .trustsPython = options.trustsPython};
+            .trustsPython = options.trustsPython,
+            .isTrusted = options.isTrusted};
 }
 
 void Grader::requireReady(const GradingOptions& options) {

@@ -26,6 +26,7 @@ struct GradingOptions {
     double timeoutSeconds = 10; ///< For each run.
     double compileSeconds = 60;
     bool trustsPython = false;
+    TrustTest isTrusted; ///< Without that, which Python may be run.
 };
 
 /// Where a student's own headers may be.

@@ -150,10 +150,10 @@ void readManifest(const Value& root, Lesson& lesson) {
 }
 
 Setup readSetup(const std::string& text) {
-    std::vector<std::string> warnings;
-    Setup setup = parseLaunchText(text, &warnings);
-    if (!warnings.empty())
-        throw badInput("{}", warnings.front());
+    std::vector<Problem> unknownKeys;
+    Setup setup = parseLaunchText(text, &unknownKeys);
+    if (!unknownKeys.empty())
+        throw badInput("{}", unknownKeys.front().text());
     if (!setup.source.empty())
         throw badInput("Leave out source: it is always the student's file.");
     if (setup.expectations.empty())

@@ -9,10 +9,6 @@
 namespace kpad {
 namespace {
 
-std::string endingOf(const fs::path& file) {
-    return lowerCase(file.extension().string());
-}
-
 bool isZip(const fs::path& file) {
     return endingOf(file) == ".zip";
 }

@@ -16,7 +16,7 @@ ArrayWish wishFor(const Setup& setup, const Program& program, const BufferSetup&
         for (const Kernel* kernel : kernelsCalled(program, launch.kernel)) {
             forEachPointer(kernel->parameters, launch.args,
                            [&](const Field& pointer, std::uint64_t, const std::string& name) {
-                               if (name == buffer.name && (pointer.target().uniformScalar() || buffer.type.empty()))
+                               if (name == buffer.name && buffer.type.empty())
                                    wish = wishForElement(name, pointer.target());
                            });
         }
@@ -46,16 +46,8 @@ void adopt(Setup& setup, BufferSetup& buffer, ArrayWish wish, const fs::path& fo
         report.attempt("", [&] { wish.shape.push_back(evaluateCount(extent, variables, 0, kMaxArrayBytes)); });
     // A picture can give as many channels as the shape asks for.
     const ArrayForm shaped = readArrayForm(file, wish);
-    const std::uint64_t count = ArrayForm{.shape = wish.shape}.count();
-    if (shaped.count() != count && shaped.count() != count * wish.scalarsPerElement)
+    if (!report.attempt("", [&] { formWithFile({shaped.type, wish.shape}, shaped, wish.scalarsPerElement); }))
         buffer.shape.clear();
-    if (wish.type && wish.type != stored.type && buffer.type.empty() && wish.records.fields.empty()) {
-        buffer.type = traitsOf(*wish.type).name;
-        notes.push_back(fmt::format("{} holds {}, which is converted to {}.", file.path.filename().string(),
-                                    traitsOf(stored.type).name, buffer.type));
-        if (wish.scalarsPerElement > 1)
-            buffer.shape.clear();
-    }
 }
 
 } // namespace

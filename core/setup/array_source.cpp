@@ -48,14 +48,12 @@ void addArrays(Arrays& arrays, const PlannedBuffer& buffer, std::span<const std:
 Verdict checkExpectation(const PlannedExpectation& expectation, const ArrayForm& form, std::span<const std::byte> got,
                          const Arrays& arrays, std::span<std::byte> marks) {
     const ArraySource& source = expectation.source;
-    Comparison comparison({form.type, got}, expectation.tolerance, marks);
     if (!source.file.empty()) {
         ArrayForm wanted = form;
         wanted.type = readArrayForm(DataFile(source.file), source.wish).type;
         Bytes want(wanted.bytes());
         readArray(DataFile(source.file), source.wish, wanted, want);
-        comparison.add(0, {wanted.type, want});
-        return comparison.verdict();
+        return compareArrays({form.type, got}, ArrayView{wanted.type, want}, expectation.tolerance, marks);
     }
 
     const Expression expression(source.expression, source.variables, Expression::Scope::PerElement, arrays);
@@ -63,10 +61,12 @@ Verdict checkExpectation(const PlannedExpectation& expectation, const ArrayForm&
     // 64-bit arithmetic wraps, so a hash with its top bit set is negative only in name.
     const bool isHash = form.type == ElementType::U64 && expression.kind() != Number::Kind::Real;
     const ElementType type = isHash ? form.type : kWidestOfKind.at(static_cast<std::size_t>(expression.kind()));
-    expression.evaluate(form.count(), source.seed, [&](std::uint64_t start, std::span<const std::uint64_t> values) {
-        comparison.add(start, {type, std::as_bytes(values)});
-    });
-    return comparison.verdict();
+    const WantedValues want = [&](const auto& take) {
+        expression.evaluate(form.count(), source.seed, [&](std::uint64_t start, std::span<const std::uint64_t> values) {
+            take(start, {type, std::as_bytes(values)});
+        });
+    };
+    return compareArrays({form.type, got}, want, expectation.tolerance, marks);
 }
 
 } // namespace kpad

@@ -1,6 +1,7 @@
 #include "core/setup/buffer_binder.h"
 
 #include "core/setup/array_source.h"
+#include "core/setup/element_match.h"
 #include "core/support/text.h"
 
 #include <cmath>
@@ -8,8 +9,9 @@
 namespace kpad {
 namespace {
 
-ElementType storageTypeOf(const Field& element) {
-    return element.kind == Field::Kind::Pointer ? ElementType::U64 : element.uniformScalar().value_or(ElementType::U8);
+void addScalars(ArrayForm& form, std::uint64_t scalars) {
+    if (scalars > 1)
+        form.shape.insert(form.columnMajor ? form.shape.begin() : form.shape.end(), scalars);
 }
 
 /// A buffer with no type of its own holds what the parameter points to; a float4 adds a last dimension of 4.
@@ -17,8 +19,7 @@ void takeTypeOf(const Field* element, ArrayForm& form) {
     if (!element || element->size == 0)
         return; // It stays f32: no parameter takes it, or only a void* does.
     form.type = storageTypeOf(*element);
-    if (const std::uint64_t scalars = element->size / sizeOf(form.type); scalars > 1)
-        form.shape.insert(form.columnMajor ? form.shape.begin() : form.shape.end(), scalars);
+    addScalars(form, element->size / sizeOf(form.type));
 }
 
 bool isColumnMajor(const std::string& order) {
@@ -32,10 +33,7 @@ Records recordsOf(const Field* element, const ArrayForm& form) {
     if (!element || element->kind != Field::Kind::Struct || element->size == 0 || form.bytes() % element->size != 0 ||
         element->size % sizeOf(form.type) != 0)
         return {};
-    const std::string_view name = trim(element->typeName);
-    const bool isVector =
-        element->uniformScalar() && !name.empty() && isDigit(name.back()) && element->children.front().name == "x";
-    return isVector ? Records() : Records{element->size, element->scalars(kMaxRecordFields)};
+    return isVector(*element) ? Records() : Records{element->size, element->scalars(kMaxRecordFields)};
 }
 
 } // namespace
@@ -50,6 +48,19 @@ ArrayWish wishForElement(const std::string& buffer, const Field& element) {
     wish.type = storageTypeOf(element);
     wish.scalarsPerElement = element.size / sizeOf(*wish.type);
     return wish;
+}
+
+ArrayForm formWithFile(const ArrayForm& stated, const ArrayForm& stored, std::uint64_t scalars) {
+    ArrayForm form{stated.type, stated.shape.empty() ? stored.shape : stated.shape, stated.columnMajor};
+    form.checkLimits();
+    // The shape may count float4s, as it does without a file.
+    if (form.count() != stored.count() && form.count() * scalars == stored.count())
+        addScalars(form, scalars);
+    if (isFlat(stated.shape) ? form.count() != stored.count() : !shapesAgree(form.shape, stored.shape))
+        throw badInput("The shape is {}, and the file holds {}. The two must be the same, unless one is flat and has "
+                       "as many elements.",
+                       formatShape(stated.shape), stored.text());
+    return form;
 }
 
 PlannedBuffer bufferForVariable(const ModuleVariable& variable) {
@@ -118,7 +129,6 @@ PlannedBuffer BufferBinder::bindBuffer(const BufferSetup& setup, const Field* el
     const bool hasFile = !setup.file.empty();
     PlannedBuffer buffer{setup.name};
     ArrayForm& form = buffer.form;
-    ArrayForm stored;
     bool sound = true; // Each step builds on those before it, so the first problem is the only one reported.
     const auto bind = [&](const char* key, bool applies, const auto& work) {
         sound = sound && (!applies || m_report.attempt(field + key, work));
@@ -128,36 +138,28 @@ PlannedBuffer BufferBinder::bindBuffer(const BufferSetup& setup, const Field* el
             throw badInput(
                 "A buffer's name must be letters, digits and underscores, start with no digit, and not be null.");
     });
-    ArrayWish wish{setup.name};
     bind(".shape", !hasFile || !setup.shape.empty(), [&] { form.shape = shapeOf(setup); });
-    bind(".type", !setup.type.empty(), [&] { wish.type = parseElementType(setup.type); });
-    bind(".file", hasFile, [&] {
-        if (element && setup.type.empty())
-            wish = wishForElement(setup.name, *element);
-        wish.shape = form.shape;
-        buffer.source = fromFile(setup.file, wish);
-        form = stored = readArrayForm(DataFile(buffer.source.file), wish);
-        form.shape = setup.shape.empty() ? form.shape : wish.shape;
-        form.columnMajor = form.columnMajor && form.shape.size() > 1;
-        if (const auto wanted = element ? element->uniformScalar() : std::nullopt;
-            wanted && setup.type.empty() && !isFloating(form.type) &&
-            (isFloating(*wanted) || sizeOf(*wanted) != sizeOf(form.type)))
-            m_report.notes.push_back(fmt::format(
-                R"({0} holds {1}, whose bits the kernel reads as {2}. To convert the values, give {3} type = "{2}".)",
-                setup.file, traitsOf(form.type).name, traitsOf(*wanted).name, setup.name));
-        // The shape may count float4s, as it does without a file.
-        if (wish.scalarsPerElement > 1 && form.count() * wish.scalarsPerElement == stored.count())
-            form.shape.push_back(wish.scalarsPerElement);
-    });
+    bind(".type", !setup.type.empty(), [&] { form.type = parseElementType(setup.type); });
     bind(".order", !setup.order.empty(), [&] { form.columnMajor = isColumnMajor(setup.order); });
-    if (!setup.type.empty())
-        form.type = wish.type.value_or(form.type);
-    else if (!hasFile)
-        takeTypeOf(element, form);
+    bind(".bits", !setup.bits.empty(), [&] { buffer.passesAsBits = evaluate(setup.bits, m_variables).real() != 0; });
+    ArrayForm stored;
+    const Field* typeGiver = setup.type.empty() ? element : nullptr;
+    bind(".file", hasFile, [&] {
+        ArrayWish wish = typeGiver ? wishForElement(setup.name, *typeGiver) : ArrayWish{setup.name};
+        wish.type = setup.type.empty() ? wish.type : form.type;
+        wish.shape = form.shape;
+        wish.takesBits = buffer.passesAsBits && !setup.type.empty();
+        buffer.source = fromFile(setup.file, wish);
+        stored = readArrayForm(DataFile(buffer.source.file), wish);
+        if (setup.type.empty())
+            form.type = typeGiver && !buffer.passesAsBits ? typeForFile(*typeGiver, stored) : stored.type;
+    });
     bind(".shape", true, [&] {
+        if (hasFile)
+            form = formWithFile(form, stored, typeGiver ? typeGiver->size / sizeOf(form.type) : 1);
+        else
+            takeTypeOf(typeGiver, form);
         form.checkLimits();
-        if (hasFile && form.count() != stored.count())
-            throw badInput("The shape has {} elements, and {} holds {}.", form.count(), setup.file, stored.text());
         m_report.values[field + ".type"] = traitsOf(form.type).name;
         m_report.values[field + ".shape"] = fmt::format("{}, {}", formatShape(form.shape), formatBytes(form.bytes()));
     });
@@ -176,8 +178,8 @@ PlannedBuffer BufferBinder::bindBuffer(const BufferSetup& setup, const Field* el
     return buffer;
 }
 
-double BufferBinder::toleranceOf(const std::string& text, ElementType type) const {
-    const double tolerance = text.empty() ? traitsOf(type).tolerance : evaluate(text, m_variables).real();
+double BufferBinder::toleranceOf(const std::string& text) const {
+    const double tolerance = evaluate(text, m_variables).real();
     if (!std::isfinite(tolerance) || tolerance < 0)
         throw badInput("A tolerance must be finite, and 0 or more.");
     return tolerance;
@@ -187,7 +189,7 @@ PlannedExpectation BufferBinder::bindExpectation(const ExpectSetup& setup, const
                                                  std::size_t index) {
     const PlannedBuffer& buffer = buffers[index];
     const std::string field = "expect." + setup.name;
-    PlannedExpectation expectation{index};
+    PlannedExpectation expectation{.buffer = index, .tolerance = Tolerance::defaultFor(buffer.form.type)};
     m_report.attempt(field + (setup.file.empty() ? ".value" : ".file"), [&] {
         expectation.needsReference = setup.hasReference();
         const std::array isGiven{!setup.file.empty(), !setup.value.empty(), !setup.python.empty(),
@@ -197,6 +199,10 @@ PlannedExpectation BufferBinder::bindExpectation(const ExpectSetup& setup, const
         if (!setup.python.empty() &&
             !isIdentifier(setup.python.substr(std::min(setup.python.rfind(':'), setup.python.size() - 1) + 1)))
             throw badInput("Name the file and its function, as in reference.py:blur.");
+        if (setup.kernel.empty() && !(setup.grid.empty() && setup.block.empty() && setup.args.items.empty()))
+            throw badInput("Its grid, block and args are those of a reference kernel, and it names none.");
+        if (withoutSpaces(setup.value) == setup.name + "_after[i]")
+            throw badInput("That would compare {} with itself.", setup.name);
         if (expectation.needsReference)
             return;
         Arrays arrays;
@@ -210,13 +216,16 @@ PlannedExpectation BufferBinder::bindExpectation(const ExpectSetup& setup, const
         if (setup.file.empty())
             return;
         if (const ArrayForm stored = readArrayForm(DataFile(expectation.source.file), expectation.source.wish);
-            stored.count() != buffer.form.count())
-            throw badInput("{} holds {}, and the buffer is {}.", setup.file, stored.text(), buffer.form.text());
+            !shapesAgree(stored.shape, buffer.form.shape))
+            throw badInput("{} holds {}, and the buffer has another shape: {}.", setup.file, stored.text(),
+                           buffer.form.text());
     });
-    m_report.attempt(field + ".rtol",
-                     [&] { expectation.tolerance.relative = toleranceOf(setup.rtol, buffer.form.type); });
-    m_report.attempt(field + ".atol",
-                     [&] { expectation.tolerance.absolute = toleranceOf(setup.atol, buffer.form.type); });
+    Tolerance& tolerance = expectation.tolerance;
+    tolerance.followsValues = setup.atol.empty();
+    if (!setup.rtol.empty())
+        m_report.attempt(field + ".rtol", [&] { tolerance.relative = toleranceOf(setup.rtol); });
+    if (!setup.atol.empty())
+        m_report.attempt(field + ".atol", [&] { tolerance.absolute = toleranceOf(setup.atol); });
     return expectation;
 }
 

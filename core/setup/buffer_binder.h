@@ -10,6 +10,10 @@ namespace kpad {
 /// What a buffer asks of its file when a parameter takes it as a pointer to `element`.
 ArrayWish wishForElement(const std::string& buffer, const Field& element);
 
+/// The form of a buffer whose file holds `stored`. `stated` may lack a shape, or count in elements of `scalars` each.
+/// Throws if the shapes disagree.
+ArrayForm formWithFile(const ArrayForm& stated, const ArrayForm& stored, std::uint64_t scalars);
+
 /// A buffer that shows a module variable.
 PlannedBuffer bufferForVariable(const ModuleVariable& variable);
 
@@ -29,7 +33,7 @@ private:
     void bindFields(const Value& fills, const std::string& prefix, const std::string& field, PlannedBuffer& buffer);
     ArraySource fromExpression(const std::string& text, std::uint64_t seed, const Arrays& arrays = {}) const;
     Shape shapeOf(const BufferSetup& setup) const;
-    double toleranceOf(const std::string& text, ElementType type) const;
+    double toleranceOf(const std::string& text) const;
 
     const Variables& m_variables;
     fs::path m_folder;

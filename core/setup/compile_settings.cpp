@@ -8,16 +8,15 @@
 namespace kpad {
 namespace {
 
-/// An expression over the vars is evaluated; anything else is C++ and is passed as it is.
+/// An expression that names a var is evaluated; anything else is C++ and is passed as it is.
 std::string defineValue(const std::string& text, const Variables& variables) {
     try {
         const Expression expression(text, variables, Expression::Scope::Single);
         const auto names = namesIn(text);
         const auto isVar = [&](const std::string& name) { return variables.contains(name); };
-        // A lone literal keeps its spelling: 0xffffffff and 4294967295 differ in type.
-        const bool isLiteral = names.empty() && text.find_first_of("(+-*/%<>?&|^") == std::string::npos;
-        return !isLiteral && !expression.usesSuffix() && std::ranges::all_of(names, isVar) ? expression.value().text()
-                                                                                           : text;
+        return !names.empty() && !expression.usesSuffix() && std::ranges::all_of(names, isVar)
+                   ? expression.value().text()
+                   : text;
     } catch (const Error&) {
         return text;
     }
@@ -52,7 +51,7 @@ CompileRequest compileSettings(const Setup& setup, const Variables& variables, c
         std::vector<std::string> arguments = splitTemplateArguments(name.arguments);
         bool usesVars = false;
         for (std::string& argument : arguments) {
-            const std::string value = namesIn(argument).empty() ? argument : defineValue(argument, variables);
+            const std::string value = defineValue(argument, variables);
             usesVars = std::exchange(argument, value) != value || usesVars;
         }
         const std::string instance = usesVars ? fmt::format("{}<{}>", name.stem, join(arguments, ", ")) : launch.kernel;

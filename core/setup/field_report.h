@@ -20,7 +20,6 @@ struct Problem {
 struct FieldReport {
     std::map<std::string, std::string> values;
     std::vector<Problem> problems;
-    std::vector<std::string> notes;                               ///< On what is allowed, and probably not meant.
     std::map<std::string, std::vector<RecordField>> recordFields; ///< Of each buffer of structs, by its name.
 
     /// Runs `work`, and records an Error from it as the field's problem. Returns whether there was none.

@@ -2,6 +2,7 @@
 
 #include "core/setup/toml_editor.h"
 #include "core/support/error.h"
+#include "core/support/host.h"
 #include "core/support/text.h"
 #include "core/support/text_file.h"
 
@@ -87,6 +88,18 @@ Error namingFile(const fs::path& path, const Error& error) {
     return badInput("{}: {}", path.filename().string(), error.what());
 }
 
+/// STEM with the ending as an existing file spells it, or else as given.
+fs::path withEnding(const fs::path& stem, std::string_view ending) {
+    const fs::path plain = stem.string().append(ending);
+    if (isFile(plain) || stem.is_relative())
+        return plain;
+    const std::string name = stem.filename().string();
+    for (const fs::path& entry : entriesStartingWith(stem.parent_path(), name))
+        if (lowerCase(entry.filename().string().substr(name.size())) == ending && isFile(entry))
+            return entry;
+    return plain;
+}
+
 } // namespace
 
 bool isLaunchFile(const fs::path& path) {
@@ -94,25 +107,26 @@ bool isLaunchFile(const fs::path& path) {
 }
 
 fs::path launchFileFor(const fs::path& source) {
-    return fs::path(source).replace_extension(kLaunchFileSuffix);
+    return withEnding(fs::path(source).replace_extension(), kLaunchFileSuffix);
 }
 
 fs::path sourceFor(const fs::path& launchFile, const Setup& setup) {
     if (!setup.source.empty())
         return (launchFile.parent_path() / setup.source).lexically_normal();
-    const fs::path cuda = fs::path(launchFile).replace_extension().replace_extension(".cu");
-    const fs::path ptx = fs::path(cuda).replace_extension(".ptx");
+    const fs::path stem = fs::path(launchFile).replace_extension().replace_extension();
+    const fs::path cuda = withEnding(stem, ".cu");
+    const fs::path ptx = withEnding(stem, ".ptx");
     return !isFile(cuda) && isFile(ptx) ? ptx : cuda;
 }
 
-Setup parseLaunchText(std::string_view text, std::vector<std::string>* warnings) {
-    return setupFrom(TomlLayout(text).root, warnings);
+Setup parseLaunchText(std::string_view text, std::vector<Problem>* unknownKeys) {
+    return setupFrom(TomlLayout(text).root, unknownKeys);
 }
 
-Setup readLaunchFile(const fs::path& path, std::vector<std::string>* warnings) {
+Setup readLaunchFile(const fs::path& path, std::vector<Problem>* unknownKeys) {
     const TextFile file = readTextFile(path);
     try {
-        return parseLaunchText(file.text, warnings);
+        return parseLaunchText(file.text, unknownKeys);
     } catch (const Error& error) {
         throw namingFile(path, error);
     }
@@ -140,7 +154,7 @@ void saveLaunchFile(const fs::path& path, const Setup& setup) {
         throw namingFile(path, error);
     }
     if (text != old.text)
-        writeFileAtomically(path, encodeText(text, old.format));
+        writeFileAtomically(followLinks(path), encodeText(text, old.format));
 }
 
 } // namespace kpad

@@ -8,14 +8,14 @@ namespace kpad {
 constexpr std::string_view kLaunchFileSuffix = ".kpad.toml";
 
 bool isLaunchFile(const fs::path& path);
-/// NAME.kpad.toml for NAME.cu.
+/// NAME.kpad.toml for NAME.cu. Here and below, a file that exists may have its ending in any case.
 fs::path launchFileFor(const fs::path& source);
 /// The source that a launch file names, or the .cu of its own name (the .ptx, if only that exists).
 fs::path sourceFor(const fs::path& launchFile, const Setup& setup);
 
-Setup parseLaunchText(std::string_view text, std::vector<std::string>* warnings = nullptr);
+Setup parseLaunchText(std::string_view text, std::vector<Problem>* unknownKeys = nullptr);
 /// Errors name the file.
-Setup readLaunchFile(const fs::path& path, std::vector<std::string>* warnings = nullptr);
+Setup readLaunchFile(const fs::path& path, std::vector<Problem>* unknownKeys = nullptr);
 
 /// The text with the fewest edits that make it say `setup`. Comments and unknown keys stay.
 std::string updatedLaunchText(const std::string& text, const Setup& setup);

@@ -2,6 +2,7 @@
 
 #include "core/setup/arguments.h"
 #include "core/setup/device_limits.h"
+#include "core/setup/element_match.h"
 #include "core/setup/sampler_binder.h"
 #include "core/support/text.h"
 
@@ -10,22 +11,14 @@ namespace {
 
 using Kind = Field::Kind;
 
-/// Integers pass anywhere as raw bits, and scalars may make up vectors and structs.
-void checkElementType(const PlannedBuffer& buffer, const Field& wanted, const std::string& wantedName) {
-    const Field* element = &wanted;
-    while (element->kind == Kind::Array)
-        element = &element->target();
-    const bool differs =
-        element->kind == Kind::Pointer || (element->kind == Kind::Scalar && element->scalar != buffer.form.type);
-    if (differs && isFloating(buffer.form.type))
-        throw badInput("The buffer {} holds {}, which does not suit {}. Change the buffer's type{}.", buffer.name,
-                       traitsOf(buffer.form.type).name, wantedName,
-                       element->kind == Kind::Scalar ? fmt::format(" to {}", traitsOf(element->scalar).name) : "");
-}
-
 /// PTX does not say which of an address's addends is the pointer, so a .u64 that was taken for one may be an offset.
 bool isNumberForGuessedPointer(const Field& type, const Value& value) {
     return type.typeName.starts_with('.') && Value::expression(value.text).kind == Value::Kind::Literal;
+}
+
+/// A pointer that the kernel only tests, or hands on, looks like any other .u64.
+bool isNull(const Field& type, const Value& value) {
+    return type.typeName.starts_with('.') && contains(std::array{"null", "nullptr"}, trim(value.text));
 }
 
 bool fitsBits(Number value, unsigned bits, bool allowSigned, bool allowUnsigned) {
@@ -97,7 +90,7 @@ void Packer::pack(const Field& type, const Value& value, const Place& place) {
         else if (!value.isScalar())
             throw badInput("A {} takes one value, not a table or an array.", type.typeName);
         else if ((type.kind == Kind::Pointer && !isNumberForGuessedPointer(type, value)) ||
-                 (type.size == 8 && !isFloating(type.scalar) && namesBuffer(value.text)))
+                 (type.size == 8 && !isFloating(type.scalar) && (namesBuffer(value.text) || isNull(type, value))))
             packPointer(type, value.text, place);
         else
             packNumber(type, value.text, place);
@@ -186,7 +179,7 @@ void Packer::packPointer(const Field& type, const std::string& text, const Place
         return;
     const PlannedBuffer& buffer = m_buffers[*index];
     if (type.kind == Kind::Pointer)
-        checkElementType(buffer, type.target(), type.typeName);
+        requireMatch(buffer, type.target(), type.typeName);
     const Number offset = evaluate("0" + pointer.offset, m_variables);
     if (!offset.isWhole() || offset.real() < 0 || offset.truncated() > buffer.form.count())
         throw badInput("The offset {} is no place among the {} elements of {}.", offset.text(), buffer.form.count(),
@@ -215,7 +208,7 @@ void Packer::packCopy(const Field& type, std::string_view name, const Place& pla
     if (!index)
         return;
     const PlannedBuffer& buffer = m_buffers[*index];
-    checkElementType(buffer, type, type.typeName);
+    requireMatch(buffer, type, type.typeName);
     const std::uint64_t size = buffer.form.bytes();
     if (mayBeShorter ? size > type.size : size < type.size)
         throw badInput("The buffer {} has {} bytes, and {} has {}.", buffer.name, size, type.typeName, type.size);

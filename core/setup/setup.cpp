@@ -9,6 +9,7 @@ namespace {
 
 using Kind = Value::Kind;
 using Texts = std::vector<std::string>;
+using Problems = std::vector<Problem>;
 using Pairs = std::vector<std::array<std::string, 2>>;
 
 // Each part's keys stand once, here, for both reading and writing.
@@ -25,6 +26,7 @@ void visitKeys(Visitor& visitor, BufferSetup& buffer) {
     visitor.text("type", buffer.type);
     visitor.expressions("shape", buffer.shape, false);
     visitor.text("order", buffer.order);
+    visitor.expression("bits", buffer.bits);
     visitor.text("file", buffer.file);
     visitor.expression("fill", buffer.fill);
     visitor.expression("seed", buffer.seed);
@@ -66,7 +68,7 @@ template <class Visitor>
 void visitKeys(Visitor& visitor, BenchSetup& bench) {
     visitor.expression("bytes", bench.bytes);
     visitor.expression("flops", bench.flops);
-    visitor.tree("gemm", bench.gemm, false);
+    visitor.treeWithKeys("gemm", bench.gemm, {"a", "b", "c", "alpha", "beta"});
 }
 
 template <class Visitor>
@@ -92,15 +94,12 @@ void visitKeys(Visitor& visitor, Setup& setup) {
 class Reader {
 public:
     template <class Part>
-    static void read(const Value& table, const std::string& field, Part& part, Texts* warnings, Texts known = {}) {
-        Reader reader(table, field, warnings, std::move(known));
+    static void read(const Value& table, const std::string& field, Part& part, Problems* unknown, Texts known = {}) {
+        Reader reader(table, field, unknown, std::move(known));
         require(table.kind == Kind::Table, field, "a table");
         visitKeys(reader, part);
         for (const Value& item : table.items)
-            if (warnings && !contains(reader.m_known, item.name))
-                warnings->push_back(fmt::format("The launch file's key {} is unknown, and has no effect.{}",
-                                                describeField(reader.fieldOf(item.name)),
-                                                didYouMean(item.name, reader.m_known)));
+            reader.noteIfUnknown(item.name, field, reader.m_known);
     }
 
     void text(const char* key, std::string& into) {
@@ -134,6 +133,12 @@ public:
         }
     }
 
+    void treeWithKeys(const char* key, Value& into, const Texts& keys) {
+        tree(key, into, false);
+        for (const Value& item : into.items)
+            noteIfUnknown(item.name, fieldOf(key), keys);
+    }
+
     void pairs(const char* key, Pairs& into) {
         constexpr std::string_view kWanted = R"(an array of pairs, such as [["a", "b"]])";
         for (const Value& item : itemsOf(key, Kind::Array, kWanted)) {
@@ -145,26 +150,33 @@ public:
     template <class Part>
     void part(const char* key, Part& into) {
         if (const Value* value = get(key))
-            read(*value, fieldOf(key), into, m_warnings);
+            read(*value, fieldOf(key), into, m_unknown);
     }
 
     template <class Part>
     void parts(const char* key, std::vector<Part>& into) {
         for (const Value& item : itemsOf(key, Kind::Array, fmt::format("written [[{}]], in double brackets", key))) {
             const std::string field = fmt::format("{}.{}", key, into.size());
-            read(item, field, into.emplace_back(), m_warnings);
+            read(item, field, into.emplace_back(), m_unknown);
         }
     }
 
     template <class Part>
     void namedParts(const char* key, std::vector<Part>& into) {
         for (const Value& item : itemsOf(key, Kind::Table, "a table"))
-            read(item, fmt::format("{}.{}", key, item.name), into.emplace_back(Part{item.name}), m_warnings);
+            read(item, fmt::format("{}.{}", key, item.name), into.emplace_back(Part{item.name}), m_unknown);
     }
 
 private:
-    Reader(const Value& table, std::string field, Texts* warnings, Texts known)
-        : m_table(table), m_field(std::move(field)), m_warnings(warnings), m_known(std::move(known)) {}
+    Reader(const Value& table, std::string field, Problems* unknown, Texts known)
+        : m_table(table), m_field(std::move(field)), m_unknown(unknown), m_known(std::move(known)) {}
+
+    void noteIfUnknown(const std::string& key, const std::string& owner, const Texts& known) const {
+        if (m_unknown && !contains(known, key))
+            m_unknown->push_back({owner.empty() ? key : owner + "." + key,
+                                  fmt::format("The key '{}' is unknown. The nearest known one is '{}'.", excerpt(key),
+                                              nearestWord(key, known))});
+    }
 
     static void require(bool holds, const std::string& field, std::string_view wanted) {
         if (!holds)
@@ -191,7 +203,7 @@ private:
 
     const Value& m_table;
     std::string m_field;
-    Texts* m_warnings;
+    Problems* m_unknown;
     Texts m_known;
 };
 
@@ -209,6 +221,7 @@ public:
     void expression(const char* key, const std::string& from) { add(key, Value::expression(from)); }
     void texts(const char* key, const Texts& from) { add(key, arrayOf(from, Value::string)); }
     void tree(const char* key, const Value& from, bool /*mayBeArray*/) { add(key, from); }
+    void treeWithKeys(const char* key, const Value& from, const Texts& /*keys*/) { add(key, from); }
 
     void expressions(const char* key, const Texts& from, bool mayStandAlone) {
         add(key,
@@ -273,7 +286,7 @@ NamedText parseAssignment(std::string_view text, std::string_view fallback) {
             std::string(equals == std::string_view::npos ? fallback : trim(text.substr(equals + 1)))};
 }
 
-Setup setupFrom(const Value& root, std::vector<std::string>* warnings) {
+Setup setupFrom(const Value& root, std::vector<Problem>* unknownKeys) {
     if (const Value* format = root.child("format")) {
         const std::uint64_t version = parseCount(format->text).value_or(0);
         if (version == 0)
@@ -284,7 +297,7 @@ Setup setupFrom(const Value& root, std::vector<std::string>* warnings) {
                 Setup::kFormat);
     }
     Setup setup;
-    Reader::read(root, "", setup, warnings, {"format"});
+    Reader::read(root, "", setup, unknownKeys, {"format"});
     return setup;
 }
 

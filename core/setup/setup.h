@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/setup/field_report.h"
 #include "core/setup/value.h"
 
 #include <array>
@@ -35,7 +36,8 @@ struct BufferSetup {
     std::string file;
     std::string fill;
     std::string seed;
-    Value fields; ///< Fills for the fields of its structs.
+    Value fields;     ///< Fills for the fields of its structs.
+    std::string bits; ///< Whether its bytes pass unconverted, from its file and to any parameter.
 };
 
 struct LaunchSetup {
@@ -98,8 +100,8 @@ struct Setup {
 };
 
 /// Reads the tree of a launch file. Throws an error that names the field if one has the wrong form.
-/// Keys that it does not know are listed in `warnings`.
-Setup setupFrom(const Value& root, std::vector<std::string>* warnings = nullptr);
+/// Keys that it does not know are listed in `unknownKeys`.
+Setup setupFrom(const Value& root, std::vector<Problem>* unknownKeys = nullptr);
 
 /// The tree that setupFrom reads back, without what is at its default.
 Value treeOf(const Setup& setup);

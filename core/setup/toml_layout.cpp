@@ -26,8 +26,9 @@ std::size_t endOfString(std::string_view text, std::size_t start) {
     return std::min(isLong ? text.find_first_not_of(quote, at) : at + 1, text.size());
 }
 
-/// toml++ limits the nesting of brackets but not the parts of a dotted key, which would overflow its stack.
-void checkKeys(std::string_view text) {
+/// The text as toml++ can take it, with every offset as it was. A comment may hold bytes that are not UTF-8, so
+/// comments are blanked. toml++ does not limit the parts of a dotted key, which would overflow its stack.
+std::string prepared(std::string text) {
     std::size_t parts = 1;
     for (std::size_t at = 0; at < text.size();) {
         const char c = text[at];
@@ -36,8 +37,12 @@ void checkKeys(std::string_view text) {
                            std::ranges::count(text.substr(0, at), '\n') + 1, kMaxKeyParts);
         if (c == '\n' || c == '=' || c == ',')
             parts = 1;
-        at = c == '"' || c == '\'' ? endOfString(text, at) : c == '#' ? text.find('\n', at) : at + 1;
+        at = c == '"' || c == '\'' ? endOfString(text, at) : at + 1;
+        for (; c == '#' && at < text.size() && text[at] != '\n'; ++at)
+            text[at] = ' ';
     }
+    // toml++ misplaces the end of a value that ends the text.
+    return text.ends_with('\n') ? text : text + '\n';
 }
 
 class LayoutReader {
@@ -160,9 +165,7 @@ TomlLayout::TomlLayout(std::string_view text) {
     if (text.size() > kMaxTextBytes)
         throw badInput("It is longer than the limit of {}. Long lists of numbers belong in a data file.",
                        formatBytes(kMaxTextBytes));
-    checkKeys(text);
-    // toml++ misplaces the end of a value that ends the text.
-    const std::string terminated = std::string(text) + (text.ends_with('\n') ? "" : "\n");
+    const std::string terminated = prepared(std::string(text));
     toml::table table;
     try {
         table = toml::parse(terminated);

@@ -1,5 +1,6 @@
 #include "core/support/files.h"
 
+#include "core/support/child_process.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
@@ -11,6 +12,15 @@
 #include <cerrno>
 
 namespace kpad {
+namespace {
+
+/// /dev/stdout and /dev/fd/63 are links, but only the system can have made them.
+bool namesOpenStream(const fs::path& path) {
+    const std::string folder = followLinks(path.parent_path().empty() ? "." : path.parent_path()).string();
+    return folder == "/dev" || folder.starts_with("/proc/");
+}
+
+} // namespace
 
 // O_NONBLOCK keeps a named pipe from hanging us before we can see what it is.
 InputFile::InputFile(const fs::path& path)
@@ -51,43 +61,64 @@ std::string readFile(const fs::path& path, std::uint64_t sizeLimit) {
 
 void writeFileAtomically(const fs::path& path, std::initializer_list<std::span<const std::byte>> parts) {
     const std::string action = "save " + path.string();
-    std::error_code unresolved;
-    fs::path target = fs::canonical(path, unresolved);
-    if (unresolved)
-        target = path;
-
+    const auto writeTo = [&](const Descriptor& file) {
+        return file && std::ranges::all_of(parts, [&](const auto& part) { return file.write(part); });
+    };
+    requireSafeOutput(path);
     struct stat old{};
-    const bool exists = ::stat(target.c_str(), &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) { // Such as /dev/stdout, which must not be replaced.
-        const Descriptor device(::open(target.c_str(), O_WRONLY | O_CLOEXEC));
-        for (const auto part : parts)
-            if (!device || !device.write(part))
-                throw systemError(Status::BadInput, action);
+    const bool exists = ::lstat(path.c_str(), &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) { // A pipe or a device must not be replaced.
+        const int flags = O_WRONLY | O_APPEND | O_CLOEXEC | (namesOpenStream(path) ? 0 : O_NOFOLLOW);
+        if (!writeTo(Descriptor(::open(path.c_str(), flags))))
+            throw systemError(Status::BadInput, action);
         return;
     }
-    if (exists && ::access(target.c_str(), W_OK) != 0)
+    if (exists && ::access(path.c_str(), W_OK) != 0)
         throw systemError(Status::BadInput, action);
 
+    // Where the file system allows it, the draft has no name until it is whole, so Ctrl+C leaves nothing behind.
     static std::atomic<unsigned> serial;
-    const fs::path temporary = target.parent_path() / fmt::format(".kpad-{}-{}.tmp", ::getpid(), serial++);
-    const Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    const fs::path draft = path.parent_path() / fmt::format(".kpad-{}-{}.tmp", ::getpid(), serial++);
+    const int unnamed = ::open((path.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+    const Descriptor file(unnamed >= 0 ? unnamed
+                                       : ::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
     if (!file)
         throw systemError(Status::BadInput, action);
     if (exists)
         ::fchmod(file.number(), old.st_mode & 07777);
-    bool written = true;
-    for (const auto part : parts)
-        written = written && file.write(part);
-    if (written && ::fsync(file.number()) == 0 && ::rename(temporary.c_str(), target.c_str()) == 0)
+    const std::string handle = fmt::format("/proc/self/fd/{}", unnamed);
+    if (writeTo(file) && ::fsync(file.number()) == 0 &&
+        (unnamed < 0 || ::linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) == 0) &&
+        ::rename(draft.c_str(), path.c_str()) == 0)
         return;
     const int reason = errno;
-    ::unlink(temporary.c_str());
+    ::unlink(draft.c_str());
     errno = reason;
     throw systemError(Status::BadInput, action);
 }
 
 void writeFileAtomically(const fs::path& path, std::string_view text) {
     writeFileAtomically(path, {std::as_bytes(std::span(text))});
+}
+
+fs::path followLinks(const fs::path& path) {
+    std::error_code unresolved;
+    const fs::path target = fs::canonical(path, unresolved);
+    return unresolved ? path : target;
+}
+
+void requireSafeOutput(const fs::path& output, std::span<const fs::path> inputs) {
+    std::error_code absent;
+    for (const fs::path& input : inputs)
+        if (fs::equivalent(output, input, absent))
+            throw badInput("{} is one of the inputs, so it is not replaced. Write to another place.", output.string());
+    if (fs::is_symlink(output, absent) && !namesOpenStream(output))
+        throw badInput("{} is a link, so nothing is written there. Remove it, or write to another place.",
+                       output.string());
+}
+
+std::string endingOf(const fs::path& path) {
+    return lowerCase(path.extension().string());
 }
 
 void createFolder(const fs::path& path) {
@@ -107,6 +138,10 @@ TemporaryFolder::TemporaryFolder() {
     if (!::mkdtemp(name.data()))
         throw systemError(Status::Unavailable, "create a temporary folder");
     m_path = fs::canonical(name);
+    // Its input ends when this process does, however that happens. A worker may take a moment to stop writing there.
+    constexpr const char* kScript = R"(trap '' HUP INT QUIT TERM PIPE; read -r _
+                                       command -p rm -rf -- "$0"; command -p sleep 1; command -p rm -rf -- "$0")";
+    m_remover = std::make_unique<ChildProcess>(std::vector<std::string>{"/bin/sh", "-c", kScript, m_path});
 }
 
 TemporaryFolder::~TemporaryFolder() {

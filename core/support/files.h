@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <initializer_list>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -30,14 +31,26 @@ private:
 
 std::string readFile(const fs::path& path, std::uint64_t sizeLimit);
 
-/// Leaves the file with either its old bytes or all of the new ones. Keeps its permissions and any link to it.
+/// Leaves the file with either its old bytes or all of the new ones, and keeps its permissions. Refuses a link, which
+/// somebody else may have put there.
 void writeFileAtomically(const fs::path& path, std::initializer_list<std::span<const std::byte>> parts);
 void writeFileAtomically(const fs::path& path, std::string_view text);
+
+/// Where a path leads, for saving a file that the user opened by that name.
+fs::path followLinks(const fs::path& path);
+
+/// Throws if writing `output` would replace one of `inputs`, or go through a link.
+void requireSafeOutput(const fs::path& output, std::span<const fs::path> inputs = {});
+
+/// The ending of a file's name in lower case, such as ".cu".
+std::string endingOf(const fs::path& path);
 
 void createFolder(const fs::path& path);
 bool isFile(const fs::path& path);
 
-/// A new private folder, which is removed with all that it holds.
+class ChildProcess;
+
+/// A new private folder, which is removed with all that it holds, also if this process is killed.
 class TemporaryFolder {
 public:
     TemporaryFolder();
@@ -49,6 +62,7 @@ public:
 
 private:
     fs::path m_path;
+    std::unique_ptr<ChildProcess> m_remover;
 };
 
 /// Changes whenever the file is written, replaced, created or removed. Zero for a missing file.

@@ -10,6 +10,9 @@
 namespace kpad {
 namespace {
 
+/// Edit distances take quadratic time.
+constexpr std::size_t kLongestWord = 200;
+
 constexpr std::string_view kSpaces = " \t\r\n\f\v";
 
 bool isSpace(char c) {
@@ -133,20 +136,19 @@ std::string excerpt(std::string_view text) {
     return text.size() <= kLongest ? std::string(text) : fmt::format("{}...", text.substr(0, kLongest));
 }
 
+std::string nearestWord(std::string_view word, const std::vector<std::string>& candidates) {
+    const std::string start = lowerCase(word.substr(0, kLongestWord));
+    return std::ranges::min(candidates, {},
+                            [&](const std::string& each) { return editDistance(start, lowerCase(each)); });
+}
+
 std::string didYouMean(std::string_view word, const std::vector<std::string>& candidates) {
-    constexpr std::size_t kLongestWord = 200;
-    if (word.size() > kLongestWord)
+    if (word.size() > kLongestWord || candidates.empty())
         return {};
-    std::size_t best = word.size() / 3 + 1;
-    std::string suggestion;
-    for (const std::string& candidate : candidates) {
-        const std::size_t distance = editDistance(lowerCase(word), lowerCase(candidate));
-        if (distance < best) {
-            best = distance;
-            suggestion = fmt::format(" Did you mean '{}'?", candidate);
-        }
-    }
-    return suggestion;
+    const std::string nearest = nearestWord(word, candidates);
+    return editDistance(lowerCase(word), lowerCase(nearest)) <= word.size() / 3
+               ? fmt::format(" Did you mean '{}'?", nearest)
+               : "";
 }
 
 std::string formatBytes(std::uint64_t bytes) {

@@ -26,6 +26,8 @@ std::optional<std::uint64_t> parseCount(std::string_view text);
 
 /// The start of a long text, for quoting in a message.
 std::string excerpt(std::string_view text);
+/// The candidate that takes the fewest edits to reach. There must be one.
+std::string nearestWord(std::string_view word, const std::vector<std::string>& candidates);
 /// " Did you mean 'x'?" when a candidate is a likely correction of `word`, and otherwise nothing.
 std::string didYouMean(std::string_view word, const std::vector<std::string>& candidates);
 

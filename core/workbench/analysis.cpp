@@ -42,7 +42,7 @@ void merge(worker::CheckReport& debug, const worker::CheckReport& optimised, boo
     for (const Finding& finding : optimised.findings)
         if ((takesAll || finding.isFatal || doubted.contains(finding.kind)) && !hasAlike(debug.findings, finding))
             debug.findings.push_back(finding);
-    debug.failure = optimised.failure;
+    debug.failure = debug.failure && !optimised.failure ? debug.failure : optimised.failure;
     debug.memoryBytes = std::max(debug.memoryBytes, optimised.memoryBytes);
     debug.milliseconds += optimised.milliseconds;
 }
@@ -52,6 +52,7 @@ Result runOnEngine(Workbench& workbench, Request& request) {
         return {.status = Status::BadInput,
                 .message = "Checks and profiles run on this machine's CPU engine. Leave out --device."};
     request.device = kCpuDeviceId;
+    request.skipsOwnReference = true;
     return workbench.process(request);
 }
 
@@ -95,11 +96,11 @@ Check checkKernels(Workbench& workbench, const Result& bound, const AnalysisOpti
     // A fault with a line, such as a trap, would end the optimised build as well.
     const bool needsOther =
         !debugBuild || (isCutShort && (report.failure->status != Status::Fault || report.failure->line == 0));
-    if (needsOther && !bound.job->request.isPtx())
-        check.notes.push_back(
-            fmt::format("The -G build {}, so the optimised build was checked. That shows no overrun "
-                        "of a local array, and few unset variables.",
-                        debugBuild ? "could not be checked to its end" : "does not compile or is too large"));
+    // The optimised build shows no overrun of a local array, and few unset variables, so it cannot stand in for -G.
+    if (!debugBuild && !bound.job->request.isPtx())
+        report.failure = {Status::Unavailable,
+                          "The -G build does not compile or is too large, so only the optimised build was checked. "
+                          "That shows no overrun of a local array, and few unset variables."};
     if (needsOther || std::ranges::any_of(report.findings, &Finding::isDoubtful) || (bound.fault && !report.failure))
         merge(report, checkBuild(*bound.program), needsOther);
     if (hasFatal(report.findings))

@@ -169,8 +169,11 @@ Result benchmark(Workbench& workbench, const BenchRequest& bench, const std::sto
                 measure::judge(made.samples.milliseconds, times, result.plan->stepCount * made.samples.launchMs.size()),
                 result.outcome->compareWith(*rival.outcome)};
         }
-        if (made.rival && made.rival->outputs.agrees == false)
-            result.notes.push_back("Against the baseline, " + made.rival->outputs.text);
+        if (made.rival && made.rival->outputs.agrees == false) {
+            result.message +=
+                (result.message.empty() ? "" : "\n") + ("Against the baseline, " + made.rival->outputs.text);
+            result.status = Status::Failed;
+        }
         result.run.timings.launchMs = made.samples.launchMs;
         if (bench.request.isRecorded)
             workbench.record(result, made.time.median, made.samples.milliseconds.size());

@@ -111,9 +111,11 @@ ExecResult execute(ExecRequest request) {
     const TemporaryFolder scratch;
     request.driver.reportFile = fs::absolute(scratch.path() / "report");
     const int status = runToEnd(request);
+    const DriverReport report = DriverReport::read(request.driver.reportFile);
     return {.programExitCode = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
             .signalName = WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "",
-            .report = DriverReport::read(request.driver.reportFile)};
+            .report = report,
+            .wentUnseen = !report.wasStarted && (request.driver.checks || !request.driver.captureFolder.empty())};
 }
 
 std::string ExecResult::json() const {
@@ -127,7 +129,7 @@ std::string ExecResult::json() const {
                             {"other_line", finding.otherPlace.line},
                             {"message", finding.message},
                             {"count", finding.count}});
-    return nlohmann::ordered_json{{"status", statusName(exitCode() == 0 ? Status::Ok : Status::Failed)},
+    return nlohmann::ordered_json{{"status", statusName(status())},
                                   {"exit_code", programExitCode},
                                   {"used_driver", report.wasStarted},
                                   {"findings", findings},

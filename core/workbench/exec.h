@@ -15,9 +15,15 @@ struct ExecResult {
     int programExitCode = 0; ///< 128 and the signal's number, if one ended it.
     std::string signalName;
     DriverReport report;
+    bool wentUnseen = false; ///< It was to be checked or captured, and never used the stand-in driver.
 
-    /// The program's own, unless that hides a finding.
-    int exitCode() const { return programExitCode == 0 && !report.findings.empty() ? 1 : programExitCode; }
+    Status status() const {
+        return programExitCode != 0 || !report.findings.empty() ? Status::Failed
+               : wentUnseen                                     ? Status::Unavailable
+                                                                : Status::Ok;
+    }
+    /// The program's own, unless that hides a failure.
+    int exitCode() const { return programExitCode != 0 ? programExitCode : static_cast<int>(status()); }
     std::string json() const;
 };
 

@@ -54,6 +54,11 @@ private:
         return m_form.back().fields.emplace_back(std::move(field));
     }
 
+    void addCheck(const std::string& key, const char* label, const char* help) {
+        FormField& box = add({.key = key, .label = label, .editor = Editor::Check, .help = help});
+        box.text = box.text.empty() || box.text == "false" || box.text == "0" ? "" : "true";
+    }
+
     void addVars() {
         m_form.push_back({"vars", "Vars"});
         for (const NamedText& var : m_setup.vars)
@@ -97,13 +102,8 @@ private:
              .label = "shared",
              .placeholder = "0",
              .help = "Bytes of dynamic shared memory for each block."});
-        if (!launch.cooperative.empty() || (kernel && kernel->habits.syncsGrid)) {
-            FormField& box = add({.key = key + ".cooperative",
-                                  .label = "cooperative",
-                                  .editor = Editor::Check,
-                                  .help = "Needed for a grid-wide sync."});
-            box.text = box.text.empty() || box.text == "false" || box.text == "0" ? "" : "true";
-        }
+        if (!launch.cooperative.empty() || (kernel && kernel->habits.syncsGrid))
+            addCheck(key + ".cooperative", "cooperative", "Needed for a grid-wide sync.");
         if (!kernel)
             return;
         m_form.back().summary = kernel->resourceText();
@@ -222,7 +222,7 @@ private:
                                .label = "type",
                                .editor = Editor::Choice,
                                .placeholder = "automatic",
-                               .help = "By default, what the parameter points to, or what the file holds.",
+                               .help = "By default, what the parameter points to. A file's values are converted.",
                                .choices = elementTypeNames()});
         if (shape != m_report.values.end())
             m_form.back().summary = (type.text.empty() ? type.value : type.text) + shape->second;
@@ -232,12 +232,15 @@ private:
              .placeholder = buffer.file.empty() ? "" : "as in the file",
              .help = "The extents between commas, the slowest first."})
             .value.clear();
-        if (!buffer.order.empty())
+        if (!buffer.order.empty() || !buffer.file.empty())
             add({.key = key + ".order",
                  .label = "order",
                  .editor = Editor::Choice,
-                 .placeholder = "default",
+                 .placeholder = "by rows",
+                 .help = "How the elements lie in memory, however a file stored them.",
                  .choices = {"row", "column"}});
+        if (!buffer.bits.empty() || !buffer.type.empty() || !buffer.file.empty())
+            addCheck(key + ".bits", "raw bits", "Passes the bytes as they are, with no conversion, to any parameter.");
         FormField fill = fillField(buffer.name);
         fill.text = buffer.file;
         add(fill);
@@ -266,7 +269,7 @@ private:
             if (expectation)
                 add({.key = expectKey + "." + tolerance,
                      .label = tolerance,
-                     .placeholder = "to suit the type",
+                     .placeholder = "automatic",
                      .help = "An element passes if |got - want| <= atol + rtol * |want|.",
                      .depth = 1});
     }
@@ -367,7 +370,7 @@ private:
              .meaning = Meaning::Defines,
              .text = join(defines, ", "),
              .placeholder = "TILE=tile, DEBUG",
-             .help = "Macros between commas. An expression over the vars is evaluated."});
+             .help = "Macros between commas. An expression that names a var is evaluated."});
         add({.key = "compile.include",
              .label = "include",
              .meaning = Meaning::List,

@@ -90,7 +90,7 @@ void setData(Setup& setup, const FormField& field, const std::string& text, cons
         };
         expectation.kernel = isName(after("kernel ")) ? after("kernel ") : "";
         expectation.device = isName(after("device ")) ? after("device ") : "";
-        expectation.python = text.ends_with(".py") || text.find(".py:") != std::string::npos ? text : "";
+        expectation.python = lowerCase(text + ":").find(".py:") != std::string::npos ? text : "";
         expectation.file = isFile && !expectation.hasReference() ? text : "";
         expectation.value = isFile || expectation.hasReference() ? "" : text;
     }

@@ -9,9 +9,28 @@
 #include <nlohmann/json.hpp>
 
 namespace kpad {
+namespace {
 
 using Json = nlohmann::json;
 using std::chrono::microseconds;
+
+/// A JSON string holds only UTF-8, so a text with other bytes in it is stored as an array of bytes.
+Json jsonOf(const std::string& text) try {
+    Json string = text;
+    std::ignore = string.dump();
+    return string;
+} catch (const Json::type_error&) {
+    return std::vector<unsigned char>(text.begin(), text.end());
+}
+
+std::string textOf(const Json& json) {
+    if (json.is_string())
+        return json;
+    const auto bytes = json.get<std::vector<unsigned char>>();
+    return {bytes.begin(), bytes.end()};
+}
+
+} // namespace
 
 void History::open(const fs::path& folder) {
     const std::scoped_lock lock(m_mutex);
@@ -34,14 +53,17 @@ std::optional<History::Entry> History::read(const fs::path& file) try {
     const Json json = Json::parse(readFile(file, 8 * kMaxTextFileBytes));
     if (json.at("format") != kFormat)
         return std::nullopt;
-    return Entry{
-        {json.at("number"), std::chrono::system_clock::time_point(microseconds(json.at("when_us").get<std::int64_t>())),
-         json.at("device"), json.at("launches"), json.at("vars"), json.at("resources"), json.at("time_ms"),
-         json.at("samples"),
-         json.at("matches").is_null() ? std::nullopt : std::optional(json.at("matches").get<bool>()),
-         json.at("pinned")},
-        std::make_shared<const Version>(Version{json.at("source"), json.at("launch_file"), json.at("headers")}),
-        file};
+    Version version{textOf(json.at("source")), textOf(json.at("launch_file"))};
+    for (const auto& header : json.at("headers").items())
+        version.headers[header.key()] = textOf(header.value());
+    return Entry{{json.at("number"),
+                  std::chrono::system_clock::time_point(microseconds(json.at("when_us").get<std::int64_t>())),
+                  json.at("device"), json.at("launches"), json.at("vars"), json.at("resources"), json.at("time_ms"),
+                  json.at("samples"),
+                  json.at("matches").is_null() ? std::nullopt : std::optional(json.at("matches").get<bool>()),
+                  json.at("pinned")},
+                 std::make_shared<const Version>(std::move(version)),
+                 file};
 } catch (const std::exception&) {
     return std::nullopt; // One that was cut short costs only itself.
 }
@@ -52,6 +74,9 @@ void History::write(Entry& entry) const {
         return;
     const RunRecord& record = entry.record;
     const auto when = std::chrono::duration_cast<microseconds>(record.when.time_since_epoch()).count();
+    Json headers = Json::object();
+    for (const auto& [path, text] : entry.version->headers)
+        headers[path] = jsonOf(text);
     const Json json{{"format", kFormat},
                     {"number", record.number},
                     {"when_us", when},
@@ -63,9 +88,9 @@ void History::write(Entry& entry) const {
                     {"samples", record.samples},
                     {"matches", record.matches ? Json(*record.matches) : Json()},
                     {"pinned", record.isPinned},
-                    {"source", entry.version->source},
-                    {"launch_file", entry.version->launchText},
-                    {"headers", entry.version->headers}};
+                    {"source", jsonOf(entry.version->source)},
+                    {"launch_file", jsonOf(entry.version->launchText)},
+                    {"headers", headers}};
     if (entry.file.empty())
         entry.file = m_folder / fmt::format("run-{:020}.json", when);
     std::error_code ignored;

@@ -74,7 +74,11 @@ Json bufferJson(const Outcome& outcome, std::size_t index) {
                                   {"max", part.summary.max}});
     }
     if (const Verdict* verdict = outcome.verdictOf(index)) {
-        json["expect"] = {{"holds", verdict->holds()}, {"mismatches", verdict->mismatches}};
+        json["expect"] = {{"holds", verdict->holds()},
+                          {"mismatches", verdict->mismatches},
+                          {"largest_error", valueJson(fmt::format("{}", verdict->largestError))},
+                          {"rtol", verdict->tolerance.relative},
+                          {"atol", verdict->tolerance.absolute}};
         const auto mismatchJson = [](const Mismatch& each) {
             return Json{{"index", each.index}, {"got", valueJson(each.got)}, {"want", valueJson(each.want)}};
         };
@@ -252,8 +256,8 @@ std::string jsonReport(const DeviceSurvey& survey) {
                     {"arch", device.isCpu() ? Json() : Json(fmt::format("sm_{}", device.architecture))},
                     {"buffer_bytes", device.limits.memoryBytes}};
     };
-    Json json{{"status", statusName(Status::Ok)},
-              {"message", ""},
+    Json json{{"status", statusName(survey.status)},
+              {"message", survey.message},
               {"devices", arrayOf(survey.local.devices, deviceJson)},
               {"remotes", Json::array()},
               {"notes", survey.notes},

@@ -25,7 +25,9 @@ struct DeviceSurvey {
     DeviceList local;
     std::vector<RemoteStatus> remotes;
     std::optional<worker::Toolchain> toolchain;
-    std::vector<std::string> notes; ///< Why there is no GPU, no compiler or no list of remotes.
+    std::vector<std::string> notes; ///< Why there is no GPU or no compiler.
+    Status status = Status::Ok;     ///< Not Ok if a remote was tried in vain, or their list cannot be read.
+    std::string message;
 };
 
 std::string jsonReport(const DeviceSurvey& survey);

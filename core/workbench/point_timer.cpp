@@ -15,6 +15,7 @@ SweepPoint PointTimer::measure(SweepPoint point, const std::stop_token& stop) {
     const Result result = m_workbench.process(requestAt(m_wanted.request, point), stop);
     if (result.isDeviceLost)
         result.orThrow();
+    m_filesRead = result.dependencies;
     point.isDone = true;
     point.status = result.status;
     point.message = result.message;
@@ -23,7 +24,7 @@ SweepPoint PointTimer::measure(SweepPoint point, const std::stop_token& stop) {
         return point;
     try {
         point.check = "expect";
-        if (result.setup.expectations.empty())
+        if (result.status == Status::Ok && result.run.verdicts.empty())
             compareWithFirst(result, point, stop);
         for (const PlannedLaunch& launch : result.plan->launchesOf(0))
             point.registers = std::max(

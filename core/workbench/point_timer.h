@@ -18,6 +18,8 @@ public:
 
     /// What goes wrong is recorded in the point. Throws DeviceLost if the link drops.
     SweepPoint measure(SweepPoint point, const std::stop_token& stop);
+    /// By the latest point, whose vars may have chosen other headers.
+    const std::vector<fs::path>& filesRead() const { return m_filesRead; }
 
 private:
     void compareWithFirst(const Result& result, SweepPoint& point, const std::stop_token& stop);
@@ -30,6 +32,7 @@ private:
     std::vector<std::shared_ptr<const Outcome>> m_firsts;
     std::uint64_t m_keptBytes = 0;
     std::size_t m_firstsRun = 0;
+    std::vector<fs::path> m_filesRead;
 };
 
 /// The sweep's request with the point's values.

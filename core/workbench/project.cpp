@@ -3,8 +3,7 @@
 #include "core/data/array_file.h"
 #include "core/setup/launch_file.h"
 #include "core/support/error.h"
-#include "core/support/text.h"
-#include "core/workbench/references.h"
+#include "core/workbench/python_code.h"
 
 #include <algorithm>
 
@@ -16,9 +15,9 @@ ProjectPaths resolveProject(const fs::path& file) {
     const fs::path path = fs::absolute(file).lexically_normal();
     if (isLaunchFile(path))
         return {sourceFor(path, readLaunchFile(path)), path};
-    if (lowerCase(path.extension().string()) == ".kpadz")
+    if (endingOf(path) == ".kpadz")
         throw badInput("{} is a hand-out. Unpack it first, with kpad unpack.", path.filename().string());
-    if (path.extension() == ".toml")
+    if (endingOf(path) == ".toml")
         throw badInput("{} is not named as a launch file is: NAME{}.", path.filename().string(), kLaunchFileSuffix);
     return {path, launchFileFor(path)};
 }
@@ -27,7 +26,7 @@ Project readProject(const ProjectPaths& paths) {
     Project project{
         .paths = paths, .source = readTextFile(paths.source).text, .hasLaunchFile = isFile(paths.launchFile)};
     if (project.hasLaunchFile)
-        project.setup = readLaunchFile(paths.launchFile, &project.warnings);
+        project.setup = readLaunchFile(paths.launchFile, &project.unknownKeys);
     return project;
 }
 

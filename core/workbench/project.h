@@ -19,7 +19,7 @@ struct Project {
     std::string source;
     Setup setup;
     bool hasLaunchFile = false;
-    std::vector<std::string> warnings;
+    std::vector<Problem> unknownKeys; ///< Any of them refuses a run.
 };
 
 Project readProject(const ProjectPaths& paths);

@@ -1,61 +1,16 @@
 #include "core/workbench/references.h"
 
 #include "core/setup/variables.h"
-#include "core/support/child_process.h"
 #include "core/support/host.h"
 #include "core/support/text.h"
+#include "core/workbench/python_call.h"
 #include "core/workbench/workbench.h"
 #include "core/worker/wire.h"
 
 namespace kpad {
 namespace {
 
-// Arguments: the file, the function, the folder of inputs, where the answer goes, its order, and then the vars.
-constexpr const char* kCaller = R"py(
-import sys
-sys.path = [folder for folder in sys.path if folder]
-import inspect, os, runpy
-os.dup2(2, 1)
-file, name, inputs, answer, order, *assignments = sys.argv[1:]
-sys.dont_write_bytecode = True
-try:
-    import numpy
-except ImportError:
-    sys.exit(f"{sys.executable} has no NumPy. Install it, or set KERNELPAD_PYTHON to a Python that has.")
-sys.path.append(os.path.dirname(file))
-function = runpy.run_path(file).get(name) or sys.exit(f"It has no function {name}.")
-known = {key: (int if text.lstrip("-").isdigit() else float)(text) for key, text in (each.split("=") for each in assignments)}
-arguments = {}
-for key, parameter in inspect.signature(function).parameters.items():
-    if os.path.exists(f"{inputs}/{key}.npy"):
-        arguments[key] = numpy.load(f"{inputs}/{key}.npy")
-    elif key in known:
-        arguments[key] = known[key]
-    elif parameter.default is parameter.empty:
-        sys.exit(f"Its parameter {key} is the name of no buffer and no var.")
-result = function(**arguments)
-if result is None:
-    sys.exit("It returned nothing.")
-numpy.save(answer, numpy.asarray(result).ravel(order))
-)py";
-
-void callPython(std::vector<std::string> arguments, const fs::path& answer, double timeoutSeconds,
-                const std::stop_token& stop) {
-    const std::string chosen = environmentVariable("KERNELPAD_PYTHON");
-    arguments.insert(arguments.begin(), {chosen.empty() ? "python3" : chosen, "-c", kCaller});
-    ChildProcess python(arguments);
-    for (const Stopwatch clock; !python.waitForMessage(std::chrono::milliseconds(20));) {
-        if (stop.stop_requested())
-            throw stopped();
-        if (timeoutSeconds > 0 && clock.milliseconds() > 1000 * timeoutSeconds)
-            throw badInput("It ran past the time-out of {} s.", timeoutSeconds);
-    }
-    const std::string printed(trim(python.takePrinted()));
-    if (!isFile(answer))
-        throw badInput("{}", printed.substr(printed.rfind('\n') + 1));
-}
-
-/// A script may import or read any of its neighbours.
+/// A script may read any of its neighbours through a library, where that cannot be seen.
 FileStamp stampOfFolder(const fs::path& folder) {
     FileStamp sum = 0;
     for (const fs::path& entry : entriesStartingWith(folder, ""))
@@ -103,67 +58,101 @@ Request requestOf(const ExpectSetup& wanted, Request request, const Result& boun
     return request;
 }
 
-} // namespace
-
-fs::path pythonFileOf(const std::string& reference, const fs::path& folder) {
-    return (folder / reference.substr(0, reference.rfind(':'))).lexically_normal();
+bool isSameRun(const Result& a, const Result& b) {
+    const auto launchesOf = [](const Result& run) {
+        return worker::encode(worker::Run{.plan = {.steps = run.plan->steps}});
+    };
+    return (a.device.id == b.device.id || (a.device.isCpu() && b.device.isCpu())) &&
+           a.program->code.ptx == b.program->code.ptx && launchesOf(a) == launchesOf(b);
 }
 
-void References::resolve(PlannedExpectation& expectation, Workbench& workbench, const Request& request,
-                         const Result& bound, const std::stop_token& stop) {
+PythonCall pythonCallOf(const ExpectSetup& wanted, const Request& request, const Result& bound) {
+    FieldReport unused;
+    PythonCall call{readPythonCode(pythonFileOf(wanted.python, request.project.paths.launchFile.parent_path())),
+                    wanted.python.substr(wanted.python.rfind(':') + 1), evaluateVariables(bound.setup.vars, 0, unused),
+                    request.trustsPython, request.options.timeoutSeconds};
+    if (!request.trusts(call.code))
+        throw badInput("It is not run until you trust it, since it can do anything that you can. Read it first; "
+                       "then add --trust, or press Trust in the window.");
+    return call;
+}
+
+std::string recipeOf(const PythonCall& call) {
+    const fs::path& script = call.code.files.front();
+    std::string recipe = fmt::format("{} {} {} {}", script.string(), call.function, stampOfFolder(script.parent_path()),
+                                     call.code.content);
+    for (const auto& [name, value] : call.variables)
+        recipe += fmt::format(" {}={}", name, value.text());
+    return recipe;
+}
+
+} // namespace
+
+References::Answer References::answerFor(const std::string& recipe, std::size_t kept,
+                                         const std::function<std::vector<fs::path>(const fs::path&)>& make) {
+    const std::uint64_t hash = stableHash(recipe);
+    const auto known = std::ranges::find_if(m_answers, [&](const Answer& answer) {
+        return answer.recipe == hash && std::ranges::all_of(answer.filesRead, [](const auto& file) {
+                   return stampOf(file.first) == file.second;
+               });
+    });
+    if (known != m_answers.end()) {
+        std::rotate(known, known + 1, m_answers.end());
+        return m_answers.back();
+    }
+    if (!m_folder)
+        m_folder.emplace();
+    Answer answer{.recipe = hash, .file = m_folder->path() / fmt::format("{}.npy", m_made++)};
+    for (const fs::path& file : make(answer.file))
+        answer.filesRead[file] = stampOf(file);
+    for (std::error_code ignored; m_answers.size() >= kept; m_answers.erase(m_answers.begin()))
+        fs::remove(m_answers.front().file, ignored);
+    return m_answers.emplace_back(std::move(answer));
+}
+
+void References::resolve(PlannedExpectation& expectation, Workbench& workbench, const Request& request, Result& bound,
+                         const std::stop_token& stop) {
     const PlannedBuffer& buffer = bound.plan->buffers[expectation.buffer];
     const ExpectSetup& wanted = *findNamed(bound.setup.expectations, buffer.name);
     try {
         const Request reference = requestOf(wanted, request, bound);
-        const bool isPython = !wanted.python.empty();
-        const fs::path script = pythonFileOf(wanted.python, request.project.paths.launchFile.parent_path());
-        if (isPython && !request.trustsPython && !contains(request.trustedFiles, script))
-            throw badInput("It is not run until you trust it, since it can do anything that you can. Read it first; "
-                           "then add --trust, or press Trust in the window.");
-        Result prepared = isPython ? bound : workbench.process(reference, stop).orThrow();
-        if (isPython && !bound.device.remote().empty()) // The inputs are the same anywhere, and Python is here.
+        const auto call = wanted.python.empty() ? std::nullopt : std::optional(pythonCallOf(wanted, request, bound));
+        Result prepared = call ? bound : workbench.process(reference, stop).orThrow();
+        if (!call && isSameRun(prepared, bound)) {
+            if (!request.skipsOwnReference)
+                throw Error(wanted.device.empty() ? Status::BadInput : Status::Unavailable,
+                            "That is this very run, which would be compared with itself. Name another kernel, or run "
+                            "on another device.");
+            bound.notes.push_back(
+                fmt::format("expect.{} is not checked, as its reference is this very run.", buffer.name));
+            return;
+        }
+        if (call && !bound.device.remote().empty()) // The inputs are the same anywhere, and Python is here.
             prepared.device = cpuDeviceInfo();
-        Plan plan = *prepared.plan;
+        Plan plan = call ? Plan{.buffers = prepared.plan->buffers, .steps = {{}}} : *prepared.plan;
         plan.expectations.clear();
-        std::vector<std::string> arguments{script, wanted.python.substr(wanted.python.rfind(':') + 1), "", "",
-                                           buffer.form.columnMajor ? "F" : "C"};
-        if (FieldReport unused; isPython) {
-            plan = {.buffers = plan.buffers, .steps = {{}}};
-            for (const auto& [name, value] : evaluateVariables(bound.setup.vars, 0, unused))
-                arguments.push_back(fmt::format(
-                    "{}={}", name, value.kind == Number::Kind::Unsigned ? std::to_string(value.bits) : value.text()));
-        }
         const std::string recipe =
-            worker::encode(worker::Run{prepared.device.id, isPython ? DeviceCode() : prepared.program->code, plan}) +
-            fmt::format("{} {} {}", buffer.name, join(arguments, " "),
-                        isPython ? stampOfFolder(script.parent_path()) : 0);
-        if (!m_folder)
-            m_folder.emplace();
-        const fs::path file = m_folder->path() / fmt::format("{:x}.npy", stableHash(recipe));
-        if (!contains(m_files, file)) {
-            const auto outcome = workbench.runPlan(prepared, plan, reference.options, stop);
-            if (isPython) {
-                const TemporaryFolder inputs;
-                for (std::size_t i = 0; i < plan.buffers.size(); ++i)
-                    if (plan.buffers[i].symbol.empty())
-                        outcome->save(i, inputs.path() / (plan.buffers[i].name + ".npy"), Outcome::kBefore);
-                arguments[2] = inputs.path();
-                arguments[3] = file;
-                callPython(arguments, file, request.options.timeoutSeconds, stop);
-            } else {
+            worker::encode(worker::Run{prepared.device.id, call ? DeviceCode() : prepared.program->code, plan}) +
+            buffer.name + (call ? recipeOf(*call) : "");
+        const Answer answer =
+            answerFor(recipe, std::max(kKept, bound.plan->expectations.size()), [&](const fs::path& file) {
+                const auto outcome = workbench.runPlan(prepared, plan, reference.options, stop);
+                if (call)
+                    return callPython(*call, *outcome, file, stop);
                 outcome->save(expectation.buffer, file);
-            }
-            m_files.push_back(file);
-        }
-        if (std::error_code ignored;
-            m_files.size() > std::max(kKept, bound.plan->expectations.size()) && m_files.front() != file) {
-            fs::remove(m_files.front(), ignored);
-            m_files.erase(m_files.begin());
-        }
-        expectation.source = {.file = file, .wish = {buffer.name, buffer.form.type}};
-        if (const ArrayForm form = readArrayForm(DataFile(file), expectation.source.wish);
-            form.count() != buffer.form.count())
-            throw badInput("It gave {} elements, and {} has {}.", form.count(), buffer.name, buffer.form.count());
+                return prepared.dependencies;
+            });
+        for (const auto& file : answer.filesRead)
+            if (!contains(bound.dependencies, file.first))
+                bound.dependencies.push_back(file.first);
+        // A reference kernel's buffer has the type that its own parameter gives it.
+        expectation.source = {.file = answer.file,
+                              .wish = {buffer.name, plan.buffers.at(expectation.buffer).form.type}};
+        if (const ArrayForm form = readArrayForm(DataFile(answer.file), expectation.source.wish);
+            !shapesAgree(form.shape, buffer.form.shape))
+            throw badInput("It gave {} in the shape {}, and {} has the shape {}.", countOf(form.count(), "element"),
+                           formatShape(form.shape), buffer.name, formatShape(buffer.form.shape));
+        expectation.needsReference = false;
     } catch (const DeviceLost&) {
         throw;
     } catch (const Error& error) {

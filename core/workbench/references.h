@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/setup/plan.h"
-#include "core/support/files.h"
+#include "core/workbench/python_code.h"
 
 #include <stop_token>
 
@@ -15,18 +15,27 @@ struct Result;
 /// latest, so that a sweep makes each once.
 class References {
 public:
-    /// Points such an expectation at a file of its values. Throws an error that says which reference failed.
-    void resolve(PlannedExpectation& expectation, Workbench& workbench, const Request& request, const Result& bound,
+    /// Points such an expectation at a file of its values, and adds what the reference read to the dependencies of
+    /// `bound`. Throws an error that says which reference failed.
+    void resolve(PlannedExpectation& expectation, Workbench& workbench, const Request& request, Result& bound,
                  const std::stop_token& stop);
 
 private:
+    struct Answer {
+        std::uint64_t recipe = 0; ///< A hash of all that it was made from, but for these:
+        std::map<fs::path, FileStamp> filesRead;
+        fs::path file;
+    };
+
     static constexpr std::size_t kKept = 8;
 
-    std::optional<TemporaryFolder> m_folder;
-    std::vector<fs::path> m_files; ///< Oldest first.
-};
+    /// `make` writes the values to a file, and returns the files that it read.
+    Answer answerFor(const std::string& recipe, std::size_t kept,
+                     const std::function<std::vector<fs::path>(const fs::path&)>& make);
 
-/// The Python file of "reference.py:function".
-fs::path pythonFileOf(const std::string& reference, const fs::path& folder);
+    std::optional<TemporaryFolder> m_folder;
+    std::vector<Answer> m_answers; ///< The least recently used first.
+    std::uint64_t m_made = 0;
+};
 
 } // namespace kpad

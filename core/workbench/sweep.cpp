@@ -132,14 +132,17 @@ public:
             m_wanted.method.tracesKernels = false;
         // The set-up as it stands need not be one of the points, nor valid; this only completes it.
         const Result base = workbench.process(request, stop);
-        if (base.device.id.empty())
+        if (base.device.id.empty() || !request.project.unknownKeys.empty())
             base.orThrow();
+        requireSafeOutput(m_wanted.output, base.filesRead());
+        request.skipsOwnReference = true;
         request.project.setup = base.setup;
         request.completion = Completion::Refuse;
         request.overrides.clear();
         request.goal = Stage::Run;
         m_sweep = planSweep(base.setup);
         m_sweep.device = base.device;
+        m_sweep.filesRead = base.filesRead();
         if (base.setup.expectations.empty())
             m_leader = pointOf(base.setup, m_sweep);
         m_sweep.notes = macrosThatStay(request.project.source, base.setup, m_sweep);
@@ -152,8 +155,7 @@ public:
         m_key = fmt::format("{}\n{} {} {} {}\n{}\n{}", request.project.paths.source.string(), base.device.name,
                             m_wanted.method.isHot, m_wanted.method.isThorough, request.options.hostThreads,
                             treeOf(base.setup).toml(), request.project.source);
-        m_key += fmt::format("\n{} {} {}", request.options.timeoutSeconds, request.trustsPython,
-                             request.trustedFiles.size());
+        m_key += fmt::format("\n{} {} {}", request.options.timeoutSeconds, request.trustsPython, base.untrusted.size());
         for (const fs::path& file : base.dependencies)
             m_key += fmt::format("\n{}", stampOf(file));
     }
@@ -236,6 +238,9 @@ private:
                     break;
                 const std::scoped_lock lock(m_mutex);
                 m_sweep.points[*index] = point;
+                for (const fs::path& file : timer.filesRead())
+                    if (!contains(m_sweep.filesRead, file))
+                        m_sweep.filesRead.push_back(file);
                 --m_underWay;
                 index.reset();
                 notebook.store(m_sweep);

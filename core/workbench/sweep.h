@@ -29,6 +29,7 @@ struct Sweep {
     std::string problem;            ///< Why it ended early, unless it was stopped.
     std::size_t latest = 0;         ///< The point that was begun last.
     std::size_t resumed = 0;        ///< The points that an earlier, stopped sweep had done.
+    std::vector<fs::path> filesRead;
 
     Status status() const;
     std::size_t doneCount() const;
@@ -40,12 +41,15 @@ struct Sweep {
     std::string describe(const SweepPoint& point) const;
     std::string csv() const;
     std::string json() const;
+    /// As JSON if the name ends so, and otherwise as CSV.
+    void save(const fs::path& file) const;
 };
 
 struct SweepRequest {
     Request request; ///< Its device may be a list of like devices, between commas.
     measure::Method method;
     bool resumes = true;
+    fs::path output; ///< Where it will be saved, if that is known, so that a bad place is refused before the work.
 };
 
 /// Each combination of the values in [sweep] that its conditions allow. Throws for a mistake there.

@@ -112,6 +112,11 @@ std::string SweepPoint::verdict() const {
     return check == "expect" ? "✓ matches" : check == "none" ? "not checked" : "✓ as the first point";
 }
 
+void Sweep::save(const fs::path& file) const {
+    requireSafeOutput(file, filesRead);
+    writeFileAtomically(file, endingOf(file) == ".json" ? json() + '\n' : csv());
+}
+
 Status Sweep::status() const {
     return !problem.empty()                                   ? Status::Unavailable
            : std::ranges::any_of(points, &SweepPoint::isGood) ? Status::Ok

@@ -39,6 +39,18 @@ std::string defaultArchitecture(const DeviceInfo& device, const std::vector<std:
     return best;
 }
 
+void findPython(const Request& request, Result& result) {
+    for (const ExpectSetup& expectation : result.setup.expectations) {
+        const fs::path script = pythonFileOf(expectation.python, request.project.paths.launchFile.parent_path());
+        if (expectation.python.empty() || !isFile(script))
+            continue;
+        PythonCode code = readPythonCode(script);
+        std::ranges::copy(code.files, std::back_inserter(result.dependencies));
+        if (!request.trusts(code))
+            result.untrusted.push_back(std::move(code));
+    }
+}
+
 void bind(const Request& request, Result& result) {
     const Program& program = *result.program;
     const fs::path folder = request.project.paths.launchFile.parent_path();
@@ -56,7 +68,6 @@ void bind(const Request& request, Result& result) {
     const DeviceLimits limits =
         device.isCpu() ? limitsOfArchitecture(architecture.number, device.limits.memoryBytes) : device.limits;
     Plan plan = bindPlan(result.setup, program, limits, folder, result.fields);
-    std::ranges::copy(result.fields.notes, std::back_inserter(result.notes));
     if (!device.isCpu() && !architecture.runsOn(device.architecture))
         result.fields.problems.push_back(
             {"compile.arch",
@@ -94,6 +105,12 @@ std::vector<Diagnostic> Result::diagnostics() const {
     return all;
 }
 
+std::vector<fs::path> Result::filesRead() const {
+    std::vector<fs::path> files = dependencies;
+    files.insert(files.end(), {paths.source, paths.launchFile});
+    return files;
+}
+
 const Result& Result::orThrow() const {
     if (isDeviceLost)
         throw DeviceLost(message);
@@ -114,7 +131,7 @@ std::string Result::headline() const {
     if (status != Status::Ok)
         parts.push_back("✗ " + message.substr(0, message.find('\n')));
     else if (!run.verdicts.empty())
-        parts.emplace_back("✓ matches");
+        parts.push_back(worstOf(run.verdicts).briefText());
     return join(parts, " · ");
 }
 
@@ -153,7 +170,16 @@ std::unique_ptr<Workbench> Workbench::sibling() const {
 Result Workbench::process(const Request& request, const std::stop_token& stop, const Observer& observer) {
     const std::scoped_lock lock(m_mutex);
     return attempt(request, stop, [&](Result& result) {
-        compile(request, stop, result);
+        const std::vector<Problem>& unknownKeys = request.project.unknownKeys;
+        try {
+            compile(request, stop, result); // The window shows the code whatever else is wrong.
+        } catch (const Error&) {
+            if (unknownKeys.empty()) // Otherwise one of them may be the cause.
+                throw;
+        }
+        result.fields.problems.insert(result.fields.problems.begin(), unknownKeys.begin(), unknownKeys.end());
+        throwProblems(result.fields);
+        findPython(request, result);
         if (request.goal >= Stage::Bind)
             bind(request, result);
         if (request.goal >= Stage::Run)
@@ -244,7 +270,7 @@ std::shared_ptr<const Program> Workbench::compileVariant(CompileJob job, const s
 
 Result Workbench::attempt(const Request& request, const std::stop_token& stop,
                           const std::function<void(Result&)>& steps) {
-    Result result{.notes = request.project.warnings,
+    Result result{.paths = request.project.paths,
                   .dependencies = dataFilesOf(request.project.setup, request.project.paths.launchFile.parent_path()),
                   .setup = request.project.setup,
                   .guessed = request.guessed};
@@ -346,7 +372,6 @@ void Workbench::run(const Request& request, const std::stop_token& stop, const O
         try {
             if (expectation.needsReference)
                 m_references.resolve(expectation, *this, request, result, stop);
-            expectation.needsReference = false;
         } catch (const DeviceLost&) {
             throw;
         } catch (const Error& error) {

@@ -32,7 +32,11 @@ struct Request {
     worker::RunOptions options;
     bool isRecorded = false; ///< In the history.
     bool trustsPython = false;
-    std::vector<fs::path> trustedFiles; ///< Without that, the Python files that may be run.
+    TrustTest isTrusted; ///< Without that, which Python may be run.
+    /// Leaves out an expectation whose reference is the run itself, where the user did not choose this run.
+    bool skipsOwnReference = false;
+
+    bool trusts(const PythonCode& code) const { return trustsPython || (isTrusted && isTrusted(code)); }
 };
 
 struct Benchmark;
@@ -52,7 +56,9 @@ struct Result {
     std::shared_ptr<const Program> program;
     std::shared_ptr<const CompileJob> job; ///< What `program` came from.
     bool compiledAnew = false;
-    std::vector<fs::path> dependencies; ///< The headers and data files that were read, or looked for.
+    ProjectPaths paths;
+    std::vector<fs::path> dependencies; ///< The headers, data and Python files that were read, or looked for.
+    std::vector<PythonCode> untrusted;  ///< The references that wait for the user's trust.
 
     Setup setup; ///< As completed.
     GuessedFields guessed;
@@ -68,6 +74,8 @@ struct Result {
 
     /// Throws its failure, unless the status is Ok.
     const Result& orThrow() const;
+    /// The source, the launch file and the dependencies: what no output may replace.
+    std::vector<fs::path> filesRead() const;
     /// The compiler's, and then the fault.
     std::vector<Diagnostic> diagnostics() const;
     /// One line: "compiled in 31 ms · ran in 12.4 µs on NVIDIA H100 · ✓ matches".

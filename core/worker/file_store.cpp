@@ -51,9 +51,8 @@ void copyLongestPart(const fs::path& whole, const fs::path& into) {
 
 /// For a machine with no home to write in, such as many containers.
 fs::path folderUntilExit() {
-    static std::optional<TemporaryFolder> folder;
-    std::at_quick_exit([] { folder.reset(); });
-    return folder.emplace().path();
+    static const TemporaryFolder folder;
+    return folder.path();
 }
 
 } // namespace

@@ -10,7 +10,7 @@
 namespace kpad::worker {
 
 /// Raised whenever a message changes; both sides must agree exactly.
-constexpr int kProtocolVersion = 4;
+constexpr int kProtocolVersion = 5;
 
 constexpr double kDefaultTimeoutSeconds = 30;
 
@@ -202,6 +202,7 @@ struct SaveArray {
     BufferAt source;
     std::string path;
     std::string name;
+    bool stretches = false;
 };
 
 /// What a supervisor on another machine has of a file.

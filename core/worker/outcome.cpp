@@ -86,6 +86,21 @@ bool Outcome::hasMarks(std::size_t buffer) const {
     return m_unwritten[buffer] != 0 || (verdictOf(buffer) && !verdictOf(buffer)->holds());
 }
 
+Verdict Outcome::compare(std::size_t buffer, const Outcome& other, std::size_t otherBuffer) const {
+    const ArrayForm& form = buffers()[buffer].form;
+    const auto expectation = std::ranges::find(m_plan->expectations, buffer, &PlannedExpectation::buffer);
+    const Verdict verdict = m_supervisor->call(worker::CompareBuffers{
+        {m_id, buffer},
+        {other.m_id, otherBuffer},
+        expectation != m_plan->expectations.end() ? expectation->tolerance : Tolerance::defaultFor(form.type)});
+    worker::validateVerdict(verdict, form);
+    return verdict;
+}
+
+Tolerance Outcome::toleranceOf(std::size_t buffer) const {
+    return compare(buffer, *this, buffer).tolerance;
+}
+
 OutputComparison Outcome::compareWith(const Outcome& other) const {
     if (!isBeside(other))
         return {std::nullopt, "not compared, as the earlier run's buffers are gone"};
@@ -100,18 +115,14 @@ OutputComparison Outcome::compareWith(const Outcome& other) const {
     for (std::size_t i = 0; i < buffers().size(); ++i) {
         const PlannedBuffer& buffer = buffers()[i];
         const PlannedBuffer* same = findNamed(other.buffers(), buffer.name);
-        // Where something is expected, the other buffers may be scratch space.
-        if (!same || same->form != buffer.form ||
-            !(m_plan->expectations.empty() ? isAnimated(*m_plan, i) : verdictOf(i) != nullptr))
+        if (!same || !shapesAgree(same->form.shape, buffer.form.shape) ||
+            (same->form.columnMajor != buffer.form.columnMajor && !isFlat(buffer.form.shape)))
             continue;
-        const auto expectation = std::ranges::find(m_plan->expectations, i, &PlannedExpectation::buffer);
-        const double usual = traitsOf(buffer.form.type).tolerance;
-        const worker::CompareBuffers request{{m_id, i},
-                                             {other.m_id, static_cast<std::size_t>(same - other.buffers().data())},
-                                             expectation != m_plan->expectations.end() ? expectation->tolerance
-                                                                                       : Tolerance{usual, usual}};
-        const Verdict verdict = m_supervisor->call(request);
-        worker::validateVerdict(verdict, buffer.form);
+        // Where something is expected, the other buffers may be scratch space.
+        const auto index = static_cast<std::size_t>(same - other.buffers().data());
+        if (m_plan->expectations.empty() ? !isAnimated(*m_plan, i) && !isAnimated(other.plan(), index) : !verdictOf(i))
+            continue;
+        const Verdict verdict = compare(i, other, index);
         agrees = agrees && verdict.holds();
         sentences.push_back(verdict.text(buffer.name, buffer.form));
     }
@@ -157,16 +168,16 @@ Envelope Outcome::envelope(std::size_t buffer, std::uint64_t start, std::uint64_
     return ask(worker::TraceEnvelope{{m_id, buffer, part.moment, part.field}, start, count, maxBuckets});
 }
 
-void Outcome::save(std::size_t buffer, const fs::path& path, const Part& part) const {
+void Outcome::save(std::size_t buffer, const fs::path& path, const Part& part, bool stretches) const {
     const PlannedBuffer& planned = buffers()[buffer];
     const worker::BufferAt source{m_id, buffer, part.moment, part.field};
     if (!m_supervisor->isRemote()) {
-        m_supervisor->call(worker::SaveArray{source, fs::absolute(path).string(), planned.name});
+        m_supervisor->call(worker::SaveArray{source, fs::absolute(path).string(), planned.name, stretches});
         return;
     }
     const ArrayForm form = formOf(planned, part);
     writeArray(path, planned.name, form, download(source, form),
-               part.field || part.moment == kMarks ? Records() : planned.records);
+               part.field || part.moment == kMarks ? Records() : planned.records, stretches);
 }
 
 } // namespace kpad

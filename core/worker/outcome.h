@@ -43,8 +43,10 @@ public:
     std::uint64_t unwrittenIn(std::size_t buffer) const { return m_unwritten[buffer]; }
     /// Whether there is anything at kMarks.
     bool hasMarks(std::size_t buffer) const;
-    /// The outputs of the same name and form, within the tolerances that are expected of them or suit their types.
+    /// The outputs of the same name and shape, within the tolerances that are expected of them or suit their types.
     OutputComparison compareWith(const Outcome& other) const;
+    /// One fixed tolerance for the buffer's values, for a comparison that is made elsewhere.
+    Tolerance toleranceOf(std::size_t buffer) const;
     /// Whether one supervisor holds both, which comparing them needs.
     bool isBeside(const Outcome& other) const { return m_supervisor == other.m_supervisor; }
     const std::vector<std::uint64_t>& frameSteps() const { return m_frameSteps; }
@@ -56,12 +58,13 @@ public:
     Histogram histogram(std::size_t buffer, std::size_t maxBins, const Part& part = kAfter) const;
     Envelope envelope(std::size_t buffer, std::uint64_t start, std::uint64_t count, std::size_t maxBuckets,
                       const Part& part = kAfter) const;
-    /// On this machine. The path's ending chooses the format.
-    void save(std::size_t buffer, const fs::path& path, const Part& part = kAfter) const;
+    /// On this machine. The path's ending chooses the format; `stretches` is as for writeArray.
+    void save(std::size_t buffer, const fs::path& path, const Part& part = kAfter, bool stretches = false) const;
 
 private:
     template <class Request>
     typename Request::Reply ask(const Request& request) const;
+    Verdict compare(std::size_t buffer, const Outcome& other, std::size_t otherBuffer) const;
     Bytes download(const worker::BufferAt& source, const ArrayForm& form) const;
 
     std::shared_ptr<worker::Link> m_supervisor;

@@ -79,7 +79,7 @@ void writeSettings(const Json& json) try {
     if (text.size() > kMaxFileBytes || json.at("remotes").size() > kMaxRemotes)
         throw badInput("The limit is {} remote devices in {}.", kMaxRemotes, formatBytes(kMaxFileBytes));
     createFolder(remotesFile().parent_path());
-    writeFileAtomically(remotesFile(), text);
+    writeFileAtomically(followLinks(remotesFile()), text);
 } catch (const Json::type_error&) {
     throw badInput("A remote device's command must be valid UTF-8.");
 }

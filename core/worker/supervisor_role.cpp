@@ -63,16 +63,14 @@ private:
         const auto devices = [this](const ListDevices&) { return m_runners.borrow({})->listDevices(); };
         const auto save = [this](const SaveArray& request) {
             const auto view = m_store.view(request.source);
-            writeArray(request.path, request.name, view.form, view.elements.bytes, view.records);
+            writeArray(request.path, request.name, view.form, view.elements.bytes, view.records, request.stretches);
             return Nothing{};
         };
         const auto compare = [this](const CompareBuffers& request) {
             const auto got = m_store.view(request.got);
             const auto want = m_store.view(request.want);
             require(got.elements.count() == want.elements.count(), "a buffer's size");
-            Comparison comparison(got.elements, request.tolerance);
-            comparison.add(0, want.elements);
-            return comparison.verdict();
+            return compareArrays(got.elements, want.elements, request.tolerance);
         };
         const auto elements = [this](const auto& request, const auto& use) {
             return use(m_store.view(request.source).elements);

@@ -20,8 +20,9 @@ TEST_CASE("kpad run shows each buffer's first values and statistics", "[cli][dev
     const ScaleProject project;
     const Finished run = shell(project, "kpad run scale.cu --out results --device " + testDevice());
     CHECK(run.exitCode == 0);
-    CHECK_THAT(run.output, says("scale <<<1, 64>>>") &&
-                               says("v  f32[4]  ✓ matches\n  0  2  4  6\n  min 0   max 6   mean 3   no NaN"));
+    CHECK_THAT(run.output,
+               says("scale <<<1, 64>>>") && says("v  f32[4]  ✓ matches: largest error 0, tolerance rtol 1e-05 and atol "
+                                                 "4e-05\n  0  2  4  6\n  min 0   max 6   mean 3   no NaN"));
     CHECK(readArrayForm(DataFile(project.path("results/v.npy"))).text() == "f32[4]");
 }
 
@@ -41,8 +42,9 @@ TEST_CASE("a remote device is added, listed, used by each command and removed", 
     CHECK(readArrayForm(DataFile(project.path("results/v.npy"))).text() == "f32[4]");
     CHECK_THAT(kpad("run scale.cu --device lab,cpu")["message"], says("only a sweep takes several"));
     CHECK(kpad("devices --add bad")["status"] == "bad-input");
-    CHECK_THAT(kpad("devices --add off --command false")["remotes"].back()["problem"],
-               says("No worker started on off"));
+    const Json off = kpad("devices --add off --command false");
+    CHECK_THAT(off["remotes"].back()["problem"], says("No worker started on off"));
+    CHECK(off["status"] == "unavailable");
     CHECK(kpad("run scale.cu --device off")["status"] == "unavailable");
     CHECK(kpad("devices --remove lab")["remotes"].size() == 1);
     CHECK_THAT(kpad("run scale.cu --device lab")["message"], says("There is no device 'lab'"));

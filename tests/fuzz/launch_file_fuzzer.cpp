@@ -21,10 +21,10 @@ constexpr const char* kPtx = R"(.version 8.0
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     static const Program program = loadPtx({.path = "k.ptx", .source = kPtx});
     static const TemporaryFolder folder;
-    const std::string text = decodeText({reinterpret_cast<const char*>(data), size}).text;
     try {
-        std::vector<std::string> warnings;
-        Setup setup = parseLaunchText(text, &warnings);
+        const std::string text = decodeText({reinterpret_cast<const char*>(data), size}).text;
+        std::vector<Problem> unknownKeys;
+        Setup setup = parseLaunchText(text, &unknownKeys);
         FieldReport report;
         bindPlan(setup, program, limitsOfArchitecture(80, 1 << 20), folder.path(), report);
         report.text();

@@ -93,6 +93,9 @@ TEST_CASE("a Python reference waits until it is trusted", "[window]") {
     driver.settle();
     CHECK_THAT(driver.textOf("status"), says("✓ matches"));
     CHECK_THAT(sandbox.read("sgemm.kpad.toml"), says("python = \"ref.py:product\"") && !says("value"));
+
+    sandbox.write("ref.py", "def product(a, b):\n    raise SystemExit('it ran')\n");
+    CHECK(eventually([&] { return driver.textOf("status").find("until you trust it") != std::string::npos; }));
 }
 
 } // namespace kpad::test

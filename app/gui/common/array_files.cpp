@@ -16,19 +16,23 @@ fs::path askForArrayFile(QWidget* parent, const fs::path& folder) {
         .toStdString();
 }
 
-fs::path askWhereToSaveArray(QWidget* parent, const fs::path& suggestion) {
+ArrayTarget askWhereToSaveArray(QWidget* parent, const fs::path& suggestion) {
+    const QString stretched = QFileDialog::tr("PNG picture, stretched from the least value to the greatest (*.png)");
     QFileDialog dialog(parent, QFileDialog::tr("Save the buffer"), qtPath(suggestion.parent_path()));
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setNameFilters(
         QFileDialog::tr("NumPy array (*.npy);;NumPy archive (*.npz);;Safetensors (*.safetensors);;"
                         "Comma-separated table (*.csv);;Tab-separated table (*.tsv);;PNG picture (*.png);;"
-                        "JPEG picture (*.jpg);;Raw bytes (*.bin)")
+                        "%1;;JPEG picture (*.jpg);;Raw bytes (*.bin)")
+            .arg(stretched)
             .split(";;"));
     dialog.selectFile(qtPath(suggestion.stem()));
     dialog.setDefaultSuffix("npy");
     QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog,
                      [&dialog](const QString& filter) { dialog.setDefaultSuffix(filter.section('.', -1).chopped(1)); });
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0).toStdString() : "";
+    if (dialog.exec() != QDialog::Accepted)
+        return {};
+    return {dialog.selectedFiles().value(0).toStdString(), dialog.selectedNameFilter() == stretched};
 }
 
 fs::path droppedArrayFile(const QDropEvent* event) {

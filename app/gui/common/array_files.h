@@ -9,8 +9,13 @@ class QWidget;
 
 namespace kpad::gui {
 
+struct ArrayTarget {
+    fs::path file;
+    bool stretches = false;
+};
+
 fs::path askForArrayFile(QWidget* parent, const fs::path& folder);
-fs::path askWhereToSaveArray(QWidget* parent, const fs::path& suggestion);
+ArrayTarget askWhereToSaveArray(QWidget* parent, const fs::path& suggestion);
 fs::path droppedArrayFile(const QDropEvent* event);
 
 } // namespace kpad::gui

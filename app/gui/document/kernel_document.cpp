@@ -48,6 +48,13 @@ KernelDocument::~KernelDocument() {
     m_stop.request_stop();
 }
 
+QString KernelDocument::launchFileProblem() const {
+    return m_launchFileProblem.isEmpty() && !m_unknownKeys.empty()
+               ? tr("Nothing runs until the launch file's key %1 is corrected or removed.")
+                     .arg(qt(describeField(m_unknownKeys.front().field)))
+               : m_launchFileProblem;
+}
+
 Form KernelDocument::form() const {
     FieldReport report = m_result.fields;
     if (m_refusedEdit)
@@ -89,17 +96,18 @@ void KernelDocument::stop() {
 }
 
 Request KernelDocument::requestFor(const std::string& source, Stage goal) const {
-    return {.project = {{path(), m_launchFile}, source, m_isConfigured ? m_setup : Setup(), m_isConfigured, m_warnings},
-            .goal = m_isLaunchFileUnreadable ? Stage::Compile : goal,
-            .completion = Completion::Follow,
-            .previous = m_programOfSetup,
-            .guessed = m_isConfigured ? m_guessed : GuessedFields(),
-            .device = m_preferences->device,
-            .options = {.timeoutSeconds = m_preferences->timeoutSeconds,
-                        .keepFrames = true,
-                        .findsUnwritten = m_preferences->findsUnwritten},
-            .isRecorded = !m_isPreview,
-            .trustedFiles = m_preferences->trustedFiles};
+    return {
+        .project = {{path(), m_launchFile}, source, m_isConfigured ? m_setup : Setup(), m_isConfigured, m_unknownKeys},
+        .goal = m_isLaunchFileUnreadable ? Stage::Compile : goal,
+        .completion = Completion::Follow,
+        .previous = m_programOfSetup,
+        .guessed = m_isConfigured ? m_guessed : GuessedFields(),
+        .device = m_preferences->device,
+        .options = {.timeoutSeconds = m_preferences->timeoutSeconds,
+                    .keepFrames = true,
+                    .findsUnwritten = m_preferences->findsUnwritten},
+        .isRecorded = !m_isPreview,
+        .isTrusted = m_preferences->trustTest()};
 }
 
 const Program* KernelDocument::draftProgram() const {
@@ -215,6 +223,7 @@ void KernelDocument::checkFiles() {
     }
     if (m_isConfigured && !m_isSetupUnsaved && !m_isLaunchFileUnreadable && !isFile(m_launchFile)) {
         m_isSetupUnsaved = true; // The file has been removed, so the settings are only here.
+        m_unknownKeys.clear();
         emit stateChanged();
     }
     TextDocument::checkFiles();
@@ -226,9 +235,9 @@ void KernelDocument::loadLaunchFile() {
     if (isUntitled() || !isFile(m_launchFile))
         return;
     try {
-        std::vector<std::string> warnings;
-        m_setup = readLaunchFile(m_launchFile, &warnings);
-        m_warnings = std::move(warnings);
+        std::vector<Problem> unknownKeys;
+        m_setup = readLaunchFile(m_launchFile, &unknownKeys);
+        m_unknownKeys = std::move(unknownKeys);
         m_guessed.clear();
         m_isConfigured = true;
         m_isSetupUnsaved = m_isLaunchFileUnreadable = false;
@@ -248,6 +257,8 @@ bool KernelDocument::saveSetup() {
             nameSource(m_setup, {path(), m_launchFile});
             saveLaunchFile(m_launchFile, m_setup);
             m_watch.acknowledge(m_launchFile);
+            if (!std::exchange(m_unknownKeys, {}).empty()) // They may have gone with their section.
+                readLaunchFile(m_launchFile, &m_unknownKeys);
             m_launchFileProblem.clear();
             m_isSetupUnsaved = false;
         }

@@ -2,23 +2,13 @@
 
 #include "app/gui/common/latest_job.h"
 #include "app/gui/document/look_ahead.h"
+#include "app/gui/document/run_preferences.h"
 #include "app/gui/document/text_document.h"
 #include "core/workbench/benchmark.h"
 #include "core/workbench/form.h"
 #include "core/workbench/workbench.h"
 
 namespace kpad::gui {
-
-/// The choices that belong to the user and not to a launch file.
-struct RunPreferences {
-    std::string device = "auto";
-    bool runOnSave = true;
-    double timeoutSeconds = worker::kDefaultTimeoutSeconds;
-    bool showsErrorsWhileTyping = false;
-    bool runsWhileTyping = false;
-    bool findsUnwritten = false;
-    std::vector<fs::path> trustedFiles; ///< Python that may be run.
-};
 
 /// A run that is to be a benchmark.
 struct Measurement {
@@ -38,8 +28,8 @@ public:
     ~KernelDocument() override;
 
     const fs::path& launchFile() const { return m_launchFile; }
-    /// Why the launch file cannot be read or written; empty if it can.
-    const QString& launchFileProblem() const { return m_launchFileProblem; }
+    /// Why the launch file cannot be read, written or run as it stands; empty if it can.
+    QString launchFileProblem() const;
     bool isLaunchFileUnreadable() const { return m_isLaunchFileUnreadable; }
     /// Whether the set-up is the user's, and not only guesses.
     bool isConfigured() const { return m_isConfigured; }
@@ -81,8 +71,6 @@ public:
     void pin(int run);
     /// Brings back a run's text, which the editor can undo, and its settings; and runs them.
     void restore(int run);
-    /// The Python files that the set-up names and that the user has not trusted.
-    std::vector<fs::path> untrustedFiles() const;
 
     /// Saves the change, or shows what it throws beside `field`.
     void changeSetup(const std::string& field, const std::function<void(Setup&)>& change);
@@ -130,7 +118,7 @@ private:
 
     Setup m_setup;
     GuessedFields m_guessed;
-    std::vector<std::string> m_warnings;
+    std::vector<Problem> m_unknownKeys;
     bool m_isConfigured = false; ///< Until then, everything is guessed afresh at each compile.
     bool m_isSetupUnsaved = false;
     bool m_savesNextCompletion = false;

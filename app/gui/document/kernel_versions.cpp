@@ -50,13 +50,4 @@ void KernelDocument::restore(int run) try {
     setNotice(qt(error.what()));
 }
 
-std::vector<fs::path> KernelDocument::untrustedFiles() const {
-    std::vector<fs::path> files;
-    for (const ExpectSetup& expectation : m_setup.expectations)
-        if (const fs::path file = pythonFileOf(expectation.python, m_launchFile.parent_path());
-            !expectation.python.empty() && !contains(m_preferences->trustedFiles, file))
-            files.push_back(file);
-    return files;
-}
-
 } // namespace kpad::gui

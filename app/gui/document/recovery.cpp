@@ -26,13 +26,18 @@ QString lockOf(const fs::path& file) {
 
 QByteArray serialize(const std::vector<UnsavedWork>& work) {
     QJsonArray tabs;
-    for (const UnsavedWork& tab : work)
-        tabs.append(QJsonObject{{"source", qtPath(tab.paths.source)},
-                                {"launch_file", qtPath(tab.paths.launchFile)},
-                                {"untitled", tab.isUntitled},
-                                {"text", tab.text ? QJsonValue(qt(*tab.text)) : QJsonValue()},
-                                {"setup", qt(tab.setup)},
-                                {"saved_digest", qt(tab.savedDigest)}});
+    for (const UnsavedWork& tab : work) {
+        QJsonObject stored{{"source", qtPath(tab.paths.source)},
+                           {"launch_file", qtPath(tab.paths.launchFile)},
+                           {"untitled", tab.isUntitled},
+                           {"text", tab.text ? QJsonValue(qt(*tab.text)) : QJsonValue()},
+                           {"setup", qt(tab.setup)},
+                           {"saved_digest", qt(tab.savedDigest)}};
+        // A JSON string cannot hold bytes that are not UTF-8.
+        if (tab.text && qt(*tab.text).toStdString() != *tab.text)
+            stored["text_base64"] = QString(QByteArray::fromStdString(*tab.text).toBase64());
+        tabs.append(stored);
+    }
     return QJsonDocument(QJsonObject{{"format", Recovery::kFormat}, {"tabs", tabs}}).toJson();
 }
 
@@ -86,6 +91,8 @@ std::vector<UnsavedWork> Recovery::adoptAbandoned() {
                             tab["text"].isString() ? std::optional(text("text")) : std::nullopt,
                             text("setup"),
                             text("saved_digest")});
+            if (tab.contains("text_base64"))
+                work.back().text = QByteArray::fromBase64(tab["text_base64"].toString().toLatin1()).toStdString();
         }
         adopted.emplace_back(file, std::move(lock));
     }

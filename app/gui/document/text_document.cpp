@@ -44,7 +44,7 @@ bool TextDocument::saveAs(const fs::path& path) {
 bool TextDocument::writeTo(const fs::path& path) {
     try {
         if (isModified() || m_isUntitled || m_hasConflict || path != m_path || !isFile(path))
-            writeFileAtomically(path, encodeText(m_text, m_saved.format));
+            writeFileAtomically(followLinks(path), encodeText(m_text, m_saved.format));
     } catch (const Error& error) {
         setNotice(tr("%1 Your text is still here; Save As can put it elsewhere.").arg(qt(error.what())));
         return false;

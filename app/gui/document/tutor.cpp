@@ -160,16 +160,14 @@ void Tutor::follow() {
 
 void Tutor::gradeIfChanged() {
     const KernelDocument* kernel = m_workspace->kernel();
-    const std::vector<fs::path>& trusted = m_workspace->preferences().trustedFiles;
-    const std::tuple subject(kernel->compiledText(), kernel->result().program, trusted.size());
+    const std::tuple subject(kernel->compiledText(), kernel->result().program, kernel->result().untrusted.size());
     const bool wasTried = kernel->result().program || kernel->result().status != Status::Ok;
     const bool wasStopped = !m_grade && !m_gradeJob.isBusy() && kernel->result().status == Status::Ok;
     if (!wasTried || (std::exchange(m_graded, subject) == subject && !wasStopped))
         return;
     m_gradeJob.run(
         [grader = m_grader, workers = m_workers, desk = current()->desk, source = kernel->compiledText(),
-         trusted](const std::stop_token& stop) {
-            const GradingOptions options{.trustsPython = desk.trustsPython(trusted)};
+         options = GradingOptions{.isTrusted = m_workspace->preferences().trustTest()}](const std::stop_token& stop) {
             if (!*grader)
                 grader->emplace(desk.lesson(), workers);
             return grader->value().grade(source, {desk.folder()}, options, stop);

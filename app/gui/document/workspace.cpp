@@ -14,7 +14,7 @@ constexpr qsizetype kRecentFiles = 12;
 
 bool isKernelSource(const fs::path& file) {
     constexpr std::array kOthers{".h", ".hpp", ".hh", ".hxx", ".cuh", ".inc", ".inl"};
-    return !contains(kOthers, file.extension().string()) || isFile(launchFileFor(file));
+    return !contains(kOthers, endingOf(file)) || isFile(launchFileFor(file));
 }
 
 bool isSameFile(const fs::path& a, const fs::path& b) {
@@ -40,9 +40,8 @@ Workspace::Workspace() {
                      m_settings.value("run/timeout", worker::kDefaultTimeoutSeconds).toDouble(),
                      m_settings.value("run/errorsWhileTyping").toBool(),
                      m_settings.value("run/whileTyping").toBool(),
-                     m_settings.value("run/unwritten").toBool()};
-    for (const QString& file : m_settings.value("run/trusted").toStringList())
-        m_preferences.trustedFiles.emplace_back(file.toStdString());
+                     m_settings.value("run/unwritten").toBool(),
+                     m_settings.value("run/trustedCode").toStringList()};
 
     m_recoveryTimer.setSingleShot(true);
     m_recoveryTimer.setInterval(300ms);
@@ -294,7 +293,8 @@ void Workspace::openLaunchFileAsText() {
 
 void Workspace::trustReferences() {
     RunPreferences preferences = m_preferences;
-    std::ranges::copy(m_kernel->untrustedFiles(), std::back_inserter(preferences.trustedFiles));
+    for (const PythonCode& code : m_kernel->result().untrusted)
+        preferences.trust(code);
     setPreferences(preferences);
     m_kernel->refresh();
 }
@@ -352,9 +352,7 @@ void Workspace::setPreferences(const RunPreferences& preferences) {
     m_settings.setValue("run/errorsWhileTyping", preferences.showsErrorsWhileTyping);
     m_settings.setValue("run/whileTyping", preferences.runsWhileTyping);
     m_settings.setValue("run/unwritten", preferences.findsUnwritten);
-    QStringList trusted;
-    std::ranges::transform(preferences.trustedFiles, std::back_inserter(trusted), qtPath);
-    m_settings.setValue("run/trusted", trusted);
+    m_settings.setValue("run/trustedCode", preferences.trustedCode);
     for (TextDocument* document : m_documents)
         if (auto* kernel = qobject_cast<KernelDocument*>(document); kernel && deviceChanged)
             kernel->refresh();

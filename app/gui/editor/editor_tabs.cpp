@@ -65,7 +65,7 @@ int EditorTabs::indexOf(const TextDocument* document) const {
 void EditorTabs::addPage(TextDocument* document) {
     auto* added = new EditorPage(document);
     new SourceLinks(added->editor(), document, m_workspace->inspector());
-    if (document->path().extension() != ".toml")
+    if (endingOf(document->path()) != ".toml")
         new StepMargin(added->editor(), document, m_workspace->debugger());
     addTab(added, {});
     const auto retitle = [this, document] {

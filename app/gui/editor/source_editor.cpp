@@ -16,9 +16,9 @@ constexpr int kWarningStyle = 201;
 constexpr int kNoteStyle = 202;
 
 CodeView::Language languageOf(const fs::path& path) {
-    return path.extension() == ".ptx"                                 ? CodeView::Language::Ptx
-           : path.extension() == ".toml" || path.extension() == ".py" ? CodeView::Language::Plain
-                                                                      : CodeView::Language::Cuda;
+    return endingOf(path) == ".ptx"                               ? CodeView::Language::Ptx
+           : endingOf(path) == ".toml" || endingOf(path) == ".py" ? CodeView::Language::Plain
+                                                                  : CodeView::Language::Cuda;
 }
 
 /// Scintilla does not wrap an annotation.
@@ -203,7 +203,7 @@ void SourceEditor::goTo(int line, int column) {
 }
 
 void SourceEditor::toggleComment() {
-    const QString mark = m_document->path().extension() == ".toml" ? "#" : "//";
+    const QString mark = endingOf(m_document->path()) == ".toml" ? "#" : "//";
     const auto lineAt = [this](unsigned message) {
         return static_cast<int>(SendScintilla(SCI_LINEFROMPOSITION, SendScintilla(message)));
     };

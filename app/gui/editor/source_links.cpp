@@ -50,7 +50,7 @@ void SourceLinks::takeMarks() {
         most = std::max(most, entry->second.instructions);
     // The margin is there from the start, so that the text does not jump when the counts come.
     m_editor->setNoteWidth(
-        m_document->path().extension() == ".toml"
+        endingOf(m_document->path()) == ".toml"
             ? 0
             : std::max(static_cast<int>(std::to_string(most).size()), m_inspector->heat() ? Heat::kNoteWidth : 2));
     m_editor->showHeatMargin(m_inspector->heat() != nullptr);

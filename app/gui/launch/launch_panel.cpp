@@ -14,7 +14,10 @@ LaunchPanel::LaunchPanel(Workspace* workspace, QWidget* parent)
     m_banner->setObjectName("launchProblem");
     m_banner->addButton(tr("Open it"), [workspace] { workspace->openLaunchFileAsText(); });
     m_trust->setObjectName("trust");
-    m_trust->addButton(tr("Read it"), [this] { m_workspace->openAsText(m_kernel->untrustedFiles().front()); });
+    m_trust->addButton(tr("Read it"), [this] {
+        for (const fs::path& file : untrustedFiles())
+            m_workspace->openAsText(file);
+    });
     m_trust->addButton(tr("Trust"), [workspace] { workspace->trustReferences(); })->setObjectName("Trust");
     m_sectionLayout->setContentsMargins(2, 2, 6, 2);
     m_sectionLayout->addStretch(1);
@@ -44,6 +47,14 @@ LaunchPanel::LaunchPanel(Workspace* workspace, QWidget* parent)
     layout->addWidget(m_buttons);
     connect(workspace, &Workspace::kernelChanged, this, &LaunchPanel::refresh);
     refresh();
+}
+
+std::vector<fs::path> LaunchPanel::untrustedFiles() const {
+    std::vector<fs::path> files;
+    for (const PythonCode& code : m_kernel ? std::span(m_kernel->result().untrusted) : std::span<const PythonCode>())
+        std::ranges::copy_if(code.files, std::back_inserter(files),
+                             [&](const fs::path& file) { return !contains(files, file); });
+    return files;
 }
 
 void LaunchPanel::commitTyping() {
@@ -77,8 +88,8 @@ void LaunchPanel::refresh() {
     }
     m_banner->setMessage(m_kernel ? m_kernel->launchFileProblem() : QString());
     QStringList untrusted;
-    std::ranges::transform(m_kernel ? m_kernel->untrustedFiles() : std::vector<fs::path>(),
-                           std::back_inserter(untrusted), [](const fs::path& file) { return qtPath(file.filename()); });
+    for (const fs::path& file : untrustedFiles())
+        untrusted << qtPath(file.filename());
     m_trust->setMessage(
         untrusted.isEmpty() ? QString() : tr("Run %1? Python can do anything that you can.").arg(untrusted.join(", ")));
     const bool isUsable = m_kernel && !m_kernel->isLaunchFileUnreadable();

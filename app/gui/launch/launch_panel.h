@@ -15,6 +15,7 @@ public:
     void commitTyping();
 
 private:
+    std::vector<fs::path> untrustedFiles() const;
     void refresh();
     SectionBox* takeBoxFor(const FormSection& section, std::vector<SectionBox*>& old);
     void chooseFile(FieldRow* row);

@@ -319,10 +319,17 @@ void OutputsPanel::goToTypedIndex() {
 
 void OutputsPanel::saveBuffer() {
     const BufferChoice choice = m_choice;
-    const fs::path file = askWhereToSaveArray(this, m_kernel->path().parent_path() / (choice.name() + ".npy"));
-    if (!file.empty())
-        m_saveJob.run([choice, file] { return choice.outcome->save(choice.buffer, file, choice.part()), true; },
-                      [](bool) {});
+    const std::vector<fs::path> inputs = m_kernel->lastRun().filesRead();
+    const ArrayTarget target = askWhereToSaveArray(this, m_kernel->path().parent_path() / (choice.name() + ".npy"));
+    if (target.file.empty())
+        return;
+    m_saveJob.run(
+        [choice, inputs, target] {
+            requireSafeOutput(target.file, inputs);
+            choice.outcome->save(choice.buffer, target.file, choice.part(), target.stretches);
+            return true;
+        },
+        [](bool) {});
 }
 
 void OutputsPanel::dragEnterEvent(QDragEnterEvent* event) {

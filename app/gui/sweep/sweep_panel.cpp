@@ -214,8 +214,7 @@ void SweepPanel::save() try {
     const QString file = QFileDialog::getSaveFileName(this, tr("Export the Sweep"), qtPath(folder / "sweep.csv"),
                                                       tr("CSV or JSON (*.csv *.json)"));
     if (!file.isEmpty())
-        writeFileAtomically(file.toStdString(),
-                            file.endsWith(".json") ? m_tuner.sweep().json() : m_tuner.sweep().csv());
+        m_tuner.sweep().save(file.toStdString());
 } catch (const Error& error) {
     m_note->setNote(qt(error.what()), &Theme::error);
 }

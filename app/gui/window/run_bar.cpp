@@ -139,7 +139,7 @@ void RunBar::showArchitectures() {
             m_architecture->addItem(name, name);
     }
     m_architecture->setCurrentIndex(std::max(m_architecture->findData(chosen), 0));
-    m_architecture->setEnabled(kernel && !kernel->isLaunchFileUnreadable() && kernel->path().extension() != ".ptx");
+    m_architecture->setEnabled(kernel && !kernel->isLaunchFileUnreadable() && endingOf(kernel->path()) != ".ptx");
 }
 
 void RunBar::storePreferences() {

@@ -261,8 +261,8 @@ private:
         if (file == m_unit.files.size()) {
             TextFile header = readTextFile(path);
             using enum TextFormat::Encoding;
-            m_unit.files.push_back({path, m_unit.texts.emplace_back(std::move(header.text)),
-                                    header.format.encoding != Utf8 && header.format.encoding != Latin1});
+            m_unit.files.push_back(
+                {path, m_unit.texts.emplace_back(std::move(header.text)), header.format.encoding != Utf8});
         }
         ++m_depth;
         read(m_unit.files[file].text, file);

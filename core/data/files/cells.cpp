@@ -27,17 +27,57 @@ bool removeGrouping(std::string& text, char point) {
 }
 
 template <class T>
-std::optional<T> parseWhole(const std::string& text) {
-    T value{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+bool parseWhole(std::string_view text, T& value) {
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    return error == std::errc() && end == text.end();
 }
 
-/// A title may hold any character, so the last lines decide.
+std::optional<Number> parsePlain(std::string_view text) {
+    if (std::int64_t whole = 0; parseWhole(text, whole) && text != "-0")
+        return Number::ofSigned(whole);
+    if (std::uint64_t large = 0; parseWhole(text, large))
+        return Number::ofUnsigned(large);
+    double real = 0;
+    return parseWhole(text, real) ? std::optional(Number::ofReal(real)) : std::nullopt;
+}
+
+std::optional<Number> parseWithPoint(std::string text, char point) {
+    std::ranges::replace(text, point, '.');
+    return parsePlain(text);
+}
+
+} // namespace
+
+std::string_view RowScanner::takeCell() {
+    const auto isSpace = [](char c) { return c == ' ' || c == '\t'; };
+    while (m_at < m_text.size() && isSpace(m_text[m_at]) && (m_text[m_at] != '\t' || m_separator != '\t'))
+        ++m_at;
+    const std::size_t start = m_at;
+    if (m_at < m_text.size() && m_text[m_at] == '"') {
+        do {
+            m_at = m_text.find('"', m_at + 1);
+            if (m_at++ == std::string_view::npos)
+                throw badInput("the quotation that opens on line {} never ends.", m_line);
+        } while (m_at < m_text.size() && m_text[m_at] == '"');
+        m_line += static_cast<std::size_t>(std::ranges::count(m_text.substr(start, m_at - start), '\n'));
+    }
+    const auto endsCell = [&](char c) { return c == '\n' || (m_separator == ' ' ? isSpace(c) : c == m_separator); };
+    while (m_at < m_text.size() && !endsCell(m_text[m_at]))
+        ++m_at;
+    std::string_view cell(m_text.data() + start, m_at - start);
+    while (!cell.empty() && isSpace(cell.back()))
+        cell.remove_suffix(1);
+    return cell.size() >= 2 && cell.front() == '"' && cell.back() == '"' ? trim(cell.substr(1, cell.size() - 2)) : cell;
+}
+
+// A title may hold any character, so the last line decides.
 char separatorOf(std::string_view text) {
+    constexpr std::string_view kHint = "sep=";
     constexpr std::size_t kTail = 4096;
+    if (text.starts_with(kHint) && text.size() > kHint.size())
+        return text[kHint.size()];
     const std::string_view filled = trim(text);
-    const std::string_view last = filled.substr(filled.find_last_of("\r\n") + 1).substr(0, kTail);
+    const std::string_view last = filled.substr(filled.rfind('\n') + 1).substr(0, kTail);
     std::string unquoted;
     bool isQuoted = false;
     for (const char c : last)
@@ -46,79 +86,31 @@ char separatorOf(std::string_view text) {
     for (const char separator : {'\t', ';'})
         if (contains(unquoted, separator))
             return separator;
-    const auto words = splitWords(unquoted);
-    const bool hasLoneCommas = std::ranges::any_of(
-        words, [](const std::string& word) { return word.starts_with(',') || word.ends_with(','); });
-    return words.size() > 1 && !hasLoneCommas &&
-                   std::ranges::all_of(
-                       words, [](const std::string& word) { return parseCell(word, '.') || parseCell(word, ','); })
-               ? ' '
-               : ',';
-}
-
-std::string_view takeCell(std::string_view text, std::size_t& at, char separator, std::size_t& line) {
-    at = std::min(text.find_first_not_of(separator == '\t' ? " " : " \t", at), text.size());
-    const std::size_t start = at;
-    if (at < text.size() && text[at] == '"') {
-        do {
-            at = text.find('"', at + 1);
-            if (at++ == std::string_view::npos)
-                throw badInput("the quotation that opens on line {} never ends.", line);
-        } while (at < text.size() && text[at] == '"');
-        line += static_cast<std::size_t>(std::ranges::count(text.substr(start, at - start), '\n'));
-    }
-    at = std::min(text.find_first_of(std::string{separator, '\n', '\r', separator == ' ' ? '\t' : separator}, at),
-                  text.size());
-    const std::string_view cell = trim(text.substr(start, at - start));
-    return cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"') ? trim(cell.substr(1, cell.size() - 2))
-                                                                            : cell;
-}
-
-} // namespace
-
-Cells splitCells(std::string_view text) {
-    constexpr std::string_view kHint = "sep=";
-    return splitCells(text,
-                      text.starts_with(kHint) && text.size() > kHint.size() ? text[kHint.size()] : separatorOf(text));
-}
-
-Cells splitCells(std::string_view text, char separator) {
-    Cells cells{.separator = separator};
-    std::size_t line = 1;
-    for (std::size_t at = 0; at < text.size(); ++line) {
-        Row row{line};
-        const std::size_t start = at;
-        for (bool goesOn = true; goesOn; ++at) {
-            row.cells.push_back(takeCell(text, at, separator, line));
-            goesOn = at < text.size() && text[at] != '\n' && text[at] != '\r';
-        }
-        // This is how pandas writes a missing value in a table of one column.
-        const bool isMissingValue = trim(text.substr(start, at - start)) == R"("")";
-        while (!isMissingValue && !row.cells.empty() && row.cells.back().empty())
-            row.cells.pop_back();
-        if (!row.cells.empty())
-            cells.rows.push_back(std::move(row));
-    }
-    if (std::ranges::any_of(cells.rows, [](const Row& row) { return row.cells.size() > 1; }))
-        std::erase_if(cells.rows, [](const Row& row) { return row.cells.back().empty(); });
-    return cells;
+    auto words = splitWords(unquoted);
+    if (last.size() == kTail && words.size() > 2) // The last may be cut.
+        words.pop_back();
+    const auto standsAlone = [](const std::string& word) {
+        return !word.starts_with(',') && !word.ends_with(',') && isNumber(word);
+    };
+    return words.size() > 1 && std::ranges::all_of(words, standsAlone) ? ' ' : ',';
 }
 
 std::optional<Number> parseCell(std::string_view cell, char point) {
-    std::string text = lowerCase(cell.substr(cell.starts_with('+') ? 1 : 0));
+    // Nearly every cell is plain, and a table may have many millions.
+    if (const auto plain = point == '.'          ? parsePlain(cell)
+                           : contains(cell, '.') ? std::nullopt
+                                                 : parseWithPoint(std::string(cell), point))
+        return plain;
+    std::string text = lowerCase(cell.substr(cell.starts_with('+') && !cell.starts_with("+-") ? 1 : 0));
     if (text == "true" || text == "false")
         return Number::ofSigned(text == "true" ? 1 : 0);
     for (const auto& [from, to] : {std::pair("\u2212", "-"), {"\u00a0", " "}, {"\u202f", " "}, {"\u2019", "'"}})
         replaceAll(text, from, to);
-    if (text.empty() || !removeGrouping(text, point))
-        return std::nullopt;
-    std::ranges::replace(text, point, '.');
-    if (const auto whole = parseWhole<std::int64_t>(text); whole && text != "-0")
-        return Number::ofSigned(*whole);
-    if (const auto large = parseWhole<std::uint64_t>(text))
-        return Number::ofUnsigned(*large);
-    const auto real = parseWhole<double>(text);
-    return real ? std::optional(Number::ofReal(*real)) : std::nullopt;
+    return !text.empty() && removeGrouping(text, point) ? parseWithPoint(std::move(text), point) : std::nullopt;
+}
+
+bool isNumber(std::string_view cell) {
+    return parseCell(cell, '.') || parseCell(cell, ',');
 }
 
 } // namespace kpad::files

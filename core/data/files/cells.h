@@ -4,7 +4,6 @@
 
 #include <optional>
 #include <string_view>
-#include <vector>
 
 // The text of a table, as spreadsheets save it.
 
@@ -12,19 +11,50 @@ namespace kpad::files {
 
 struct Row {
     std::size_t line = 0;
-    std::vector<std::string_view> cells; ///< Trimmed, and without their quotes.
+    std::string_view text;
+    std::size_t cellCount = 0;
+    std::size_t width = 0; ///< Up to its last cell that is not empty.
 };
 
-struct Cells {
-    std::vector<Row> rows; ///< None is blank. Only in a table of one column may one end in an empty cell.
-    char separator = ',';  ///< A space stands for any run of white space.
+/// Walks through a table and keeps nothing, so that a large one costs only its text. A copy is a bookmark.
+class RowScanner {
+public:
+    /// A space as the separator stands for any run of white space. The lines must end in LF.
+    RowScanner(std::string_view text, char separator) : m_text(text), m_separator(separator) {}
+
+    bool isAtEnd() const { return m_at >= m_text.size(); }
+    std::size_t line() const { return m_line; }
+
+    /// Calls visit(column, cell) for each cell of the next row. A cell is trimmed, and without its quotes.
+    template <class Visit>
+    Row next(const Visit& visit) {
+        Row row{m_line};
+        const std::size_t start = m_at;
+        for (bool goesOn = true; goesOn; ++m_at) {
+            const std::string_view cell = takeCell();
+            visit(row.cellCount++, cell);
+            row.width = cell.empty() ? row.width : row.cellCount;
+            goesOn = m_at < m_text.size() && m_text[m_at] != '\n';
+        }
+        row.text = m_text.substr(start, m_at - 1 - start);
+        ++m_line;
+        return row;
+    }
+
+private:
+    std::string_view takeCell();
+
+    std::string_view m_text;
+    char m_separator;
+    std::size_t m_at = 0;
+    std::size_t m_line = 1;
 };
 
-/// The cells refer to the text.
-Cells splitCells(std::string_view text);
-Cells splitCells(std::string_view text, char separator);
+char separatorOf(std::string_view text);
 
 /// Takes `point` for the decimal mark, and the other of point and comma for a mark between thousands.
 std::optional<Number> parseCell(std::string_view cell, char point);
+/// With either decimal mark.
+bool isNumber(std::string_view cell);
 
 } // namespace kpad::files

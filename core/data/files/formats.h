@@ -18,6 +18,7 @@ struct NamedArray {
     std::string name;
     ArrayForm form;
     std::span<const std::byte> elements;
+    bool stretches = false;
 };
 
 /// Reads a .npy from any stream of `size` bytes.

@@ -66,9 +66,11 @@ void writeNpz(const fs::path& path, const NamedArray& array) {
     const std::array<zip_buffer_fragment_t, 2> parts{
         {{reinterpret_cast<zip_uint8_t*>(header.data()), header.size()},
          {reinterpret_cast<zip_uint8_t*>(const_cast<std::byte*>(array.elements.data())), array.elements.size()}}};
-    int code = 0;
-    // libzip writes beside the file and then renames.
-    std::unique_ptr<zip_t, decltype(&zip_discard)> archive(zip_open(path.c_str(), ZIP_CREATE | ZIP_TRUNCATE, &code),
+    // In memory, since libzip's own draft of a file would outlast Ctrl+C.
+    const std::unique_ptr<zip_source_t, decltype(&zip_source_free)> memory(
+        zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
+    zip_source_keep(memory.get()); // The archive lets go of it too.
+    std::unique_ptr<zip_t, decltype(&zip_discard)> archive(zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr),
                                                            zip_discard);
     if (!archive)
         throw badInput("Could not write {}.", path.string());
@@ -81,6 +83,12 @@ void writeNpz(const fs::path& path, const NamedArray& array) {
         zip_close(archive.get()) != 0)
         throw badInput("Could not write {}: {}.", path.string(), zip_strerror(archive.get()));
     std::ignore = archive.release(); // Closing has freed it.
+
+    zip_stat_t status{};
+    Bytes bytes(zip_source_stat(memory.get(), &status) == 0 ? status.size : 0);
+    if (zip_source_open(memory.get()) != 0 || zip_source_read(memory.get(), bytes.data(), bytes.size()) <= 0)
+        throw unavailable("Could not write {}: there is no room to encode it.", path.string());
+    writeFileAtomically(path, {bytes});
 }
 
 } // namespace kpad::files

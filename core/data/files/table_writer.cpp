@@ -5,7 +5,7 @@ namespace kpad::files {
 namespace {
 
 char separatorFor(const fs::path& path) {
-    return lowerCase(path.extension().string()) == ".csv" ? ',' : '\t';
+    return endingOf(path) == ".csv" ? ',' : '\t';
 }
 
 } // namespace

@@ -1,4 +1,3 @@
-#include "core/data/comparison.h"
 #include "core/data/float_format.h"
 #include "core/data/plane.h"
 #include "core/data/statistics.h"
@@ -12,12 +11,6 @@ namespace {
 template <class T>
 ArrayView viewOf(ElementType type, const std::vector<T>& values) {
     return {type, std::as_bytes(std::span(values))};
-}
-
-Verdict compare(const std::vector<double>& got, const std::vector<double>& want, Tolerance tolerance) {
-    Comparison comparison(viewOf(ElementType::F64, got), tolerance);
-    comparison.add(0, viewOf(ElementType::F64, want));
-    return comparison.verdict();
 }
 
 } // namespace
@@ -72,32 +65,34 @@ TEST_CASE("an envelope keeps a lone spike", "[data]") {
     CHECK(envelope.high == std::vector<double>{0, 0, 0, 0, 0, 0, 0, 5, 0, 0});
 }
 
-TEST_CASE("a comparison takes NaN for NaN and -0 for 0, and an infinity only for itself", "[data]") {
-    CHECK(compare({NAN, -0.0, HUGE_VAL}, {NAN, 0.0, HUGE_VAL}, {}).holds());
-    CHECK(compare({1e308, HUGE_VAL, NAN}, {HUGE_VAL, -HUGE_VAL, 1}, {1e9, 1e9}).mismatches == 3);
+TEST_CASE("a conversion keeps each value, or names the first that the type cannot hold", "[data]") {
+    using enum ElementType;
+    const auto [type, most, tooMuch] = GENERATE(table<ElementType, double, double>({{I8, -128, -129},
+                                                                                    {U8, 255, -1},
+                                                                                    {I32, 7, 7.5},
+                                                                                    {I32, 0, NAN},
+                                                                                    {I64, -0x1p63, 0x1p63},
+                                                                                    {Bool, 1, 2},
+                                                                                    {F32, HUGE_VAL, 1e39},
+                                                                                    {F16, 65504, 65520},
+                                                                                    {E4M3, 448, 480},
+                                                                                    {E4M3, -448, HUGE_VAL},
+                                                                                    {E5M2, HUGE_VAL, 1e5}}));
+    CAPTURE(type, most, tooMuch);
+    const std::vector<double> values{0, most, tooMuch, tooMuch};
+    Bytes converted(4 * sizeOf(type));
+    CHECK_THROWS_WITH(convertArray({F64, {2, 2}}, viewOf(F64, values).at(0), {type, {2, 2}}, converted.data()),
+                      says("element [1, 0]") && says(std::string(traitsOf(type).name)));
+    CHECK(loadElement(type, &converted[sizeOf(type)]).real() == most);
 }
 
-TEST_CASE("the worst mismatch is the one furthest past its tolerance", "[data]") {
-    const Verdict verdict = compare({1005, 3, 1.5, 10.05}, {1000, 1, 1, 10}, {0.01, 0});
-    CHECK(verdict.mismatches == 2);
-    CHECK(verdict.text("y", {ElementType::F64, {2, 2}}) ==
-          "y differs in 2 of 4 elements; the worst is y[1] at [0, 1]: got 3, expected 1");
-}
-
-TEST_CASE("a wanted value is rounded to the buffer's type, but never to an infinity", "[data]") {
-    const std::vector<float> got{0.1F, INFINITY};
-    const std::vector<double> want{0.1, 1e39};
-    Comparison comparison(viewOf(ElementType::F32, got), {});
-    comparison.add(0, viewOf(ElementType::F64, want));
-    CHECK((comparison.verdict().mismatches == 1 && comparison.verdict().worst.at(0).index == 1));
-}
-
-TEST_CASE("integers compare exactly, however large", "[data]") {
-    const std::vector<std::int64_t> got{(1LL << 60) + 1};
-    const std::vector<std::int64_t> want{1LL << 60};
-    Comparison comparison(viewOf(ElementType::I64, got), {1, 1});
-    comparison.add(0, viewOf(ElementType::I64, want));
-    CHECK_FALSE(comparison.verdict().holds());
+TEST_CASE("shapes agree but for extents of 1, or where one is flat", "[data]") {
+    CHECK(shapesAgree({1, 2, 3}, {2, 1, 3}));
+    CHECK(shapesAgree({6, 1}, {2, 3}));
+    CHECK(shapesAgree({}, {1}));
+    CHECK_FALSE(shapesAgree({3, 2}, {2, 3}));
+    CHECK_FALSE(shapesAgree({6, 4}, {2, 3, 4}));
+    CHECK_FALSE(shapesAgree({5}, {2, 3}));
 }
 
 TEST_CASE("a plane finds its elements in either order and in any slice", "[data]") {

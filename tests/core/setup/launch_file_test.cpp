@@ -159,10 +159,34 @@ TEST_CASE("a launch file's ending may be in capitals", "[launch file]") {
     CHECK_FALSE(isLaunchFile("SCALE.TOML"));
 }
 
-TEST_CASE("an unknown key gets a warning with the likely spelling", "[launch file]") {
-    std::vector<std::string> warnings;
-    parseLaunchText("[buffers.v]\nshap = 1", &warnings);
-    CHECK_THAT(warnings.at(0), says("buffers.v.shap") && says("'shape'"));
+TEST_CASE("an unknown key is named with the nearest known one", "[launch file]") {
+    const auto [text, key, nearest] = GENERATE(table<std::string, std::string, std::string>({
+        {"[buffers.v]\nshap = 1", "buffers.v.shap", "'shape'"},
+        {"[expectation.v]\nvalue = 1", "expectation", "'expect'"},
+        {"[[launch]]\nblocks = 1", "launch[0].blocks", "'block'"},
+        {"bench.gemm.alfa = 2", "bench.gemm.alfa", "'alpha'"},
+    }));
+    std::vector<Problem> unknownKeys;
+    parseLaunchText(text, &unknownKeys);
+    CHECK_THAT(unknownKeys.at(0).text(), says(key) && says(nearest));
+}
+
+TEST_CASE("bytes that are not UTF-8 survive in a launch file's comments, and are refused in its values",
+          "[launch file]") {
+    const std::string text = "format = 1 # caf\xe9\n[vars] # \xa9\xa9\nn = 1 # gr\xf6\xdf"
+                             "e\n";
+    Setup setup = parseLaunchText(text);
+    setup.vars.at(0).text = "22";
+    CHECK(updatedLaunchText(text, setup) == replaced(text, "n = 1", "n = 22"));
+    CHECK_THROWS_WITH(parseLaunchText("\nsource = 'caf\xe9.cu'"), says("line 2") && says("utf-8"));
+}
+
+TEST_CASE("a source and its launch file find each other whatever the case of their endings", "[launch file]") {
+    const Sandbox sandbox;
+    const fs::path source = sandbox.write(GENERATE("X.cu", "X.CU", "X.Ptx"), "");
+    const fs::path launchFile = sandbox.write(GENERATE("X.kpad.toml", "X.KPAD.TOML"), "");
+    CHECK(launchFileFor(source) == launchFile);
+    CHECK(sourceFor(launchFile, {}) == source);
 }
 
 } // namespace kpad::test

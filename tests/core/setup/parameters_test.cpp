@@ -144,16 +144,6 @@ TEST_CASE("a table's columns are the fields of mixed structs, in and out", "[par
     CHECK_THAT(sandbox.bind(source, launch).message, says("one for each of x, id, m"));
 }
 
-TEST_CASE("a file of integers that the kernel reads as another type gets a note", "[parameters]") {
-    Sandbox sandbox;
-    const std::array<std::int64_t, 1> wide{1};
-    writeArray(sandbox.path("p.npy"), "p", {ElementType::I64, {1}}, std::as_bytes(std::span(wide)));
-    const Result result = sandbox.bind("__global__ void k(int* p) {}",
-                                       "buffers.p.file = 'p.npy'\n[[launch]]\ngrid = 1\nblock = 1\nargs = ['p']");
-    REQUIRE(result.notes.size() == 1);
-    CHECK_THAT(result.notes[0], says("holds i64") && says("i32"));
-}
-
 TEST_CASE("8-bit floats are numbers, as arguments and in buffers", "[parameters][device]") {
     const Result result =
         Sandbox().run(R"(#include <cuda_fp8.h>

@@ -1,5 +1,7 @@
 #include "core/export/export.h"
 #include "core/support/host.h"
+#include "core/support/text.h"
+#include "core/workbench/analysis.h"
 #include "tests/support/catch.h"
 #include "tests/support/sandbox.h"
 
@@ -57,6 +59,9 @@ TEST_CASE("an expectation that cannot be had says why", "[expect]") {
         {"python = 'ref.py'", "its function"},
         {"python = 'ref.py:short'", "gave 2 elements"},
         {"python = 'ref.py:broken'", "ZeroDivisionError"},
+        {"kernel = 'twice'", "compared with itself"},
+        {"value = 'out_after[ i ]'", "with itself"},
+        {"value = 1\nblock = 2", "reference kernel"},
     }));
     Sandbox sandbox;
     sandbox.write("ref.py", "def short():\n    return [1, 2]\ndef broken():\n    return 1 / 0\n");
@@ -87,6 +92,77 @@ TEST_CASE("a reference follows what it imports, and its neighbours shadow nothin
         sandbox.write("helper.py", fmt::format("GAIN = {}\n", gain));
         CHECK(sandbox.process(request).status == (gain == 2 ? Status::Ok : Status::Failed));
     }
+}
+
+TEST_CASE("the engine is no reference for a run on the engine", "[expect]") {
+    Sandbox sandbox;
+    Request request = sandbox.request(kSource, launchWith(8, "device = 'cpu'"));
+    request.device = "cpu";
+    const Result result = sandbox.process(request);
+    CHECK(result.status == Status::Unavailable);
+    CHECK(result.run.verdicts.empty());
+    const Result checked = runAndCheck(sandbox.workbench(), request);
+    CHECK(checked.status == Status::Ok);
+    CHECK_THAT(join(checked.notes, " "), says("expect.out is not checked"));
+}
+
+TEST_CASE("Python gets and gives the values of narrow floats, in the buffer's shape", "[expect]") {
+    Sandbox sandbox;
+    sandbox.write("ref.py", "def same(x):\n    assert x.tolist() == [[0, 1, 2], [3, 4, 5]]\n    return x\n"
+                            "def whole(x):\n    return x.astype('u1'), \n"
+                            "def turned(x):\n    return x.T\n");
+    const std::string type = GENERATE("bf16", "e4m3", "e5m2");
+    const auto run = [&](const std::string& function) {
+        Request request = sandbox.request(
+            "__global__ void k(void* x) {}",
+            fmt::format("buffers.x = {{ type = '{}', shape = [2, 3], fill = 'i' }}\nexpect.x.python = 'ref.py:{}'\n"
+                        "launch = [{{ grid = 1, block = 1, args = ['x'] }}]",
+                        type, function));
+        request.trustsPython = true;
+        return sandbox.process(request).message;
+    };
+    CHECK(run("same").empty());
+    CHECK(run("whole").empty());
+    CHECK_THAT(run("turned"), says("[3, 2]") && says("[2, 3]"));
+}
+
+TEST_CASE("trust is in the content of a reference and of what it imports", "[expect]") {
+    Sandbox sandbox;
+    const std::string reference = "from tools import gains\nimport subprocess\n"
+                                  "def f():\n    return [gains.GAIN * i for i in range(8)]\n";
+    for (const std::string folder : {"", "copy/"}) {
+        sandbox.write(folder + "ref.py", reference);
+        sandbox.write(folder + "tools/gains.py", "GAIN = 2\n");
+    }
+    const std::string trusted = readPythonCode(sandbox.path("ref.py")).content;
+    const auto run = [&](const std::string& file) {
+        Request request = sandbox.request(kSource, launchWith(8, fmt::format("python = '{}:f'", file)));
+        request.isTrusted = [&](const PythonCode& code) { return code.content == trusted; };
+        return sandbox.process(request);
+    };
+    // Python's own subprocess module tries to import this one.
+    sandbox.write("copy/msvcrt.py", "raise SystemExit('planted')\n");
+    CHECK(run("ref.py").message.empty());
+    CHECK(run("copy/ref.py").message.empty());
+    const std::string changed = GENERATE("ref.py", "tools/gains.py", "tools/__init__.py");
+    sandbox.write(changed, "raise SystemExit('changed')\n");
+    const Result result = run("ref.py");
+    CHECK_THAT(result.message, says("until you trust it"));
+    CHECK(contains(result.untrusted.at(0).files, sandbox.path(changed)));
+}
+
+TEST_CASE("a reference is run again when a file that it read has changed", "[expect]") {
+    Sandbox sandbox;
+    const fs::path gain = sandbox.write("data/gain.txt", "2");
+    sandbox.write("code/ref.py",
+                  fmt::format("def f():\n    return [int(open('{}').read()) * i for i in range(8)]\n", gain.string()));
+    Request request = sandbox.request(kSource, launchWith(8, "python = 'code/ref.py:f'"));
+    request.trustsPython = true;
+    const Result result = sandbox.process(request);
+    CHECK(result.status == Status::Ok);
+    CHECK(contains(result.filesRead(), gain));
+    sandbox.write("data/gain.txt", "3");
+    CHECK(sandbox.process(request).status == Status::Failed);
 }
 
 TEST_CASE("a write just outside a buffer names it", "[run][device]") {

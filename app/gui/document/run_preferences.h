@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/workbench/python_code.h"
+#include "core/worker/messages.h"
+
+#include <QStringList>
+
+namespace kpad::gui {
+
+/// The choices that belong to the user and not to a launch file.
+struct RunPreferences {
+    std::string device = "auto";
+    bool runOnSave = true;
+    double timeoutSeconds = worker::kDefaultTimeoutSeconds;
+    bool showsErrorsWhileTyping = false;
+    bool runsWhileTyping = false;
+    bool findsUnwritten = false;
+    QStringList trustedCode; ///< The digests of the Python that may be run.
+
+    void trust(const PythonCode& code);
+    TrustTest trustTest() const;
+};
+
+} // namespace kpad::gui
