@@ -3,6 +3,7 @@
 #include "core/compile/architecture.h"
 #include "core/compile/compiler_log.h"
 #include "core/compile/kernel_names.h"
+#include "core/compile/nvrtc_text.h"
 #include "core/compile/signatures.h"
 #include "core/compile/toolkit_places.h"
 #include "core/ptx/parser.h"
@@ -40,15 +41,15 @@ Options commonOptions(const Nvrtc& nvrtc, const CompileRequest& request) {
 }
 
 Bytes compileForDebugInfo(Compiler& compiler, const CompileRequest& request, Options options,
-                          const Nvrtc::Headers& headers) {
+                          const Nvrtc::Headers& headers, HeaderFiles& files) {
     std::erase_if(options, [](const std::string& option) {
         return option.starts_with("--ptxas-options") || option.starts_with("--dopt") ||
                option == "--generate-line-info";
     });
     options = with(options, {"--device-debug", "--disable-warnings"});
-    Bytes cubin = compiler.precompiled.compile(compiler.nvrtc, request, options, headers).cubin;
+    Bytes cubin = compiler.precompiled.compile(compiler.nvrtc, request, options, headers, files).cubin;
     // Inline assembly may take as a constant what only the optimiser folds into one.
-    return cubin.empty() ? compiler.nvrtc.compile(request, with(options, {"--dopt=on"}), headers).cubin : cubin;
+    return cubin.empty() ? compiler.nvrtc.compile(request, with(options, {"--dopt=on"}), headers, files).cubin : cubin;
 }
 
 bool pointsToUnknown(const Field& field) {
@@ -70,7 +71,8 @@ bool describesAll(const DebugInfo& info, const Program& program) {
 
 /// The -G build costs as much as the real one, so it is made again only if a signature may have changed.
 DebugInfo findDebugInfo(Compiler& compiler, const CompileRequest& request, const Options& options,
-                        const Nvrtc::Headers& headers, const std::optional<Outline>& outline, const Program& program) {
+                        const Nvrtc::Headers& headers, HeaderFiles& files, const std::optional<Outline>& outline,
+                        const Program& program) {
     constexpr std::size_t kKept = 16;
     std::set<std::string> symbols;
     std::string key = outline ? join({request.path, join(options, "\n"), outline->interface}, "\n") : "";
@@ -83,17 +85,22 @@ DebugInfo findDebugInfo(Compiler& compiler, const CompileRequest& request, const
     if (contains(options, "--device-debug"))
         return readDebugInfo(program.code.cubin, symbols);
     if (!outline)
-        return readDebugInfo(compileForDebugInfo(compiler, request, options, headers), symbols);
+        return readDebugInfo(compileForDebugInfo(compiler, request, options, headers, files), symbols);
+    // The outline does not cover a header that only NVRTC reads, such as the user's own copy of CUTLASS.
+    const HeaderDigests misses = missesOf(files.digests());
+    for (const auto& [path, digest] : files.digests())
+        if (!misses.contains(path) && !outline->headers.byPath.contains(tidyPath(path)))
+            key += fmt::format("\n{} {}", path, digest);
     for (const auto& [known, info] : compiler.signatures)
         if (known == key)
             return info;
 
     CompileRequest outlined = request;
     outlined.source = outline->source;
-    DebugInfo info = readDebugInfo(compileForDebugInfo(compiler, outlined, options, outline->headers), symbols);
+    DebugInfo info = readDebugInfo(compileForDebugInfo(compiler, outlined, options, outline->headers, files), symbols);
     const bool isInOutline = describesAll(info, program);
     if (!isInOutline)
-        info = readDebugInfo(compileForDebugInfo(compiler, request, options, headers), symbols);
+        info = readDebugInfo(compileForDebugInfo(compiler, request, options, headers, files), symbols);
     // A variable that only a kernel's body declares may change its type there.
     if (isInOutline || program.variables.empty()) {
         compiler.signatures.emplace_front(std::move(key), info);
@@ -109,6 +116,7 @@ void placeDiagnostics(std::vector<Diagnostic>& diagnostics, const CompileRequest
     const Diagnostic* latest = nullptr;
     for (Diagnostic& diagnostic : diagnostics) {
         const auto instance = static_cast<std::size_t>(diagnostic.line - kLineOfFirstInstance);
+        diagnostic.file = withoutAliases(diagnostic.file);
         if (diagnostic.line == kEndOfSource) {
             diagnostic.line = static_cast<int>(std::ranges::count(text, '\n')) + 1;
         } else if (diagnostic.file == "__nv_name_map") {
@@ -130,19 +138,20 @@ std::string instanceComplaint(const std::string& instance) {
     return fmt::format("in the kernel name {}: ", instance);
 }
 
-Program compileAsGiven(Compiler& compiler, const CompileRequest& request, const Nvrtc::Headers& headers,
-                       const std::optional<Outline>& outline) {
+Program compileAsGiven(Compiler& compiler, const CompileRequest& request, HeaderFiles& files,
+                       const Nvrtc::Headers& headers, const std::optional<Outline>& outline) {
     const Nvrtc& nvrtc = compiler.nvrtc;
     Options options = commonOptions(nvrtc, request);
     if (!contains(options, "--device-debug"))
         options.emplace_back("--generate-line-info");
-    Nvrtc::Output output = compiler.precompiled.compile(nvrtc, request, with(options, {"--ptxas-options=-v"}), headers);
+    Nvrtc::Output output =
+        compiler.precompiled.compile(nvrtc, request, with(options, {"--ptxas-options=-v"}), headers, files);
     Program program{
         .compiled = output.succeeded,
         .architecture = request.architecture,
         .compiler = nvrtc.name(),
         .code = {std::move(output.ptx), std::move(output.cubin), request.path, nvrtc.toolkit().includeFolders},
-        .log = output.log,
+        .log = withoutAliases(output.log),
         .diagnostics = parseDiagnostics(output.log, request.path)};
     placeDiagnostics(program.diagnostics, request);
     if (program.compiled) {
@@ -158,7 +167,7 @@ Program compileAsGiven(Compiler& compiler, const CompileRequest& request, const 
             if (!kernel.aliases.empty() && plainName(kernel.symbol).ends_with(kUnreadArguments))
                 kernel.name = kernel.aliases.front();
         }
-        if (!applyDebugInfo(findDebugInfo(compiler, request, options, headers, outline, program), program))
+        if (!applyDebugInfo(findDebugInfo(compiler, request, options, headers, files, outline, program), program))
             program.diagnostics.push_back({.severity = Diagnostic::Severity::Warning,
                                            .message =
                                                "The debug build gave no types for some kernel, so its parameters "
@@ -173,7 +182,8 @@ Program compileAsGiven(Compiler& compiler, const CompileRequest& request, const 
 
 Program loadPtx(const CompileRequest& request) {
     const Stopwatch stopwatch;
-    Program program{.code = {.ptx = request.source, .sourcePath = request.path}};
+    Program program{.code = {.ptx = request.source, .sourcePath = request.path},
+                    .allowedFolders = allowedFoldersOf(request)};
     try {
         const ptx::Module module = ptx::parse(request.source);
         if (module.target.empty())

@@ -28,8 +28,8 @@ struct Outline {
 };
 
 /// As compileCuda, for device code alone.
-Program compileAsGiven(Compiler& compiler, const CompileRequest& request, const Nvrtc::Headers& headers = {},
-                       const std::optional<Outline>& outline = {});
+Program compileAsGiven(Compiler& compiler, const CompileRequest& request, HeaderFiles& files,
+                       const Nvrtc::Headers& headers = {}, const std::optional<Outline>& outline = {});
 
 constexpr std::string_view kRelocatableOption = "--relocatable-device-code=true";
 

@@ -1,9 +1,13 @@
 #include "core/compile/nvrtc.h"
 
+#include "core/compile/file_hook.h"
+#include "core/compile/nvrtc_text.h"
 #include "core/support/error.h"
 #include "core/support/host.h"
 
 #include <nvrtc.h>
+
+#include <cerrno>
 
 namespace kpad {
 
@@ -70,9 +74,49 @@ std::string takeDefines(std::vector<std::string>& options) {
     return header;
 }
 
+/// Answers NVRTC's calls of fopen during one compile.
+class HeaderServer {
+public:
+    HeaderServer(const std::vector<std::string>& options, const Nvrtc::Headers& headers, HeaderFiles& files,
+                 Nvrtc::Output& output)
+        : m_headers(headers), m_files(files), m_output(output) {
+        for (const std::string& option : options)
+            if (option.starts_with("--pch-dir="))
+                m_precompiledFolder = option.substr(option.find('=') + 1);
+    }
+
+    std::FILE* operator()(const char* path, const char* mode) {
+        const bool isPrecompiled = !m_precompiledFolder.empty() && fs::path(path).parent_path() == m_precompiledFolder;
+        if (isPrecompiled && *mode != 'r') {
+            m_output.precompiledMisses = missesOf(m_files.digests());
+            m_output.precompiledUsersHeader = m_hasServed;
+        }
+        if (isPrecompiled || *mode != 'r')
+            return std::fopen(path, mode);
+        const auto replaced = m_headers.byPath.find(tidyPath(path));
+        const bool isReplaced = replaced != m_headers.byPath.end();
+        if (!isReplaced && m_files.isToolkits(path))
+            return std::fopen(path, mode);
+        const std::string* text = m_files.read(path);
+        m_hasServed = m_hasServed || text;
+        if (text)
+            return openText(textForNvrtc(path, isReplaced ? replaced->second : *text));
+        errno = ENOENT;
+        return nullptr;
+    }
+
+private:
+    const Nvrtc::Headers& m_headers;
+    HeaderFiles& m_files;
+    Nvrtc::Output& m_output;
+    fs::path m_precompiledFolder;
+    bool m_hasServed = false;
+};
+
 } // namespace
 
 Nvrtc::Nvrtc(Toolkit toolkit) : m_toolkit(std::move(toolkit)), m_api(std::make_unique<Api>(m_toolkit.library)) {
+    FileHook::install(m_toolkit.library);
     // NVRTC opens its built-ins by bare name, which finds them in a private folder only if they are loaded already.
     const auto [major, minor] = version();
     const fs::path builtins = m_toolkit.library.parent_path() / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
@@ -115,22 +159,24 @@ std::vector<std::string> Nvrtc::architectures() const {
     return names;
 }
 
-Nvrtc::Output Nvrtc::compile(const CompileRequest& request, std::vector<std::string> options, Headers headers) const {
-    headers.byName[kDefinesHeader] = takeDefines(options);
+Nvrtc::Output Nvrtc::compile(const CompileRequest& request, std::vector<std::string> options, const Headers& headers,
+                             HeaderFiles& files) const {
+    std::map<std::string, std::string> ours{{kDefinesHeader, takeDefines(options)}};
     if (!headers.prelude.empty()) {
-        headers.byName[kPreludeHeader] = headers.prelude;
+        ours[kPreludeHeader] = headers.prelude;
         options.insert(options.begin(), fmt::format("--pre-include={}", kPreludeHeader));
     }
     std::vector<const char*> names;
     std::vector<const char*> texts;
-    for (const auto& [name, text] : headers.byName) {
+    for (const auto& [name, text] : ours) {
         names.push_back(name.c_str());
         texts.push_back(text.c_str());
     }
     const Api& api = *m_api;
+    const std::string source = textForNvrtc(request.path, request.source);
     nvrtcProgram program = nullptr;
-    api.check(api.nvrtcCreateProgram(&program, request.source.c_str(), request.path.c_str(),
-                                     static_cast<int>(names.size()), texts.data(), names.data()),
+    api.check(api.nvrtcCreateProgram(&program, source.c_str(), request.path.c_str(), static_cast<int>(names.size()),
+                                     texts.data(), names.data()),
               "take the source");
     const auto destroy = [&api](nvrtcProgram handle) { api.nvrtcDestroyProgram(&handle); };
     const std::unique_ptr<_nvrtcProgram, decltype(destroy)> owner(program, destroy);
@@ -139,15 +185,18 @@ Nvrtc::Output Nvrtc::compile(const CompileRequest& request, std::vector<std::str
 
     std::vector<const char*> words(options.size());
     std::ranges::transform(options, words.begin(), &std::string::c_str);
+    Output output;
+    const FileHook hook(HeaderServer(options, headers, files, output));
     const nvrtcResult result = api.nvrtcCompileProgram(program, static_cast<int>(words.size()), words.data());
-    Output output{result == NVRTC_SUCCESS,
-                  api.fetch<std::string>(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog)};
+    hook.rethrow();
+    output.succeeded = result == NVRTC_SUCCESS;
+    output.log = api.fetch<std::string>(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog);
     if (!output.succeeded) {
         if (output.log.empty())
             output.log = fmt::format("nvrtc: error: {}\n", api.nvrtcGetErrorString(result));
         return output;
     }
-    output.ptx = api.fetch<std::string>(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX);
+    output.ptx = withoutAliasesInPtx(api.fetch<std::string>(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX));
     output.cubin = api.fetch<Bytes>(program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN);
     for (const std::string& instance : request.instances) {
         const char* symbol = nullptr;

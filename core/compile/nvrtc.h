@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compile/program.h"
+#include "core/compile/header_files.h"
 #include "core/compile/toolkit.h"
 
 #include <memory>
@@ -16,12 +16,15 @@ public:
         std::string ptx;
         Bytes cubin;
         std::vector<std::string> instanceSymbols; ///< One for each of the request's instances.
+        /// If this compile precompiled the toolkit's headers: where it had looked for the user's by then, in vain.
+        std::optional<HeaderDigests> precompiledMisses;
+        bool precompiledUsersHeader = false;
     };
 
     /// Text that the compiler takes from memory.
     struct Headers {
-        std::string prelude; ///< Goes before the source.
-        std::map<std::string, std::string> byName;
+        std::string prelude;                       ///< Goes before the source.
+        std::map<std::string, std::string> byPath; ///< In place of these files' own text.
     };
 
     explicit Nvrtc(Toolkit toolkit);
@@ -37,8 +40,15 @@ public:
 
     bool canPrecompile() const { return version() >= std::pair(12, 8); }
 
-    /// Compiles the request's source and instances with exactly `options`.
-    Output compile(const CompileRequest& request, std::vector<std::string> options, Headers headers) const;
+    /// Compiles the request's source and instances with exactly `options`. Any header that is not the toolkit's comes
+    /// from `files`.
+    Output compile(const CompileRequest& request, std::vector<std::string> options, const Headers& headers,
+                   HeaderFiles& files) const;
+    /// The same, for a caller that need not know which headers were read.
+    Output compile(const CompileRequest& request, std::vector<std::string> options, const Headers& headers) const {
+        HeaderFiles files(request, m_toolkit.includeFolders);
+        return compile(request, std::move(options), headers, files);
+    }
 
 private:
     struct Api;

@@ -160,6 +160,10 @@ std::vector<std::string> allowedOptions(const std::vector<std::string>& words, c
     return options;
 }
 
+bool takesPath(const std::string& option) {
+    return identify(option).option.takes == Takes::Path;
+}
+
 std::vector<fs::path> headerFolders(const fs::path& source, const std::vector<std::string>& options) {
     std::vector<fs::path> folders{source.parent_path()};
     for (const std::string& option : options)

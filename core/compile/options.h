@@ -11,6 +11,9 @@ namespace kpad {
 /// Throws for any option that is not known to be harmless: some of NVRTC's write files.
 std::vector<std::string> allowedOptions(const std::vector<std::string>& words, const fs::path& folder);
 
+/// Whether an option in its long form names a file or a folder.
+bool takesPath(const std::string& option);
+
 /// Where a source's headers are looked for: its own folder, and then those that the options name.
 std::vector<fs::path> headerFolders(const fs::path& source, const std::vector<std::string>& options);
 

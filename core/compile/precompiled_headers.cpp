@@ -1,10 +1,9 @@
 #include "core/compile/precompiled_headers.h"
 
 #include "core/compile/host/tokens.h"
+#include "core/compile/nvrtc_text.h"
 #include "core/compile/options.h"
-#include "core/support/error.h"
 #include "core/support/text.h"
-#include "core/support/text_file.h"
 
 namespace kpad {
 namespace {
@@ -31,8 +30,8 @@ std::string textOf(host::TokenSpan directive, std::string_view text) {
 
 class PrefixFinder {
 public:
-    PrefixFinder(const CompileRequest& request, const Nvrtc::Headers& headers, const Toolkit& toolkit)
-        : m_request(request), m_headers(headers), m_toolkit(toolkit),
+    PrefixFinder(const CompileRequest& request, const Nvrtc::Headers& headers, HeaderFiles& files)
+        : m_request(request), m_headers(headers), m_files(files),
           m_folders(headerFolders(request.path, request.options)) {}
 
     HeaderPrefix find() const {
@@ -78,26 +77,24 @@ private:
     }
 
     fs::path findUsers(const std::string& name, const fs::path& ownFolder) const {
-        if (m_headers.byName.contains(name))
-            return name;
-        if (isFile(ownFolder / name))
+        if (m_files.read(ownFolder / name))
             return ownFolder / name;
-        const auto found = std::ranges::find_if(m_folders, [&](const fs::path& each) { return isFile(each / name); });
+        const auto found =
+            std::ranges::find_if(m_folders, [&](const fs::path& each) { return m_files.read(each / name); });
         return found == m_folders.end() ? fs::path() : *found / name;
     }
 
     bool isToolkits(const std::string& name, const fs::path& ownFolder) const {
-        return findUsers(name, ownFolder).empty() &&
-               std::ranges::any_of(m_toolkit.includeFolders,
-                                   [&](const fs::path& folder) { return isFile(folder / name); });
+        return m_files.isInToolkit(name) && findUsers(name, ownFolder).empty();
     }
 
     /// Any other directive than a guard may change what the includes after it mean.
-    std::string includesThatBegin(const std::string& name, const fs::path& ownFolder, int depth) const try {
+    std::string includesThatBegin(const std::string& name, const fs::path& ownFolder, int depth) const {
         const fs::path path = findUsers(name, ownFolder);
         if (path.empty() || depth > kMaxHeaderDepth)
             return {};
-        const std::string text = m_headers.byName.contains(name) ? m_headers.byName.at(name) : readTextFile(path).text;
+        const auto replaced = m_headers.byPath.find(tidyPath(path));
+        const std::string& text = replaced != m_headers.byPath.end() ? replaced->second : *m_files.read(path);
         const host::Tokens tokens = host::tokenize(text);
         const auto all = leadingDirectives(tokens);
         const bool hasGuard = all.size() > 1 && all[0].size() == 3 && all[1].size() == 3 && all[0][1] == "ifndef" &&
@@ -115,13 +112,11 @@ private:
             includes += inner.ends_with("assert.h") || inner.ends_with("cassert") ? "" : textOf(directive, text);
         }
         return includes;
-    } catch (const Error&) {
-        return {}; // The compiler will say what is wrong with the header.
     }
 
     const CompileRequest& m_request;
     const Nvrtc::Headers& m_headers;
-    const Toolkit& m_toolkit;
+    HeaderFiles& m_files;
     std::vector<fs::path> m_folders;
 };
 
@@ -141,8 +136,8 @@ void removeFolder(const fs::path& folder) {
 
 } // namespace
 
-HeaderPrefix findHeaderPrefix(const CompileRequest& request, const Nvrtc::Headers& headers, const Toolkit& toolkit) {
-    return PrefixFinder(request, headers, toolkit).find();
+HeaderPrefix findHeaderPrefix(const CompileRequest& request, const Nvrtc::Headers& headers, HeaderFiles& files) {
+    return PrefixFinder(request, headers, files).find();
 }
 
 void PrecompiledHeaders::configure(const fs::path& folder, bool mayCreate) {
@@ -157,19 +152,26 @@ void PrecompiledHeaders::configure(const fs::path& folder, bool mayCreate) {
 }
 
 Nvrtc::Output PrecompiledHeaders::compile(const Nvrtc& nvrtc, const CompileRequest& request,
-                                          const std::vector<std::string>& options, const Nvrtc::Headers& headers) {
+                                          const std::vector<std::string>& options, const Nvrtc::Headers& headers,
+                                          HeaderFiles& files) {
     const auto comesFirst = [](const std::string& option) { return option.starts_with("--pre-include="); };
-    if (m_folder.empty() || !nvrtc.canPrecompile() || std::ranges::any_of(options, comesFirst))
-        return nvrtc.compile(request, options, headers);
+    if (m_folder.empty() || !nvrtc.canPrecompile() || std::ranges::any_of(options, comesFirst) ||
+        needsAlias(request.path))
+        return nvrtc.compile(request, options, headers, files);
 
-    HeaderPrefix prefix = findHeaderPrefix(request, headers, nvrtc.toolkit());
-    Entry entry{
-        join({nvrtc.toolkit().library, request.path, join(options, "\n"), headers.prelude, prefix.directives}, "\n")};
+    HeaderPrefix prefix = findHeaderPrefix(request, headers, files);
+    Entry entry{join({nvrtc.toolkit().library, request.path, request.boundary, join(options, "\n"), headers.prelude,
+                      prefix.directives},
+                     "\n")};
     std::error_code failed;
     if (const auto known = std::ranges::find(m_entries, entry.key, &Entry::key); known != m_entries.end()) {
-        entry = *known;
+        if (files.adopt(known->misses))
+            entry = *known;
+        else
+            removeFolder(known->folder);
         m_entries.erase(known);
-    } else if (m_mayCreate) {
+    }
+    if (entry.folder.empty() && m_mayCreate) {
         entry.folder = m_folder / std::to_string(++m_created);
         fs::create_directory(entry.folder, failed);
     }
@@ -179,19 +181,24 @@ Nvrtc::Output PrecompiledHeaders::compile(const Nvrtc& nvrtc, const CompileReque
         std::vector<std::string> all = options;
         all.insert(all.end(),
                    {"--pch", "--pch-dir=" + entry.folder.string(), "--pch-messages=false", "--pch-verbose=false"});
-        Nvrtc::Output output = nvrtc.compile(marked, all, headers);
+        Nvrtc::Output output = nvrtc.compile(marked, all, headers, files);
         // A full disk, or a folder that has been cleaned away, is no mistake of the user's.
         const auto mentions = [&](std::string_view word) { return output.log.find(word) != std::string::npos; };
         if (!mentions(entry.folder.string()) && !mentions("PCH") && !mentions("precompiled header") &&
             !mentions("nv_hdrstop")) {
-            m_entries.push_front(std::move(entry));
+            entry.misses = output.precompiledMisses.value_or(entry.misses);
+            // One of the toolkit's headers may include one of the user's.
+            if (output.precompiledUsersHeader)
+                removeFolder(entry.folder);
+            else
+                m_entries.push_front(std::move(entry));
             trim();
             return output;
         }
         removeFolder(entry.folder);
     }
     m_wasMissed = true;
-    return nvrtc.compile(request, options, headers);
+    return nvrtc.compile(request, options, headers, files);
 }
 
 void PrecompiledHeaders::trim() {

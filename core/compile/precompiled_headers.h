@@ -14,7 +14,7 @@ struct HeaderPrefix {
 
 /// NVRTC does not notice an edit to a precompiled header, so the prefix ends before the first of the user's. The
 /// toolkit's headers with which that one begins are brought forward.
-HeaderPrefix findHeaderPrefix(const CompileRequest& request, const Nvrtc::Headers& headers, const Toolkit& toolkit);
+HeaderPrefix findHeaderPrefix(const CompileRequest& request, const Nvrtc::Headers& headers, HeaderFiles& files);
 
 /// Compiles with NVRTC's precompiled headers, which serve only the process that made them.
 class PrecompiledHeaders {
@@ -24,7 +24,7 @@ public:
     void configure(const fs::path& folder, bool mayCreate);
 
     Nvrtc::Output compile(const Nvrtc& nvrtc, const CompileRequest& request, const std::vector<std::string>& options,
-                          const Nvrtc::Headers& headers);
+                          const Nvrtc::Headers& headers, HeaderFiles& files);
 
     /// Whether a compile since `configure` could have been shortened by precompiling.
     bool wasMissed() const { return m_wasMissed; }
@@ -33,6 +33,7 @@ private:
     struct Entry {
         std::string key;
         fs::path folder;
+        HeaderDigests misses; ///< A header that appears at one of these would have been read.
     };
 
     void trim();

@@ -72,4 +72,8 @@ std::string Program::failure() const {
     return error == diagnostics.end() ? "The compiler failed without saying why." : error->text();
 }
 
+bool CompileRequest::isPtx() const {
+    return lowerCase(path).ends_with(".ptx");
+}
+
 } // namespace kpad

@@ -138,6 +138,9 @@ using TextRange = std::array<std::uint32_t, 2>;
 /// The host code that a compile left out, by file.
 using SetAside = std::map<std::string, std::vector<TextRange>>;
 
+/// Each place outside the toolkit where a compile looked for a header, with a digest of what was there.
+using HeaderDigests = std::map<std::string, std::uint64_t>;
+
 struct Program {
     bool compiled = false;
     std::string architecture;
@@ -150,6 +153,9 @@ struct Program {
     std::string whyNoKernel;
     std::vector<ModuleVariable> variables;
     SetAside setAside;
+    HeaderDigests headers;
+    std::vector<std::string> allowedFolders; ///< If there are any, no file outside them is this program's source.
+    bool crossesBoundary = false;            ///< It failed for including a header from outside those.
     Bytes unusedCubin; ///< For a virtual architecture, whose machine code is shown but left to the driver to make.
     double compileMs = 0;
     bool isFromCache = false; ///< It was compiled, in `compileMs`, by an earlier process or request.
@@ -168,8 +174,10 @@ struct CompileRequest {
     std::vector<std::string> options;             ///< For NVRTC, in the long form, with -D and -I among them.
     std::vector<std::string> instances;           ///< Template instances, named in full.
     std::map<std::string, std::string> spellings; ///< The instances, by names for them that use vars.
+    /// If set, headers may come only from this folder, the source's, the include folders and the toolkit.
+    std::string boundary;
 
-    bool isPtx() const { return path.ends_with(".ptx"); }
+    bool isPtx() const;
     bool operator==(const CompileRequest&) const = default;
 };
 

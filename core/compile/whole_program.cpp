@@ -2,7 +2,7 @@
 #include "core/compile/host/interface.h"
 #include "core/compile/host/launches.h"
 #include "core/compile/host/masking.h"
-#include "core/compile/includes.h"
+#include "core/compile/host/missing_headers.h"
 #include "core/compile/kernel_names.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
@@ -16,6 +16,7 @@ using Severity = Diagnostic::Severity;
 
 constexpr int kMaxAttempts = 5;
 constexpr std::string_view kDefaultDeviceOption = "--device-as-default-execution-space";
+constexpr std::string_view kCannotOpen = "cannot open source file \"";
 
 bool says(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
@@ -24,10 +25,11 @@ bool says(std::string_view text, std::string_view part) {
 /// Compiles a source that may be more than device code.
 class WholeProgram {
 public:
-    WholeProgram(Compiler& compiler, const CompileRequest& request, const host::Environment& environment)
-        : m_compiler(compiler), m_request(request), m_environment(environment),
-          m_unit(host::preprocess(request, m_environment)), m_declarations(host::findDeclarations(m_unit.tokens)),
-          m_launches(host::findLaunches(m_declarations)),
+    WholeProgram(Compiler& compiler, const CompileRequest& request, HeaderFiles& files,
+                 const host::Environment& environment)
+        : m_compiler(compiler), m_request(request), m_files(files), m_environment(environment),
+          m_unit(host::preprocess(request, files, m_environment)),
+          m_declarations(host::findDeclarations(m_unit.tokens)), m_launches(host::findLaunches(m_declarations)),
           m_rules{contains(request.options, kDefaultDeviceOption), request.instances} {
         for (const host::HostLaunch& launch : m_launches)
             if (launch.kernel.ends_with('>') && !contains(m_rules.instances, launch.kernel))
@@ -40,17 +42,16 @@ public:
         const auto malformed = findMalformed();
         if (malformed && includesOf(Unit::Include::Kind::HostOnly).empty() && !m_selection.isWholeProgram &&
             !contains(m_unit.tokens, "main"))
-            return compileAsGiven(m_compiler, m_request);
+            return compileAsGiven(m_compiler, m_request, m_files);
         if (malformed)
             return {.architecture = m_request.architecture,
                     .compiler = m_compiler.nvrtc.name(),
                     .code = {.sourcePath = m_request.path},
                     .log = malformed->text() + "\n",
                     .diagnostics = {*malformed}};
-        if (!m_selection.isWholeProgram && !m_selection.launchesFromDevice &&
-            std::ranges::none_of(m_unit.files, &Unit::File::isRecoded))
-            program =
-                compileAsGiven(m_compiler, m_request, {}, outline({std::vector<bool>(m_unit.tokens.size(), true)}, ""));
+        if (!m_selection.isWholeProgram && !m_selection.launchesFromDevice)
+            program = compileAsGiven(m_compiler, m_request, m_files, {},
+                                     outline({std::vector<bool>(m_unit.tokens.size(), true)}, ""));
         if (!program || (!program->compiled && mayMend(program->log)))
             program = compileDeviceCode();
         describeSource(*program);
@@ -132,9 +133,6 @@ private:
                        {prelude, std::move(masked.headers)},
                        {},
                        host::interfaceOf(m_unit, m_declarations)};
-        for (const auto& [path, stamp] : findIncludedFiles(m_request).stamps)
-            if (stamp != 0 && std::ranges::count(m_unit.files, path.string(), &Unit::File::path) == 0)
-                result.interface += fmt::format("\n{}", stamp); // Such as the user's own copy of CUTLASS.
         for (const Declaration& declaration : m_declarations)
             if (declaration.isOnDevice() || (m_rules.isDeviceByDefault && !declaration.isConstant()))
                 for (const std::string_view name : declaration.names)
@@ -152,8 +150,8 @@ private:
         if (m_needsDeviceDefault && !m_rules.isDeviceByDefault)
             request.options.emplace_back(kDefaultDeviceOption);
         const std::string prelude = host::preludeFor(m_selection, m_environment).text;
-        Program program =
-            compileAsGiven(m_compiler, request, {prelude, std::move(masked.headers)}, outline(m_selection, prelude));
+        Program program = compileAsGiven(m_compiler, request, m_files, {prelude, std::move(masked.headers)},
+                                         outline(m_selection, prelude));
         program.setAside = std::move(masked.setAside);
         return program;
     }
@@ -180,7 +178,7 @@ private:
             program = attempt();
         }
         Program latest = program;
-        for (int attempts = 1; !latest.compiled && attempts < kMaxAttempts; ++attempts) {
+        for (int attempts = 1; !latest.compiled && attempts < 2 * kMaxAttempts; ++attempts) {
             const bool droppedInstances = dropBadInstances(latest, warnings);
             if (!droppedInstances && !dropDoubtful(latest, warnings))
                 break;
@@ -219,17 +217,36 @@ private:
         return found == m_selection.doubtful.end() ? nullptr : *found;
     }
 
+    /// Whether another overload, or the primary template, could take its place unnoticed.
+    static bool isReplaceable(const Declaration& declaration) {
+        const bool hasBody = contains(
+            declaration.tokens.subspan(static_cast<std::size_t>(declaration.head.data() - declaration.tokens.data()) +
+                                       declaration.head.size()),
+            "{");
+        return hasBody && declaration.owner.empty() &&
+               (declaration.kind == Declaration::Kind::Function ||
+                (declaration.kind == Declaration::Kind::Type && declaration.isTemplate &&
+                 contains(declaration.head, "<")));
+    }
+
     bool dropDoubtful(const Program& failed, std::vector<Diagnostic>& warnings) {
-        const std::size_t before = m_rules.excluded.size();
+        std::set<const Declaration*> dropped;
         for (const Diagnostic& diagnostic : failed.diagnostics) {
             const Declaration* declaration = diagnostic.severity == Severity::Error ? doubtfulAt(diagnostic) : nullptr;
-            if (diagnostic.severity == Severity::Error && !declaration && m_rules.excluded.size() == before)
+            if (diagnostic.severity == Severity::Error && !declaration && dropped.empty())
                 break;
-            if (declaration && m_rules.excluded.insert(declaration).second)
+            // A new error about a declaration that has lost its body says that the body is needed.
+            const bool isNew = m_errorsSeen.insert(diagnostic.text()).second;
+            if (!declaration || (isNew && m_rules.emptied.contains(declaration)) || !dropped.insert(declaration).second)
+                continue;
+            if (!m_rules.emptied.contains(declaration))
                 warnings.push_back({Severity::Warning, diagnostic.file, diagnostic.line, diagnostic.column,
                                     diagnostic.message + "\nNo kernel needs this declaration, so it is set aside."});
+            // It goes altogether only if it still fails without its body.
+            if (!isReplaceable(*declaration) || !m_rules.emptied.insert(declaration).second)
+                m_rules.excluded.insert(declaration);
         }
-        return m_rules.excluded.size() != before;
+        return !dropped.empty();
     }
 
     void explain(Program& program) const {
@@ -245,15 +262,19 @@ private:
                     diagnostic.message +=
                         fmt::format("\n{} is host code, which a kernel cannot use. Mark it __device__.", name);
         }
+        std::string need = lacksName ? ", which device code may need.\nAdd its folder to the include paths." : "";
+        if (const Unit::Doubt* doubt = host::doubtThatMatters(m_unit, m_declarations, m_selection); doubt && !lacksName)
+            need = fmt::format(", which may define {0}, and device code depends on that at {1}:{2}.\nAdd its folder to "
+                               "the include paths, or settle the matter with the option -D{0} or -U{0}.",
+                               doubt->name, fs::path(m_unit.files[doubt->chain.file].path).filename().string(),
+                               m_unit.lineOf(doubt->chain.file, doubt->chain.begin));
         std::vector<Diagnostic> missing;
         for (const Unit::Include& include : m_unit.includes)
             if (include.kind == Unit::Include::Kind::Missing)
                 missing.push_back(
-                    {lacksName ? Severity::Error : Severity::Warning, m_unit.files[include.directive.file].path,
+                    {need.empty() ? Severity::Warning : Severity::Error, m_unit.files[include.directive.file].path,
                      m_unit.lineOf(include.directive.file, include.directive.begin), 0,
-                     fmt::format("cannot open source file \"{}\"{}", include.name,
-                                 lacksName ? ", which device code may need.\nAdd its folder to the include paths."
-                                           : ", so it is left out.")});
+                     fmt::format("{}{}\"{}", kCannotOpen, include.name, need.empty() ? ", so it is left out." : need)});
         program.diagnostics.insert(program.diagnostics.begin(), missing.begin(), missing.end());
         const auto stoodIn = includesOf(Unit::Include::Kind::HostOnly);
         std::string note = m_selection.hasHostCode ? "Host code is set aside." : "";
@@ -317,29 +338,28 @@ private:
 
     Compiler& m_compiler;
     const CompileRequest& m_request;
+    HeaderFiles& m_files;
     const host::Environment& m_environment;
     Unit m_unit;
     std::vector<Declaration> m_declarations;
     std::vector<host::HostLaunch> m_launches;
     host::SelectionRules m_rules;
     host::Selection m_selection;
+    std::set<std::string> m_errorsSeen;
     bool m_isMasked = false;
     bool m_isRelocatable = false;
     bool m_needsDeviceDefault = false;
 };
 
-} // namespace
-
-Program compileCuda(Compiler& compiler, const CompileRequest& request) {
-    const Stopwatch stopwatch;
-    host::Environment environment{compiler.nvrtc.toolkit().includeFolders, compiler.nvrtc.version()};
+Program compileSource(Compiler& compiler, const CompileRequest& request, HeaderFiles& files) {
+    host::Environment environment{compiler.nvrtc.version()};
     Program program;
     for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
         std::optional<WholeProgram> whole;
         try {
-            whole.emplace(compiler, request, environment);
+            whole.emplace(compiler, request, files, environment);
         } catch (const Error& error) {
-            program = compileAsGiven(compiler, request);
+            program = compileAsGiven(compiler, request, files);
             if (!program.compiled)
                 program.diagnostics.push_back(
                     {.severity = Severity::Note,
@@ -350,6 +370,63 @@ Program compileCuda(Compiler& compiler, const CompileRequest& request) {
         if (!whole->learnBranches(program, environment))
             break;
     }
+    return program;
+}
+
+/// NVRTC drops a function that no kernel calls, unless another source might.
+void keepDeviceFunctions(Compiler& compiler, CompileRequest request, HeaderFiles& files, Program& program) {
+    if (!contains(request.options, kRelocatableOption)) {
+        request.options.emplace_back(kRelocatableOption);
+        if (Program kept = compileSource(compiler, request, files); kept.compiled)
+            program = std::move(kept);
+    }
+    program.diagnostics.push_back({.severity = Severity::Note,
+                                   .message = "Its __device__ functions are listed as -rdc compiles them. One that is "
+                                              "static, inline or a template is listed only where another calls it."});
+}
+
+/// A header that is only missing may be left out; one that is refused never is.
+void explainRefusals(const HeaderFiles& files, Program& program) {
+    const auto isRefusal = [&](Diagnostic& diagnostic) {
+        const std::string& message = diagnostic.message;
+        const auto start = message.find('"') + 1;
+        const std::string name = message.substr(start, message.find('"', start) - start);
+        if (!says(message, "open source file") || !files.wasRefused(name))
+            return false;
+        diagnostic.severity = Severity::Error;
+        diagnostic.message = fmt::format("{}{}\": a hand-out or a submission may include no header from outside its "
+                                         "own folder.\nIf the header is yours, list its folder under compile.include.",
+                                         kCannotOpen, name);
+        return true;
+    };
+    std::vector<Diagnostic> refusals;
+    for (Diagnostic& diagnostic : program.diagnostics)
+        if (isRefusal(diagnostic))
+            refusals.push_back(diagnostic);
+    program.crossesBoundary = !refusals.empty();
+    if (program.crossesBoundary)
+        program.diagnostics = std::move(refusals);
+}
+
+} // namespace
+
+Program compileCuda(Compiler& compiler, const CompileRequest& request) {
+    const Stopwatch stopwatch;
+    HeaderFiles files(request, compiler.nvrtc.toolkit().includeFolders);
+    Program program = compileSource(compiler, request, files);
+    if (program.compiled && program.kernels.empty() && program.templates.empty() &&
+        (says(request.source, "__device__") || contains(request.options, kDefaultDeviceOption)))
+        keepDeviceFunctions(compiler, request, files, program);
+    explainRefusals(files, program);
+    if (program.compiled && program.count(Severity::Error) != 0) // NVRTC never saw the header that is at fault.
+        program = {.architecture = program.architecture,
+                   .compiler = program.compiler,
+                   .code = {.sourcePath = request.path},
+                   .log = program.log,
+                   .diagnostics = program.diagnostics,
+                   .crossesBoundary = program.crossesBoundary};
+    program.headers = files.digests();
+    program.allowedFolders = allowedFoldersOf(request);
     program.compileMs = stopwatch.milliseconds();
     return program;
 }

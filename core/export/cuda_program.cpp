@@ -4,7 +4,6 @@
 #include "core/compile/options.h"
 #include "core/export/writers.h"
 #include "core/support/text.h"
-#include "core/support/text_file.h"
 
 namespace kpad::exporting {
 namespace {
@@ -16,21 +15,19 @@ constexpr std::string_view kHarness =
 /// Puts the user's headers where they are included, and leaves out the host code that the compile did.
 class SourceJoiner {
 public:
-    explicit SourceJoiner(const Job& job) : m_setAside(job.run.program->setAside) {
-        const CompileRequest& request = job.run.job->request;
-        m_folders = headerFolders(request.path, request.options);
-        for (const host::Unit::File& file :
-             host::preprocess(request, {job.run.program->code.toolkitFolders, {13, 0}}).files)
-            m_read.emplace_back(file.path);
-    }
+    explicit SourceJoiner(const Job& job)
+        : m_request(job.run.job->request), m_program(*job.run.program),
+          m_files(m_request, m_program.code.toolkitFolders), m_unit(host::preprocess(m_request, m_files, {{13, 0}})),
+          m_read(filesOf(m_program.headers)) {}
 
     std::string header(const fs::path& path) {
-        const std::string name = path.lexically_normal();
-        if (contains(m_open, name))
+        const std::string name = tidyPath(path);
+        const std::string* text = m_files.read(name);
+        if (!text || contains(m_open, name))
             return {};
-        const std::string text = readTextFile(path).text;
-        const std::string joined = join(name, text);
-        return text.find("#pragma once") == std::string::npos
+        m_joined.emplace_back(name);
+        const std::string joined = join(name, *text);
+        return text->find("#pragma once") == std::string::npos
                    ? joined
                    : fmt::format("#ifndef ONCE_{0:X}\n#define ONCE_{0:X}\n{1}#endif\n", stableHash(name), joined);
     }
@@ -39,40 +36,93 @@ public:
         const std::string kept = withoutHostCode(path, text);
         m_open.push_back(path);
         std::string joined;
-        for (const std::string_view line : split(kept, '\n')) {
+        std::string waiting;
+        std::size_t done = 0;
+        for (const auto& [directive, include] : includesIn(path)) {
+            waiting += kept.substr(done, directive.begin - done);
+            done = directive.end;
+            if (include->kind == Include::Kind::Tested) {
+                waiting += "1";
+                m_joined.emplace_back(include->name);
+            } else {
+                joined += joinLines(path, std::exchange(waiting, {}));
+                joined += header(include->name);
+            }
+        }
+        joined += joinLines(path, waiting + kept.substr(done));
+        m_open.pop_back();
+        return joined;
+    }
+
+    /// Throws if the compiler read a header that has not been put in. CUTLASS is left to nvcc.
+    void requireComplete() const {
+        const auto isCutlass = [](const fs::path& part) { return part == "cutlass" || part == "cute"; };
+        for (const fs::path& file : m_read)
+            if (!isAmong(file, m_joined) && !(m_unit.includesCutlass && std::ranges::any_of(file, isCutlass)))
+                throw cannotJoin(file);
+    }
+
+private:
+    using Include = host::Unit::Include;
+
+    static Error cannotJoin(const fs::path& header) {
+        return badInput("{} cannot be put into the exported program, as no plain #include line of yours names it. "
+                        "Write one, or export as Python.",
+                        header.string());
+    }
+
+    static bool isAmong(const fs::path& file, const std::vector<fs::path>& files) {
+        std::error_code absent;
+        return std::ranges::any_of(files, [&](const fs::path& each) { return fs::equivalent(each, file, absent); });
+    }
+
+    std::map<host::Extent, const Include*> includesIn(const std::string& path) const {
+        std::map<host::Extent, const Include*> found;
+        for (const Include& include : m_unit.includes) {
+            const bool isUsers = include.kind == Include::Kind::Local || include.kind == Include::Kind::Tested;
+            if (isUsers && include.directive.end != 0 && m_unit.files[include.directive.file].path == path &&
+                isAmong(include.name, m_read) &&
+                found.try_emplace(include.directive, &include).first->second->name != include.name)
+                throw cannotJoin(include.name);
+        }
+        return found;
+    }
+
+    /// The includes that are left name other people's headers, or stand in a branch that the host code's reader
+    /// skipped.
+    std::string joinLines(const std::string& path, const std::string& text) {
+        std::string joined;
+        for (const std::string_view line : split(text, '\n')) {
             const std::string directive = withoutSpaces(line);
             const bool isInclude = directive.starts_with("#include\"") || directive.starts_with("#include<");
             const auto start = line.find_first_of("\"<") + 1;
             const std::string name(isInclude ? line.substr(start, line.find_first_of("\">", start) - start) : "");
-            if (const fs::path found = isInclude ? find(name, path) : fs::path(); wasRead(found))
+            if (const fs::path found = isInclude ? find(name, path) : fs::path(); isAmong(found, m_read))
                 joined += header(found);
+            else if (isInclude && !m_request.boundary.empty() &&
+                     (name.starts_with('/') || name.find("..") != std::string::npos))
+                joined += "\n"; // nvcc knows no boundary, and may take a branch that NVRTC did not.
             else if (isInclude)
                 joined += fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", name);
             else if (directive != "#pragmaonce" && !(directive.empty() && joined.ends_with("\n\n")))
                 joined.append(directive.empty() ? "" : line).append("\n");
         }
-        m_open.pop_back();
         return joined;
     }
 
-private:
-    bool wasRead(const fs::path& file) const {
-        std::error_code absent;
-        return std::ranges::any_of(m_read, [&](const fs::path& read) { return fs::equivalent(read, file, absent); });
-    }
-
-    fs::path find(const std::string& name, const fs::path& includer) const {
-        if (isFile(includer.parent_path() / name))
-            return includer.parent_path() / name;
+    fs::path find(const std::string& name, const fs::path& includer) {
+        std::vector<fs::path> folders = headerFolders(m_request.path, m_request.options);
+        folders.insert(folders.begin(), includer.parent_path());
         const auto found =
-            std::ranges::find_if(m_folders, [&](const fs::path& folder) { return isFile(folder / name); });
-        return found == m_folders.end() ? fs::path() : *found / name;
+            std::ranges::find_if(folders, [&](const fs::path& folder) { return m_files.read(folder / name); });
+        return found == folders.end() ? fs::path() : *found / name;
     }
 
     /// Directives stay: nvcc has the standard headers that NVRTC needed stand-ins for.
     std::string withoutHostCode(const std::string& path, std::string text) const {
-        const auto ranges = m_setAside.find(path);
-        for (const auto& [begin, end] : ranges == m_setAside.end() ? std::span<const TextRange>() : ranges->second) {
+        const auto ranges = m_program.setAside.find(path);
+        for (const auto& [begin, end] :
+             ranges == m_program.setAside.end() ? std::span<const TextRange>() : ranges->second) {
             const std::string_view range =
                 std::string_view(text).substr(std::min<std::size_t>(begin, text.size()), end - begin);
             if (range.find_first_of(";{}(") == std::string_view::npos)
@@ -88,9 +138,12 @@ private:
         return text;
     }
 
-    const SetAside& m_setAside;
-    std::vector<fs::path> m_folders;
+    const CompileRequest& m_request;
+    const Program& m_program;
+    HeaderFiles m_files;
+    host::Unit m_unit;
     std::vector<fs::path> m_read; ///< By the compile: an include that an #if leaves out may name anything.
+    std::vector<fs::path> m_joined;
     std::vector<std::string> m_open;
 };
 
@@ -186,6 +239,8 @@ std::string cudaProgram(const Job& job) {
             "nvcc has no -default-device. Mark the functions __device__ and drop that option, or export as Python.");
     if (request.isPtx())
         throw badInput("A .ptx source can be exported only as Python.");
+    if (!areUnchanged(job.run.program->headers))
+        throw badInput("A header has changed since this run. Run it again before you export it.");
     SourceJoiner joiner(job);
     std::vector<std::string> flags{"-arch=" + request.architecture, "-lineinfo", "--expt-relaxed-constexpr"};
     std::string defines;
@@ -204,6 +259,7 @@ std::string cudaProgram(const Job& job) {
     if (!job.run.program->code.deviceRuntime.empty() && !contains(flags, kRelocatableOption))
         flags.emplace_back(kRelocatableOption);
     const std::string source = headers + joiner.join(fs::path(request.path).lexically_normal(), request.source);
+    joiner.requireComplete();
     if (source.find("<cutlass/") != std::string::npos || source.find("<cute/") != std::string::npos)
         flags.emplace_back("-I\"$CUTLASS_PATH/include\"");
     return fmt::format("// Repeats a Kernelpad run, and checks its outputs. Build it beside its .bin files:\n//   nvcc "

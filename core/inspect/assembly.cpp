@@ -1,5 +1,6 @@
 #include "core/inspect/assembly.h"
 
+#include "core/compile/header_files.h"
 #include "core/compile/kernel_names.h"
 #include "core/support/files.h"
 #include "core/support/text.h"
@@ -49,14 +50,18 @@ std::vector<const Routine*> Assembly::routinesOf(const std::string& kernelSymbol
     return found;
 }
 
-const Origin* Assembly::intern(const std::vector<SourceLine>& chain, const DeviceCode& code) {
+const Origin* Assembly::intern(const std::vector<SourceLine>& chain, const Program& program) {
     Origin origin;
     for (const SourceLine& place : chain) {
         if (place.line == 0)
             continue;
-        const bool isUsers = ptx::isUsersFile(place.file, code.toolkitFolders);
+        // A #line or a .file may name any file, and the lines of the user's are quoted and opened.
+        const auto [known, isNew] = isUsersFile.try_emplace(place.file);
+        if (isNew)
+            known->second = ptx::isUsersFile(place.file, program.code.toolkitFolders) &&
+                            isAllowed(place.file, program.allowedFolders);
         const bool hasDots = place.file.find("./") != std::string::npos;
-        if (isUsers)
+        if (known->second)
             origin.lines.push_back(
                 {hasDots ? fs::path(place.file).lexically_normal().string() : place.file, place.line});
         else if (origin.lines.empty() && origin.library.line == 0)

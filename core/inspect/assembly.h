@@ -74,6 +74,7 @@ struct Assembly {
     std::set<Origin> origins;
     std::set<std::string> addressTaken;                 ///< The functions that a call through a pointer may reach.
     std::map<std::string, std::uint64_t> constantBytes; ///< By symbol; in PTX only.
+    std::map<std::string, bool> isUsersFile;            ///< For each file that a line names.
 
     Assembly() = default;
     Assembly(const Assembly&) = delete; // Statements point into `origins`.
@@ -82,7 +83,7 @@ struct Assembly {
     /// A kernel and all that it may call; with no symbol, every routine.
     std::vector<const Routine*> routinesOf(const std::string& kernelSymbol) const;
     /// `chain` runs from the innermost place outwards. Null if it has no line.
-    const Origin* intern(const std::vector<SourceLine>& chain, const DeviceCode& code);
+    const Origin* intern(const std::vector<SourceLine>& chain, const Program& program);
 };
 
 void readPtx(const Program& program, Assembly& assembly);

@@ -196,7 +196,7 @@ void readPtx(const Program& program, Assembly& assembly) {
     std::unordered_map<int, const Origin*> known;
     const std::function originAt = [&](int location, int ptxLine) -> const Origin* {
         if (program.compiler.empty())
-            return assembly.intern({{program.code.sourcePath, ptxLine}}, program.code);
+            return assembly.intern({{program.code.sourcePath, ptxLine}}, program);
         const auto [entry, isNew] = known.try_emplace(location);
         std::vector<SourceLine> chain;
         for (int at = location; isNew && at >= 0; at = module.locations[static_cast<std::size_t>(at)].inlinedAt) {
@@ -205,7 +205,7 @@ void readPtx(const Program& program, Assembly& assembly) {
                 chain.push_back({file->second, place.line});
         }
         if (isNew)
-            entry->second = assembly.intern(chain, program.code);
+            entry->second = assembly.intern(chain, program);
         return entry->second;
     };
     for (const ptx::Function& function : module.functions) {

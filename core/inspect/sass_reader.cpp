@@ -1,3 +1,4 @@
+#include "core/compile/nvrtc_text.h"
 #include "core/inspect/assembly.h"
 #include "core/inspect/sass_registers.h"
 #include "core/support/text.h"
@@ -15,7 +16,7 @@ SourceLine placeIn(std::string_view line) {
     if (open == kNowhere || close == kNowhere || close <= open)
         return {};
     const std::string_view rest = line.substr(close + kBetween.size());
-    return {std::string(line.substr(open + 1, close - open - 1)),
+    return {withoutAliases(std::string(line.substr(open + 1, close - open - 1))),
             static_cast<int>(parseCount(rest.substr(0, rest.find(' '))).value_or(0))};
 }
 
@@ -65,7 +66,7 @@ private:
 
     void readInstruction(std::string_view line) {
         if (!m_chain.empty())
-            m_origin = m_assembly.intern(std::exchange(m_chain, {}), m_program.code);
+            m_origin = m_assembly.intern(std::exchange(m_chain, {}), m_program);
         Routine& routine = m_assembly.routines.back();
         const auto close = line.find("*/");
         std::string_view text = trim(line.substr(close + 2));

@@ -1,5 +1,7 @@
 #include "core/lessons/file_set.h"
 
+#include "core/compile/options.h"
+#include "core/setup/launch_file.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 #include "core/workbench/project.h"
@@ -45,8 +47,12 @@ std::vector<fs::path> filesUnder(const fs::path& folder) try {
 
 void writeMissingFiles(const FileSet& files, const fs::path& folder) {
     for (const auto& [name, bytes] : files) {
+        std::error_code ignored;
         if (isFile(folder / name))
             continue;
+        for (fs::path part = name; !part.empty(); part = part.parent_path())
+            if (fs::is_symlink(folder / part, ignored))
+                throw badInput("{} is a link, so nothing is written through it.", (folder / part).string());
         createFolder((folder / name).parent_path());
         writeFileAtomically(folder / name, bytes);
     }
@@ -68,6 +74,27 @@ void requireDataIn(const FileSet& files, const fs::path& name, const Setup& setu
     for (const fs::path& file : dataFilesOf(setup, name.parent_path()))
         if (!files.contains(file.lexically_normal().string()))
             throw badInput("{} names {}, which does not come with it.", name.filename().string(), file.string());
+}
+
+void requireSelfContained(const FileSet& files, const fs::path& name, const Setup& setup) {
+    requireDataIn(files, name, setup);
+    if (!setup.source.empty() && !files.contains(sourceFor(name, setup)))
+        throw badInput("{} names {}, which does not come with it.", name.string(), excerpt(setup.source));
+    for (const fs::path& path : compilePathsOf(setup, name.parent_path()))
+        if (path.is_absolute() || *path.lexically_normal().begin() == "..")
+            throw badInput("{} takes headers from {}, which is outside the hand-out.", name.string(),
+                           excerpt(path.string()));
+}
+
+std::vector<fs::path> compilePathsOf(const Setup& setup, const fs::path& folder) {
+    std::vector<std::string> words = setup.compile.options;
+    for (const std::string& include : setup.compile.include)
+        words.insert(words.begin(), {"-I", include});
+    std::vector<fs::path> paths;
+    for (const std::string& option : allowedOptions(words, folder))
+        if (takesPath(option))
+            paths.emplace_back(option.substr(option.find('=') + 1));
+    return paths;
 }
 
 void requireFormat(const Value* format, std::uint64_t known) {

@@ -34,13 +34,17 @@ bool isClutter(const fs::path& entry);
 /// The files under `folder` without the clutter, sorted, and relative to it.
 std::vector<fs::path> filesUnder(const fs::path& folder);
 
-/// Leaves alone the files that are there already.
+/// Leaves alone the files that are there already, and writes through no link below `folder`.
 void writeMissingFiles(const FileSet& files, const fs::path& folder);
 /// Makes NAME, or if that is taken NAME-2, and so on.
 fs::path createNewFolder(const fs::path& parent, const std::string& name);
 
 /// Throws unless the data files and the Python that the launch file at `name` asks for are all in the set.
 void requireDataIn(const FileSet& files, const fs::path& name, const Setup& setup);
+/// Throws unless those, and the source, the include folders and the headers that its options name, are all inside.
+void requireSelfContained(const FileSet& files, const fs::path& name, const Setup& setup);
+/// The include folders and the headers that a launch file in `folder` names.
+std::vector<fs::path> compilePathsOf(const Setup& setup, const fs::path& folder);
 /// Throws if `format` is not a whole number, or is newer than `known`. A file that gives none has the first.
 void requireFormat(const Value* format, std::uint64_t known);
 

@@ -16,15 +16,19 @@ struct Handout {
     FileSet files;
     std::string opened;             ///< The launch file, or the source if there is none.
     std::vector<std::string> notes; ///< What may have been left out.
+    std::vector<fs::path> inputs;   ///< The files that it was gathered from.
 };
 
-/// Reads the files as they are on disk. What the launch file names by an absolute path is moved in beside it.
+/// Reads the files as they are on disk, and compiles the source to learn its headers. What the launch file names by an
+/// absolute path is moved in beside it.
 Handout gatherHandout(const ProjectPaths& paths);
+/// Refuses to replace one of its inputs.
 void writeHandout(const Handout& handout, const fs::path& file);
 
 /// The files of any zip archive, within the limits of a hand-out.
 FileSet readZip(const fs::path& file);
 /// Unpacks into a new folder under `parent`, and gives the file to open. It leaves nothing behind if it fails.
+/// The folder is marked as a boundary, since only a compile can tell what its sources include.
 fs::path unpackHandout(const fs::path& file, const fs::path& parent);
 
 } // namespace kpad

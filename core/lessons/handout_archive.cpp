@@ -1,4 +1,5 @@
 // A hand-out as a zip archive: handout.toml, and the files under files/.
+#include "core/compile/header_files.h"
 #include "core/lessons/handout.h"
 #include "core/setup/launch_file.h"
 #include "core/setup/toml_layout.h"
@@ -92,15 +93,10 @@ Handout readHandout(const fs::path& file) {
 }
 
 /// A launch file that pointed outside could open the user's own files, or call Python that they trust.
-void requireSelfContained(const Handout& handout) {
-    for (const auto& [name, bytes] : handout.files) {
-        if (!isLaunchFile(name))
-            continue;
-        const Setup setup = parseLaunchText(decodeText(bytes).text);
-        requireDataIn(handout.files, name, setup);
-        if (!setup.source.empty() && !handout.files.contains(sourceFor(name, setup)))
-            throw badInput("{} names {}, which does not come with it.", name, excerpt(setup.source));
-    }
+void checkLaunchFiles(const Handout& handout) {
+    for (const auto& [name, bytes] : handout.files)
+        if (isLaunchFile(name))
+            requireSelfContained(handout.files, name, parseLaunchText(decodeText(bytes).text));
 }
 
 /// Trust goes by path and outlives a folder, so Python is put where no earlier folder can have been.
@@ -110,7 +106,8 @@ std::string folderNameFor(const fs::path& file, const Handout& handout) {
                std::ranges::any_of(parseLaunchText(decodeText(each.second).text).expectations,
                                    [](const ExpectSetup& expectation) { return !expectation.python.empty(); });
     };
-    const std::string stem = isPlainPath(file.stem().string()) ? file.stem().string() : "handout";
+    std::string stem = isPlainPath(file.stem().string()) ? file.stem().string() : "handout";
+    std::ranges::replace(stem, ':', '-'); // In a data file's path, "a.npz:" would end the file's name.
     return std::ranges::any_of(handout.files, callsPython) ? fmt::format("{}-{:08x}", stem, std::random_device()())
                                                            : stem;
 }
@@ -122,6 +119,9 @@ bool isHandout(const fs::path& file) {
 }
 
 void writeHandout(const Handout& handout, const fs::path& file) {
+    for (const fs::path& input : handout.inputs)
+        if (std::error_code absent; fs::equivalent(input, file, absent))
+            throw badInput("{} is one of the files to be packed, so it is not replaced.", file.string());
     int code = 0;
     // libzip writes beside the file and then renames.
     Archive archive(zip_open(file.c_str(), ZIP_CREATE | ZIP_TRUNCATE, &code), zip_discard);
@@ -162,8 +162,9 @@ fs::path unpackHandout(const fs::path& file, const fs::path& parent) {
     try {
         FileBudget("A hand-out", kMaxHandoutBytes).add(size);
         const Handout handout = readHandout(file);
-        requireSelfContained(handout);
+        checkLaunchFiles(handout);
         folder = createNewFolder(parent, folderNameFor(file, handout));
+        markBoundary(folder);
         writeMissingFiles(handout.files, folder);
         return folder / handout.opened;
     } catch (const Error& error) {

@@ -1,35 +1,54 @@
 // Which files a hand-out needs, and where they stand in it.
-#include "core/compile/includes.h"
+#include "core/compile/header_files.h"
+#include "core/compile/host/tokens.h"
+#include "core/compile/options.h"
 #include "core/lessons/handout.h"
-#include "core/setup/compile_settings.h"
 #include "core/setup/launch_file.h"
-#include "core/setup/variables.h"
 #include "core/support/error.h"
+#include "core/workbench/workbench.h"
 
 #include <algorithm>
 
 namespace kpad {
 namespace {
 
-struct Headers {
-    std::vector<fs::path> files;
-    bool areComplete = true;
-};
+/// Whether it compiles does not matter: a starter may be left unfinished.
+Result compile(Workbench& workbench, const Project& project) {
+    Result result =
+        workbench.process({.project = project, .goal = Stage::Compile, .device = std::string(kCpuDeviceId)});
+    if (!result.program)
+        result.orThrow();
+    return result;
+}
 
-Headers headersOf(const Project& project) {
-    FieldReport report;
-    CompileRequest request = compileSettings(project.setup, evaluateVariables(project.setup.vars, 0, report),
-                                             project.paths.launchFile.parent_path(), report);
-    if (!report.problems.empty())
-        throw badInput("{}", report.text());
-    request.path = project.paths.source.string();
-    request.source = project.source;
-    const IncludedFiles included = findIncludedFiles(request);
-    Headers headers{.areComplete = included.complete};
-    for (const auto& header : included.stamps)
-        if (isFile(header.first))
-            headers.files.push_back(header.first);
-    return headers;
+/// Another GPU, or another value of a var, may take a branch that this compile did not. So a header that such a branch
+/// names by a relative path goes along too.
+void addAlternatives(const Result& compiled, std::vector<fs::path>& headers) {
+    const CompileRequest& request = compiled.job->request;
+    HeaderFiles files(request, compiled.program->code.toolkitFolders);
+    const auto addFrom = [&](const fs::path& file, const std::string* text) {
+        std::vector<fs::path> folders = headerFolders(request.path, request.options);
+        folders.insert(folders.begin(), file.parent_path());
+        const host::Tokens tokens = host::tokenize(text ? std::string_view(*text) : "");
+        for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
+            if (tokens[i] != "#" || tokens[i + 1] != "include" ||
+                !contains(std::string_view("\"<"), tokens[i + 2].text[0]))
+                continue;
+            const std::size_t start = tokens[i + 2].extent.begin + 1;
+            const fs::path name = text->substr(start, text->find_first_of("\">\n", start) - start);
+            const auto found =
+                std::ranges::find_if(folders, [&](const fs::path& folder) { return files.read(folder / name); });
+            if (name.is_absolute() || found == folders.end() || files.isToolkits(*found / name))
+                continue;
+            if (const fs::path header = fs::canonical((*found / name).parent_path()) / name.filename();
+                !contains(headers, header))
+                headers.push_back(header);
+        }
+    };
+    if (!request.isPtx())
+        addFrom(request.path, &request.source);
+    for (std::size_t i = 0; i < headers.size(); ++i) // NOLINT(modernize-loop-convert): it grows.
+        addFrom(fs::path(headers[i]), files.read(headers[i]));
 }
 
 /// Lays the files out as they stand, but for folders that no relative path reaches: those move in beside the launch
@@ -38,9 +57,19 @@ class Layout {
 public:
     explicit Layout(const Project& project) : m_folder(project.paths.launchFile.parent_path()), m_setup(project.setup) {
         for (std::string& include : m_setup.compile.include)
-            if (const fs::path real = fs::weakly_canonical(m_folder / include);
-                fs::path(include).is_absolute() || real / "" != (m_folder / include / "").lexically_normal())
-                include = relocate(real);
+            relocateFolder(include);
+        const std::vector<std::string> before = allowedOptions(m_setup.compile.options, {});
+        std::vector<std::string> after = before;
+        for (std::string& option : after) {
+            if (!takesPath(option))
+                continue;
+            const auto start = option.find('=') + 1;
+            std::string path = option.substr(start);
+            option.starts_with("--include-path") ? relocateFolder(path) : relocateFile(path);
+            option.replace(start, std::string::npos, path);
+        }
+        if (after != before)
+            m_setup.compile.options = after;
         for (BufferSetup& buffer : m_setup.buffers)
             relocateFile(buffer.file);
         for (ExpectSetup& expectation : m_setup.expectations) {
@@ -67,6 +96,12 @@ private:
         return m_moved.try_emplace(real, fmt::format("outside-{}", m_moved.size() + 1)).first->second;
     }
 
+    void relocateFolder(std::string& folder) {
+        if (const fs::path real = fs::weakly_canonical(m_folder / folder);
+            fs::path(folder).is_absolute() || real / "" != (m_folder / folder / "").lexically_normal())
+            folder = relocate(real);
+    }
+
     void relocateFile(std::string& reference) {
         if (const fs::path path(reference); path.is_absolute())
             reference = (relocate(fs::weakly_canonical(path.parent_path())) / path.filename()).lexically_normal();
@@ -77,18 +112,21 @@ private:
     std::map<fs::path, std::string> m_moved;
 };
 
-/// Looks for the headers again in a copy, which is the only sure way to know that they will be found.
-void requireHeadersFound(const FileSet& code, Project project, const fs::path& root, const Headers& wanted) {
+/// Compiles a copy as it will be once unpacked, which is the only sure way to know that its headers will be found.
+void requireHeadersFound(Workbench& workbench, const FileSet& code, Project project, const fs::path& root,
+                         const std::vector<fs::path>& wanted) {
     const TemporaryFolder copy;
+    markBoundary(copy.path());
     writeMissingFiles(code, copy.path());
     project.paths = {copy.path() / project.paths.source.lexically_relative(root),
                      copy.path() / project.paths.launchFile.lexically_relative(root)};
-    const Headers found = headersOf(project);
-    for (const fs::path& header : wanted.files) {
+    createFolder(project.paths.launchFile.parent_path());
+    const std::vector<fs::path> found = filesOf(compile(workbench, project).program->headers);
+    for (const fs::path& header : wanted) {
         const auto isItsCopy = [&](const fs::path& file) {
             return file.filename() == header.filename() && isWithin(file, copy.path());
         };
-        if (std::ranges::none_of(found.files, isItsCopy))
+        if (std::ranges::none_of(found, isItsCopy))
             throw badInput("{} is reached by an absolute path or a link, which would not work elsewhere. Include it by "
                            "its name, and list its folder under compile.include.",
                            header.string());
@@ -104,10 +142,16 @@ Handout gatherHandout(const ProjectPaths& paths) {
         *path = fs::weakly_canonical(path->parent_path()) / path->filename();
     const auto [source, launchFile] = project.paths;
     const Layout layout(project);
-    const Headers headers = headersOf(project);
+    Workbench workbench(std::make_shared<Workers>());
+    const Result compiled = compile(workbench, project);
+    if (compiled.program->crossesBoundary)
+        compiled.orThrow();
+    const std::vector<fs::path> read = filesOf(compiled.program->headers);
+    std::vector<fs::path> headers = read;
+    addAlternatives(compiled, headers);
 
     std::map<fs::path, fs::path> code{{source, source}}; // The real file for each place.
-    for (const fs::path& header : headers.files)
+    for (const fs::path& header : headers)
         code[layout.placeOf(header)] = header;
     std::map<fs::path, fs::path> data;
     const auto realData = dataFilesOf(project.setup, launchFile.parent_path());
@@ -126,20 +170,29 @@ Handout gatherHandout(const ProjectPaths& paths) {
         }
     }
 
+    // A folder that gives no header must be inside all the same, or the hand-out would be refused.
+    for (const fs::path& path : compilePathsOf(layout.setup(), launchFile.parent_path()))
+        while (!isWithin(path, root))
+            root = root.parent_path();
+
     Handout handout{.opened = (project.hasLaunchFile ? launchFile : source).lexically_relative(root)};
     const auto add = [&](const std::map<fs::path, fs::path>& places) {
-        for (const auto& [place, file] : places)
+        for (const auto& [place, file] : places) {
             handout.files[place.lexically_relative(root)] = readFile(file, kMaxHandoutBytes);
+            handout.inputs.push_back(file);
+        }
     };
     add(code);
     project.setup = layout.setup();
-    requireHeadersFound(handout.files, project, root, headers);
+    if (!read.empty())
+        requireHeadersFound(workbench, handout.files, project, root, read);
     add(data);
-    if (project.hasLaunchFile)
+    if (project.hasLaunchFile) {
         handout.files[handout.opened] = updatedLaunchText(readTextFile(launchFile).text, project.setup);
+        handout.inputs.push_back(launchFile);
+        requireSelfContained(handout.files, handout.opened, project.setup);
+    }
 
-    if (!headers.areComplete)
-        handout.notes.emplace_back("A header that a macro names is not packed.");
     for (const ExpectSetup& expectation : project.setup.expectations)
         if (!expectation.python.empty())
             handout.notes.push_back(fmt::format("What {} imports or reads is not packed.", expectation.python));

@@ -74,8 +74,8 @@ Grade gradeFile(Grader& grader, fs::path file, fs::path root, const GradingOptio
 } // namespace
 
 std::vector<fs::path> findSubmissions(const fs::path& path) {
-    if (isFile(path))
-        return {path};
+    if (isFile(path)) // A link that the teacher names is the teacher's own.
+        return {fs::is_symlink(path) ? fs::canonical(path) : path};
     if (!isFolder(path))
         throw badInput("There is no folder or file {}.", path.string());
     // Anything else is kept, so that a student who hands in the wrong kind of file still has a row.
@@ -96,7 +96,11 @@ Mark markSubmission(Grader& grader, const fs::path& submission, const GradingOpt
     const bool hasOwnFolder = isFolder(submission);
     const std::string name = decodeText(submission.filename().string()).text + (hasOwnFolder ? "/" : "");
     try {
+        if (fs::is_symlink(submission))
+            throw badInput("It is a link, so nothing says whose work it is.");
         const fs::path file = hasOwnFolder ? workIn(submission, grader.lesson()) : submission;
+        if (hasOwnFolder && !isWithin(fs::canonical(file), fs::canonical(submission)))
+            throw badInput("{} is a link to a file outside its folder.", file.filename().string());
         return {name, gradeFile(grader, file, hasOwnFolder ? submission : fs::path(), options)};
     } catch (const std::exception& error) {
         return {name, Grade::refused(grader.lesson(), statusOf(error), error.what())};

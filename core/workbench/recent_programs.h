@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/compile/includes.h"
 #include "core/worker/workers.h"
 
 #include <deque>
@@ -25,13 +24,11 @@ public:
 
     static constexpr std::size_t kKept = 16;
 
-    Found get(Workers& compiler, const CompileJob& job, const IncludedFiles& headers, const std::stop_token& stop,
-              bool precompiles = false);
+    Found get(Workers& compiler, const CompileJob& job, const std::stop_token& stop, bool precompiles = false);
 
 private:
     struct Entry {
         CompileJob job;
-        IncludedFiles headers;
         std::shared_ptr<const Program> program; ///< Null while it is being compiled.
     };
 

@@ -1,9 +1,7 @@
 #include "core/compile/compiler.h"
-#include "core/compile/includes.h"
 #include "core/support/disk_cache.h"
 #include "core/support/host.h"
 #include "core/support/text.h"
-#include "core/support/text_file.h"
 #include "core/worker/roles.h"
 #include "core/worker/wire.h"
 
@@ -37,15 +35,15 @@ public:
         if (job.request.isPtx())
             return loadPtx(job.request);
         Loaded& loaded = load(job.needs);
-        const std::string key = cacheKey(loaded, job.request);
-        if (const auto stored = key.empty() ? std::nullopt : m_cache.find(key)) {
+        const std::string key = loaded.fingerprint + encode(job.request);
+        if (const auto stored = m_cache.find(key)) {
             auto program = decode<Program>(*stored);
             program.isFromCache = true;
-            return program;
+            if (areUnchanged(program.headers))
+                return program;
         }
         Program program = compileAnew(loaded, job);
-        // A header that was saved meanwhile may have been read in either version.
-        if (program.compiled && !key.empty() && cacheKey(loaded, job.request) == key)
+        if (program.compiled)
             m_cache.store(key, encode(program));
         return program;
     }
@@ -92,18 +90,6 @@ private:
             std::error_code ignored;
             fs::remove_all(folder, ignored);
         });
-    }
-
-    /// Empty if the compiler may read something that we cannot name.
-    static std::string cacheKey(const Loaded& loaded, const CompileRequest& request) try {
-        const IncludedFiles headers = findIncludedFiles(request);
-        std::string key = loaded.fingerprint + encode(request);
-        for (const auto& [path, stamp] : headers.stamps)
-            if (isFile(path))
-                key += fmt::format("\n{} {:x}", path.string(), stableHash(readFile(path, kMaxTextFileBytes)));
-        return headers.complete ? key : "";
-    } catch (const Error&) {
-        return {};
     }
 
     std::map<std::pair<fs::path, std::vector<std::string>>, Loaded> m_loaded;

@@ -38,9 +38,9 @@ Edits editsFor(const Unit& unit, const Selection& selection) {
     std::erase_if(edits, [&](const auto& edit) { return untouched.contains(edit.first); });
     edits.insert(unit.renamed.begin(), unit.renamed.end());
     for (const Unit::Include& include : unit.includes)
-        if (include.directive.end != 0)
-            edits[include.directive] =
-                include.kind == Unit::Include::Kind::Local ? fmt::format("#include \"{}\"", include.name) : "";
+        if (include.directive.end != 0 &&
+            (include.kind == Unit::Include::Kind::HostOnly || include.kind == Unit::Include::Kind::Missing))
+            edits[include.directive] = "";
     return edits;
 }
 
@@ -50,6 +50,8 @@ public:
 
     void overwrite(Extent extent, const std::string& replacement) {
         copyUpTo(extent.begin);
+        if (!replacement.empty() && !m_result.empty() && isIdentifierCharacter(m_result.back()))
+            m_result += ' ';
         m_result += replacement;
         m_excess += replacement.size();
         for (; m_at < extent.end; ++m_at) {
@@ -57,6 +59,7 @@ public:
             if (!continuesCharacter)
                 put(m_text[m_at] == '\n' ? '\n' : ' ');
         }
+        m_mayJoin = !replacement.empty();
     }
 
     std::string finish() {
@@ -76,6 +79,8 @@ private:
             --m_excess;
             return;
         }
+        if (std::exchange(m_mayJoin, false) && isIdentifierCharacter(m_result.back()) && isIdentifierCharacter(c))
+            m_result += ' ';
         m_excess = 0;
         m_result += c;
     }
@@ -84,6 +89,7 @@ private:
     std::string m_result;
     std::size_t m_at = 0;
     std::size_t m_excess = 0;
+    bool m_mayJoin = false; ///< A replacement may end in a name where what it replaces did not.
 };
 
 /// Joins ranges between which there is nothing but comments and space.

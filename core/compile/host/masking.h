@@ -7,7 +7,7 @@ namespace kpad::host {
 /// A unit's files with all that is not selected overwritten by spaces, so that lines and columns stay as they are.
 struct MaskedUnit {
     std::string source;
-    std::map<std::string, std::string> headers; ///< By their whole paths, which the includes now give.
+    std::map<std::string, std::string> headers; ///< By their whole paths.
     SetAside setAside;
 };
 

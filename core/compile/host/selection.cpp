@@ -152,7 +152,10 @@ private:
 
     void keep(const Declaration& declaration) {
         mark(declaration.tokens, true);
-        adapt(declaration);
+        if (m_rules.emptied.contains(&declaration))
+            leaveBodyOut(declaration);
+        if (!m_rules.emptied.contains(&declaration) || declaration.kind == Kind::Function)
+            adapt(declaration);
         if (!declaration.isOnDevice())
             mark(declaration.instances, false);
         for (const Token& token : declaration.tokens)
@@ -165,6 +168,13 @@ private:
             m_selection.doubtful.push_back(&declaration);
         if (declaration.kind == Kind::Directive)
             m_openNamespaces.push_back(declaration.head.back().text);
+    }
+
+    void leaveBodyOut(const Declaration& declaration) {
+        const Token* bases = declaration.kind == Kind::Type ? declaration.find(":") : nullptr;
+        const Token* start = bases ? bases : declaration.head.data() + declaration.head.size();
+        mark({start, &declaration.tokens.back() + 1}, false);
+        m_selection.replacements[indexOf(*start)] = ";";
     }
 
     void adapt(const Declaration& declaration) {

@@ -9,6 +9,8 @@ struct SelectionRules {
     bool isDeviceByDefault = false;
     std::vector<std::string> instances; ///< The names in these count as used.
     std::set<const Declaration*> excluded;
+    /// Declared but not defined, so that code which needs one fails, and takes no other overload or template instead.
+    std::set<const Declaration*> emptied;
 };
 
 /// The part of a unit that device code reaches. A name is taken to mean every declaration that has it.

@@ -4,7 +4,6 @@
 #include "core/compile/host/macros.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
-#include "core/support/text_file.h"
 
 namespace kpad::host {
 namespace {
@@ -82,8 +81,8 @@ std::string compilerMacros(const CompileRequest& request, const Environment& env
 
 class Preprocessor {
 public:
-    Preprocessor(const CompileRequest& request, const Environment& environment)
-        : m_environment(environment), m_macros(m_unit.texts, m_unit.macroUses) {
+    Preprocessor(const CompileRequest& request, HeaderFiles& files, const Environment& environment)
+        : m_files(files), m_environment(environment), m_macros(m_unit.texts, m_unit.macroUses) {
         m_unit.files.push_back({request.path, m_unit.texts.emplace_back(request.source)});
         m_folders.push_back(fs::path(request.path).parent_path());
         read(m_unit.texts.emplace_back(environment.hostMacros() + compilerMacros(request, environment)), 0);
@@ -105,6 +104,7 @@ private:
         bool isRead; ///< Whether what is around it is active.
         std::uint32_t chainStart;
         std::uint32_t branchStart;
+        std::string doubtedName;
     };
 
     void read(std::string_view text, std::uint32_t file) {
@@ -159,6 +159,8 @@ private:
         if (!opens && open.isRead && !open.isActive)
             m_unit.skipped.push_back({{file, open.branchStart, here}, open.chainStart});
         if (word == "endif") {
+            if (!open.doubtedName.empty())
+                m_unit.doubts.push_back({open.doubtedName, {file, open.chainStart, word.extent.end}});
             conditions.pop_back();
             return true;
         }
@@ -167,15 +169,30 @@ private:
                 seen != m_environment.takenBranches.end())
                 return seen->second == here;
             const Tokens condition = withHostFacts(line.subspan(1));
-            return word == "else" ||
-                   (word.text.ends_with("if")
-                        ? isTrue(condition, file)
-                        : (!condition.empty() && m_macros.has(condition[0].text)) == (word == "ifdef"));
+            return word == "else" || (word.text.ends_with("if")
+                                          ? isTrue(condition, file)
+                                          : (!condition.empty() && isDefined(condition[0].text)) == (word == "ifdef"));
         };
         open.branchStart = here;
         open.isActive = !open.isSettled && holds();
         open.isSettled = open.isSettled || open.isActive;
+        if (!m_doubtedName.empty())
+            open.doubtedName = std::exchange(m_doubtedName, {});
         return true;
+    }
+
+    /// A name with a leading underscore is the compiler's to define, and one that was undefined is meant to be.
+    bool isDefined(std::string_view name) {
+        if (m_isHeaderMissing && !m_macros.has(name) && !name.starts_with('_') && !m_undefined.contains(name))
+            m_doubtedName = name;
+        return m_macros.has(name);
+    }
+
+    bool hasHeader(const std::string& name, Extent test) {
+        const std::string path = locate(name, true, test.file);
+        if (!path.empty())
+            m_unit.includes.push_back({Unit::Include::Kind::Tested, path, test});
+        return !path.empty() || m_files.isInToolkit(name);
     }
 
     bool isTrue(TokenSpan condition, std::uint32_t file) {
@@ -189,14 +206,18 @@ private:
             }
             const std::string operand = spell(isCall ? inside(condition, i + 1) : condition.subspan(i + 1, 1));
             const std::string header = operand.size() > 2 ? operand.substr(1, operand.size() - 2) : "";
-            plain.push_back(truth(condition[i] == "defined"
-                                      ? m_macros.has(operand)
-                                      : isInToolkit(header) || !locate(header, true, file).empty()));
-            i = isCall ? skipBrackets(condition, i + 1) - 1 : i + 1;
+            const std::size_t last = isCall ? skipBrackets(condition, i + 1) - 1 : i + 1;
+            plain.push_back(truth(condition[i] == "defined" ? isDefined(operand)
+                                                            : hasHeader(header, {file, condition[i].extent.begin,
+                                                                                 condition[last].extent.end})));
+            i = last;
         }
         Tokens expanded;
         m_macros.expand(plain, expanded);
-        const auto value = evaluateConstant(expanded, [](const std::string&) { return Number(); });
+        const auto value = evaluateConstant(expanded, [this](const std::string& name) {
+            isDefined(name);
+            return Number();
+        });
         return value && value->real() != 0;
     }
 
@@ -207,6 +228,7 @@ private:
             m_macros.define(rest);
         } else if (word == "undef") {
             m_macros.undefine(rest[0].text);
+            m_undefined.insert(rest[0].text);
         } else if (word == "pragma") {
             m_readOnce.insert(m_unit.files[directive.file].path);
         } else if (word == "include") {
@@ -214,21 +236,18 @@ private:
             if (rest[0].isName())
                 m_macros.expand(rest, expanded);
             const std::string name = spell(rest[0].isName() ? expanded : rest);
-            if (const auto end = name.find_first_of("\">", 1); end != std::string::npos)
+            if (const auto end = name.find(name.starts_with('<') ? '>' : '"', 1); end != std::string::npos)
                 include(name.substr(1, end - 1), name[0] == '"', directive);
         }
     }
 
-    bool isInToolkit(const std::string& name) const {
-        return std::ranges::any_of(m_environment.toolkitFolders,
-                                   [&](const fs::path& folder) { return isFile(folder / name); });
-    }
-
     std::string locate(const std::string& name, bool isQuoted, std::uint32_t from) const {
-        if (const fs::path beside = fs::path(m_unit.files[from].path).parent_path() / name; isQuoted && isFile(beside))
-            return beside.lexically_normal().string();
-        const auto folder = std::ranges::find_if(m_folders, [&](const fs::path& each) { return isFile(each / name); });
-        return folder == m_folders.end() ? "" : (*folder / name).lexically_normal().string();
+        if (const fs::path beside = fs::path(m_unit.files[from].path).parent_path() / name;
+            isQuoted && m_files.read(beside))
+            return tidyPath(beside);
+        const auto folder =
+            std::ranges::find_if(m_folders, [&](const fs::path& each) { return m_files.read(each / name); });
+        return folder == m_folders.end() ? "" : tidyPath(*folder / name);
     }
 
     void include(const std::string& name, bool isQuoted, Extent directive) {
@@ -243,11 +262,12 @@ private:
         m_unit.includesCutlass = m_unit.includesCutlass || isCutlass;
         if (!isUsers && isHostOnlyHeader(name)) {
             m_unit.includes.push_back({Kind::HostOnly, name, directive});
-        } else if (path.empty() && !isInToolkit(name)) {
+        } else if (path.empty() && !m_files.isInToolkit(name)) {
             m_unit.includes.push_back({Kind::Missing, name, directive});
+            m_isHeaderMissing = true;
         } else if (isCutlass) {
             read(kCutlassMacros, 0);
-        } else if (isUsers && (isQuoted || !isInToolkit(name))) {
+        } else if (isUsers && (isQuoted || !m_files.isInToolkit(name))) {
             m_unit.includes.push_back({Kind::Local, path, directive});
             readHeader(path);
         }
@@ -258,22 +278,22 @@ private:
             return;
         const auto file =
             static_cast<std::uint32_t>(std::ranges::find(m_unit.files, path, &Unit::File::path) - m_unit.files.begin());
-        if (file == m_unit.files.size()) {
-            TextFile header = readTextFile(path);
-            using enum TextFormat::Encoding;
-            m_unit.files.push_back({path, m_unit.texts.emplace_back(std::move(header.text)),
-                                    header.format.encoding != Utf8 && header.format.encoding != Latin1});
-        }
+        if (const std::string* text = m_files.read(path); file == m_unit.files.size())
+            m_unit.files.push_back({path, text ? std::string_view(*text) : ""});
         ++m_depth;
         read(m_unit.files[file].text, file);
         --m_depth;
     }
 
+    HeaderFiles& m_files;
     const Environment& m_environment;
     Unit m_unit;
     Macros m_macros;
     std::vector<fs::path> m_folders;
     std::set<std::string> m_readOnce;
+    std::set<std::string_view> m_undefined;
+    std::string m_doubtedName; ///< In the condition that is being read.
+    bool m_isHeaderMissing = false;
     int m_depth = 0;
 };
 
@@ -290,8 +310,9 @@ std::string Environment::hostMacros() const {
         text += fmt::format("#define __kpad_{} {}\n", name, value);
     return text;
 }
-Unit preprocess(const CompileRequest& request, const Environment& environment) {
-    return Preprocessor(request, environment).take();
+
+Unit preprocess(const CompileRequest& request, HeaderFiles& files, const Environment& environment) {
+    return Preprocessor(request, files, environment).take();
 }
 
 bool isHostOnlyHeader(std::string_view name) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/compile/header_files.h"
 #include "core/compile/host/tokens.h"
-#include "core/compile/program.h"
 
 #include <deque>
 
@@ -12,13 +12,13 @@ struct Unit {
     struct File {
         std::string path;
         std::string_view text;
-        bool isRecoded = false; ///< NVRTC could not read it as it is stored.
     };
 
     struct Include {
-        enum class Kind : std::uint8_t { Local, HostOnly, Missing };
+        /// A tested header is one of the user's that a __has_include finds; that expression is its directive.
+        enum class Kind : std::uint8_t { Local, Tested, HostOnly, Missing };
         Kind kind;
-        std::string name; ///< For a local header, its whole path.
+        std::string name; ///< For a local or tested header, its whole path.
         Extent directive;
     };
 
@@ -26,6 +26,12 @@ struct Unit {
     struct Skipped {
         Extent text;              ///< From its own directive on.
         std::uint32_t chainStart; ///< Where the #if stands.
+    };
+
+    /// An #if that tests a name which is not defined, after a missing header that might have defined it.
+    struct Doubt {
+        std::string name;
+        Extent chain; ///< From the word "if" to the word "endif".
     };
 
     Unit() = default;
@@ -39,6 +45,7 @@ struct Unit {
     std::vector<File> files;       ///< The source is the first.
     std::vector<Include> includes;
     std::vector<Skipped> skipped;
+    std::vector<Doubt> doubts;
     std::vector<Extent> macroUses;
     Tokens tokens;
     std::map<Extent, std::string_view> renamed; ///< Names in conditions, and the macros that stand for them.
@@ -53,7 +60,6 @@ struct Unit {
 
 /// What NVRTC defines, and what a program takes for granted of its host.
 struct Environment {
-    std::vector<std::string> toolkitFolders;
     std::pair<int, int> compilerVersion;
     /// Where the branch stands that NVRTC has been seen to take, by file and #if. It knows macros that we do not.
     std::map<std::pair<std::string, std::uint32_t>, std::uint32_t> takenBranches;
@@ -62,8 +68,8 @@ struct Environment {
     std::string hostMacros() const;
 };
 
-/// Throws if the macros or the includes go past a limit.
-Unit preprocess(const CompileRequest& request, const Environment& environment);
+/// Throws if the macros or the includes go past a limit. The unit refers to the texts in `files`.
+Unit preprocess(const CompileRequest& request, HeaderFiles& files, const Environment& environment);
 
 /// Whether a header is the standard library's, the system's or a host library's.
 bool isHostOnlyHeader(std::string_view name);

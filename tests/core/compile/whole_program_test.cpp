@@ -139,6 +139,21 @@ TEST_CASE("what device code lacks is named", "[whole-program]") {
     CHECK_THAT(allSaid(result), says(cause));
 }
 
+TEST_CASE("a declaration with a mistake is set aside only if no other then takes its place", "[whole-program]") {
+    const auto [declarations, needsIt, doesNot] = GENERATE(table<std::string, std::string, std::string>(
+        {{"template <class T> struct S { static const int v = 1; };\n"
+          "template <class T> struct S<T*> { static const int v = oops; };",
+          "S<int*>::v", "S<int>::v"},
+         {"constexpr int f(double) { return 1; }\nconstexpr int f(int) { return oops; }", "f(*p)", "f(1.0)"},
+         {"struct V { __device__ operator int() const { return 1; } };\n"
+          "__device__ int operator+(V, V) { return oops; }",
+          "V() + V()", "V()"}}));
+    CAPTURE(declarations);
+    const std::string source = declarations + "\n__global__ void k(int* p) { *p = USE; }\nint main() {}";
+    CHECK_THAT(Sandbox().compile(replaced(source, "USE", needsIt)).message, says("kernel.cu:2") && says("oops"));
+    CHECK(Sandbox().compile(replaced(source, "USE", doesNot)).message.empty());
+}
+
 TEST_CASE("every kind of kernel is offered", "[whole-program]") {
     CHECK(kernelsOf(R"(#include <cstdio>
         #define BOTH(name, ...) __global__ void name##_kernel(__VA_ARGS__) {} void name() { std::puts(#name); }

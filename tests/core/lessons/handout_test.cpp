@@ -64,6 +64,57 @@ TEST_CASE("a hand-out that would not work elsewhere is not made", "[handout]") {
     CHECK_THROWS_WITH(gatherHandout(resolveProject(source)), says("gone.npy"));
 }
 
+TEST_CASE("a hand-out takes the headers of other branches, and those that its options name", "[handout]") {
+    Sandbox sandbox;
+    sandbox.write("a/hopper.h", "#include \"more.h\"");
+    sandbox.write("a/more.h", "");
+    sandbox.write("b/one.h", "#define ONE 1");
+    sandbox.write("c/first.h", "#define TWO 2");
+    sandbox.write("a/k.cu", "#if __CUDA_ARCH__ >= 900\n#include \"hopper.h\"\n#endif\n#include <one.h>\n"
+                            "static_assert(ONE + TWO == 3);");
+    const fs::path file =
+        sandbox.write("a/k.kpad.toml", fmt::format("compile.options = ['-I{}', '-include', '{}', '-I../unused']",
+                                                   sandbox.path("b").string(), sandbox.path("c/first.h").string()));
+    const Handout handout = gatherHandout(resolveProject(file));
+    CHECK(handout.files.contains("a/more.h"));
+    writeHandout(handout, sandbox.path("k.kpadz"));
+    const fs::path opened = unpackHandout(sandbox.path("k.kpadz"), sandbox.path("out"));
+    CHECK(sandbox.process({.project = readProject(resolveProject(opened)), .goal = Stage::Compile}).message.empty());
+}
+
+TEST_CASE("an unpacked hand-out neither runs with an outside file nor packs one", "[handout]") {
+    Sandbox sandbox;
+    sandbox.write("secret.h", "#define VALUE 424242");
+    const auto unpacked = [&](const std::string& source) {
+        writeHandout({{{"k.cu", source}}, "k.cu"}, sandbox.path("k.kpadz"));
+        return resolveProject(unpackHandout(sandbox.path("k.kpadz"), sandbox.path("")));
+    };
+    const ProjectPaths prying = unpacked("#include \"../secret.h\"\n__global__ void k(int* p) { *p = VALUE; }");
+    Request request{.project = readProject(prying), .goal = Stage::Compile};
+    CHECK(sandbox.process(request).status == Status::BadInput);
+    CHECK_THROWS_WITH(gatherHandout(prying), says("outside its own folder"));
+    CHECK(gatherHandout(unpacked("#if 0\n#include \"../secret.h\"\n#endif")).files.size() == 1);
+
+    request.project.setup.compile.include = {".."}; // The user's own word.
+    CHECK(sandbox.process(request).status == Status::Ok);
+}
+
+TEST_CASE("packing replaces none of its inputs, and unpacking follows no link", "[handout]") {
+    const Sandbox sandbox;
+    sandbox.write("table.kpadz", "// A header.");
+    const Handout handout = gatherHandout(resolveProject(sandbox.write("k.cu", "#include \"table.kpadz\"")));
+    CHECK_THROWS_WITH(writeHandout(handout, sandbox.path("table.kpadz")), says("not replaced"));
+    CHECK(sandbox.read("table.kpadz") == "// A header.");
+
+    writeHandout(handout, sandbox.path("k.kpadz"));
+    createFolder(sandbox.path("mine"));
+    createFolder(sandbox.path("out"));
+    fs::create_directory_symlink(sandbox.path("mine"), sandbox.path("out/k"));
+    CHECK(unpackHandout(sandbox.path("k.kpadz"), sandbox.path("out")) == sandbox.path("out/k-2/k.cu"));
+    CHECK_THROWS_WITH(writeMissingFiles({{"k/a.h", ""}}, sandbox.path("out")), says("is a link"));
+    CHECK(fs::is_empty(sandbox.path("mine")));
+}
+
 TEST_CASE("a hand-out of the first format, from any archiver, opens", "[handout]") {
     const Sandbox sandbox;
     const fs::path file =
@@ -83,6 +134,12 @@ TEST_CASE("a bad hand-out is refused by its cause, and leaves nothing behind", "
          {good + "('files/k.cu/below', '')", "k.cu"},
          {good + "('files/k.kpad.toml', 'buffers.v.file = \"../mine.npy\"')", "does not come with it"},
          {good + "('files/k.kpad.toml', 'source = \"../mine.cu\"')", "does not come with it"},
+         {good + "('files/k.kpad.toml', 'compile.include = [\"/mine\"]')", "outside the hand-out"},
+         {good + "('files/k.kpad.toml', 'compile.include = [\"a/../../mine\"]')", "outside the hand-out"},
+         {good + "('files/k.kpad.toml', 'compile.options = [\"-I..\"]')", "outside the hand-out"},
+         {good + "('files/k.kpad.toml', 'compile.options = [\"--include-path /mine\"]')", "outside the hand-out"},
+         {good + "('files/b/2.KPAD.TOML', 'compile.options = [\"-include\", \"../../m.h\"]')", "outside the hand-out"},
+         {good + "('files/k.kpad.toml', 'expect.v.python = \"../mine.py:f\"')", "does not come with it"},
          {good + "*((f'files/{i}', '') for i in range(5000))", "at most 5000 files"}}));
     CAPTURE(entries);
     const Sandbox sandbox;

@@ -83,6 +83,14 @@ TEST_CASE("a class is graded past work that hangs, does not compile or is not it
     sandbox.write("class/k-points-away/a.cu", "#include <a.h>");
     sandbox.write("class/k-points-away/a.kpad.toml", "compile.include = ['../j-includes/include']");
     sandbox.write("class/l-misnamed.cuh", kScaleKernel);
+    const fs::path solution = lesson / "answers/solution.cu";
+    sandbox.write("class/m-hides-it.cu", fmt::format("#/**/include \"{}\"", solution.string()));
+    sandbox.write("class/n-by-macro/a.cu", "#define MINE \"a.h\"\n#include MINE");
+    sandbox.write("class/n-by-macro/a.h", kScaleKernel);
+    sandbox.write("class/o-linked-header/a.cu", "#include \"a.h\"");
+    createFolder(sandbox.path("class/p-linked-source"));
+    for (const char* link : {"o-linked-header/a.h", "p-linked-source/a.cu", "q-link.cu"})
+        fs::create_symlink(solution, sandbox.path("class") / link);
 
     Grader grader(readLessons(lesson).front(), std::make_shared<Workers>());
     std::string marks;
@@ -102,7 +110,12 @@ TEST_CASE("a class is graded past work that hangs, does not compile or is not it
                    "i-zipped.zip ok ++\n"
                    "j-includes/ ok ++\n"
                    "k-points-away/ compile-error --\n"
-                   "l-misnamed.cuh bad-input --\n");
+                   "l-misnamed.cuh bad-input --\n"
+                   "m-hides-it.cu bad-input --\n"
+                   "n-by-macro/ ok ++\n"
+                   "o-linked-header/ bad-input --\n"
+                   "p-linked-source/ bad-input --\n"
+                   "q-link.cu bad-input --\n");
 }
 
 TEST_CASE("a source that takes too long to compile gets a mark, and the next one is graded", "[lessons]") {

@@ -42,8 +42,9 @@ TEST_CASE("what is precompiled ends with the last of the toolkit's headers", "[c
         {"#if __has_include(\"x.h\")\n#endif\n#include <cuda_fp16.h>\n", ""},
         {"int x;\n#include <cuda_fp16.h>\n", ""},
     }));
-    CHECK(findHeaderPrefix({.path = sandbox.path("k.cu"), .source = source}, {}, chooseToolkit(findToolkits(), {}))
-              .directives == expected);
+    const CompileRequest request{.path = sandbox.path("k.cu"), .source = source};
+    HeaderFiles files(request, chooseToolkit(findToolkits(), {}).includeFolders);
+    CHECK(findHeaderPrefix(request, {}, files).directives == expected);
 }
 
 TEST_CASE("signatures follow every edit that can change them", "[compile]") {
