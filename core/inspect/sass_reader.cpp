@@ -8,6 +8,21 @@ namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
 
+/// nvdisasm doubles a backslash, and writes each byte beyond ASCII as three octal digits after one.
+std::string fileNamed(std::string_view escaped) {
+    std::string name;
+    for (std::size_t i = 0; i < escaped.size(); ++i) {
+        const bool isEscape = escaped[i] == '\\' && ++i < escaped.size();
+        if (isEscape && isDigit(escaped[i])) {
+            name += static_cast<char>(std::stoi("0" + std::string(escaped.substr(i, 3)), nullptr, 8));
+            i += 2;
+        } else {
+            name += escaped.substr(i, 1);
+        }
+    }
+    return withoutAliases(name);
+}
+
 /// Reads the first place of `//## File "a.cu", line 2 inlined at ...`; the next line gives the second.
 SourceLine placeIn(std::string_view line) {
     constexpr std::string_view kBetween = "\", line ";
@@ -16,7 +31,7 @@ SourceLine placeIn(std::string_view line) {
     if (open == kNowhere || close == kNowhere || close <= open)
         return {};
     const std::string_view rest = line.substr(close + kBetween.size());
-    return {withoutAliases(std::string(line.substr(open + 1, close - open - 1))),
+    return {fileNamed(line.substr(open + 1, close - open - 1)),
             static_cast<int>(parseCount(rest.substr(0, rest.find(' '))).value_or(0))};
 }
 

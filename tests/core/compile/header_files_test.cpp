@@ -1,4 +1,5 @@
 #include "core/compile/header_files.h"
+#include "core/compile/toolkit.h"
 #include "core/export/export.h"
 #include "core/inspect/inspection.h"
 #include "core/lessons/handout.h"
@@ -121,6 +122,8 @@ TEST_CASE("any character may be in a source's or a header's path", "[compile]") 
     CHECK(result.orThrow().diagnostics().at(0).file == header);
     CHECK(result.diagnostics().at(0).line == 2);
     CHECK_THAT(listingOf(result), says("// here") && says("*out = seven(out)"));
+    if (!findToolkitProgram("nvdisasm").empty())
+        CHECK_THAT(listingOf(result, inspect::Language::Sass), says("// here"));
     CHECK(valuesOf(sandbox.process(request), "out").at(0) == 7);
 }
 
