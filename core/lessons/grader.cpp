@@ -1,6 +1,6 @@
 #include "core/lessons/grader.h"
 
-#include "core/compile/options.h"
+#include "core/compile/header_files.h"
 #include "core/lessons/counters.h"
 #include "core/setup/launch_file.h"
 #include "core/setup/variables.h"
@@ -38,22 +38,6 @@ std::string firstLine(const std::string& text) {
     return text.substr(0, text.find('\n'));
 }
 
-/// Another student's file, or the solution, is not the student's work.
-void requireOwnHeaders(const CompileRequest& request) {
-    const auto folders = headerFolders(request.path, request.options);
-    const IncludedFiles included = findIncludedFiles(request);
-    if (!included.complete)
-        throw badInput("It names a header by a macro, so nothing says whose that is. Write the header's name out.");
-    for (const auto& header : included.stamps) {
-        const fs::path& file = header.first;
-        const auto holdsIt = [&](const fs::path& folder) {
-            return isWithin(fs::canonical(file), fs::weakly_canonical(folder));
-        };
-        if (isFile(file) && std::ranges::none_of(folders, holdsIt))
-            throw badInput("It includes {}, which is neither its own nor the lesson's.", file.string());
-    }
-}
-
 /// st.volatile.global.f32 is of the kinds st, st.global and st.f32.
 bool isOfKind(std::string_view mnemonic, std::string_view kind) {
     const auto parts = split(mnemonic, '.');
@@ -87,8 +71,6 @@ public:
         request.goal = Stage::Compile;
         const Deadline deadline(m_options.compileSeconds, m_stop);
         const Result result = m_workbench.process(request, deadline.token());
-        if (result.job)
-            requireOwnHeaders(result.job->request);
         if (result.status != Status::Ok && deadline.hasPassed())
             throw Error(Status::CompileError, fmt::format("It did not compile within {} s.", m_options.compileSeconds));
         result.orThrow();
@@ -174,6 +156,7 @@ std::size_t Grade::metCount() const {
 
 Grader::Grader(std::shared_ptr<const Lesson> lesson, std::shared_ptr<Workers> workers)
     : m_lesson(std::move(lesson)), m_workbench(std::move(workers)) {
+    markBoundary(m_folder.path()); // Another student's file, or the solution, is not the student's work.
     writeMissingFiles(m_lesson->studentFiles(), m_folder.path());
 }
 

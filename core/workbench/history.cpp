@@ -1,5 +1,6 @@
 #include "core/workbench/history.h"
 
+#include "core/compile/header_files.h"
 #include "core/setup/launch_file.h"
 #include "core/support/error.h"
 #include "core/support/host.h"
@@ -150,6 +151,8 @@ Project projectOf(const Version& version, const ProjectPaths& paths, const fs::p
     }
     project.paths.source = mirrored(paths.source);
     createFolder(project.paths.source.parent_path());
+    if (const fs::path boundary = boundaryAround(paths.source); !boundary.empty())
+        markBoundary(mirrored(boundary));
     std::vector<std::string>& folders = project.setup.compile.include;
     for (const std::string& folder : std::vector(folders))
         folders.insert(

@@ -1,6 +1,7 @@
 #include "core/workbench/workbench.h"
 
 #include "core/compile/architecture.h"
+#include "core/compile/header_files.h"
 #include "core/compile/kernel_names.h"
 #include "core/compile/options.h"
 #include "core/ptx/pruning.h"
@@ -88,7 +89,7 @@ Version versionOf(const Result& result) {
     constexpr std::uint64_t kMostHeaderBytes = 1 << 20;
     Version version{result.job->request.source, updatedLaunchText("", result.setup)};
     std::uint64_t total = 0;
-    for (const auto& [path, stamp] : findIncludedFiles(result.job->request).stamps) {
+    for (const fs::path& path : filesOf(result.program->headers)) {
         total += isFile(path) ? fs::file_size(path) : 0;
         if (isFile(path) && total <= kMostHeaderBytes)
             version.headers[path] = readTextFile(path).text;
@@ -262,7 +263,7 @@ std::shared_ptr<const Program> Workbench::compileVariant(CompileJob job, const s
         job.needs = {0, Architecture::parse(architecture).number};
     }
     mergeOptions(request.options, allowedOptions(splitWords(options), fs::path(request.path).parent_path()));
-    auto program = m_programs->get(*m_workers, job, findIncludedFiles(request), stop).program;
+    auto program = m_programs->get(*m_workers, job, stop).program;
     if (!program->compiled)
         throw Error(Status::CompileError, program->failure());
     return program;
@@ -308,6 +309,9 @@ void Workbench::compile(const Request& request, const std::stop_token& stop, Res
     throwProblems(result.fields);
     job.path = project.paths.source.string();
     job.source = project.source;
+    job.boundary = boundaryAround(project.paths.source);
+    if (job.boundary.empty()) // An old version's source is in a scratch folder.
+        job.boundary = boundaryAround(project.paths.launchFile);
 
     const ToolkitNeeds needs{request.goal == Stage::Compile ? 0 : result.device.driverMajor,
                              job.architecture.empty() ? result.device.architecture
@@ -317,14 +321,11 @@ void Workbench::compile(const Request& request, const std::stop_token& stop, Res
     if (job.architecture.empty())
         job.architecture = defaultArchitecture(result.device, result.architectures);
 
-    const IncludedFiles headers = findIncludedFiles(job);
-    for (const auto& header : headers.stamps)
-        result.dependencies.push_back(header.first);
     result.job = std::make_shared<const CompileJob>(CompileJob{std::move(job), needs});
-    const RecentPrograms::Found found =
-        m_programs->get(compiler ? *compiler : *m_workers, *result.job, headers, stop, isAhead);
+    const RecentPrograms::Found found = m_programs->get(compiler ? *compiler : *m_workers, *result.job, stop, isAhead);
     result.program = found.program;
     result.compiledAnew = found.isNew;
+    std::ranges::move(placesOf(result.program->headers), std::back_inserter(result.dependencies));
     if (result.program->compiled)
         return;
     const std::string failure = result.program->failure();
@@ -332,7 +333,7 @@ void Workbench::compile(const Request& request, const std::stop_token& stop, Res
         if (const std::string& name = result.setup.launches[i].kernel;
             name.ends_with('>') && failure.find("kernel name " + TemplateName(name).stem) != std::string::npos)
             result.fields.problems.push_back({fmt::format("launch.{}.kernel", i), failure});
-    throw Error(Status::CompileError, failure);
+    throw Error(result.program->crossesBoundary ? Status::BadInput : Status::CompileError, failure);
 }
 
 /// A GPU says only that some thread faulted. The engine checks every access, so it can say which, and where.

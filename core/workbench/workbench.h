@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/compile/includes.h"
 #include "core/setup/field_report.h"
 #include "core/setup/guess.h"
 #include "core/workbench/history.h"

@@ -98,8 +98,8 @@ KPAD_FIELDS(Kernel, name, symbol, aliases, parameters, parameterBytes, registers
 KPAD_FIELDS(ModuleVariable, name, symbol, type)
 KPAD_FIELDS(DeviceCode, ptx, cubin, sourcePath, toolkitFolders, deviceRuntime)
 KPAD_FIELDS(Program, compiled, architecture, compiler, code, log, diagnostics, kernels, templates, whyNoKernel,
-            variables, setAside, unusedCubin, compileMs, isFromCache)
-KPAD_FIELDS(CompileRequest, path, source, architecture, options, instances, spellings)
+            variables, setAside, headers, allowedFolders, crossesBoundary, unusedCubin, compileMs, isFromCache)
+KPAD_FIELDS(CompileRequest, path, source, architecture, options, instances, spellings, boundary)
 KPAD_FIELDS(ToolkitNeeds, driverMajor, architecture)
 KPAD_FIELDS(RecordField, name, type, offset)
 KPAD_FIELDS(Records, size, fields)

@@ -1,6 +1,7 @@
 #include "app/gui/document/workspace.h"
 
 #include "app/gui/common/qt_text.h"
+#include "core/compile/header_files.h"
 #include "core/setup/launch_file.h"
 
 #include <QDir>
@@ -61,7 +62,9 @@ Workspace::Workspace() {
     connect(&m_debugger, &Debugger::changed, this, [this] {
         // A step may lead into a header.
         const engine::StepView* view = m_debugger.job().isBusy() ? nullptr : m_debugger.view();
-        if (view && view->place.line != 0 && m_current && !isSameFile(m_current->path(), view->place.file))
+        const auto program = m_kernel ? m_kernel->result().program : nullptr;
+        if (view && view->place.line != 0 && m_current && !isSameFile(m_current->path(), view->place.file) &&
+            (!program || isAllowed(view->place.file, program->allowedFolders)))
             reveal({.file = view->place.file, .line = view->place.line});
     });
     connect(this, &Workspace::currentChanged, &m_inspector,
