@@ -54,26 +54,6 @@ void requireOwnHeaders(const CompileRequest& request) {
     }
 }
 
-/// st.volatile.global.f32 is of the kinds st, st.global and st.f32.
-bool isOfKind(std::string_view mnemonic, std::string_view kind) {
-    const auto parts = split(mnemonic, '.');
-    const auto wanted = split(kind, '.');
-    return !parts.empty() && !wanted.empty() && parts.front() == wanted.front() &&
-           std::ranges::all_of(wanted, [&](std::string_view part) { return contains(parts, part); });
-}
-
-engine::Counters sumOf(const Profile& profile, const std::vector<std::string>& instructions) {
-    engine::Counters sum;
-    for (const engine::LaunchProfile& launch : profile.launches) {
-        for (const engine::InstructionProfile& each : launch) {
-            const auto matches = [&](const std::string& kind) { return isOfKind(each.mnemonic, kind); };
-            if (instructions.empty() || std::ranges::any_of(instructions, matches))
-                sum += each.counters;
-        }
-    }
-    return sum;
-}
-
 /// One source's way through the goals. Those that share a case share its run.
 class Attempt {
 public:
@@ -98,7 +78,9 @@ public:
         GoalResult result;
         for (const Case& assignments : goal.cases) {
             try {
-                result = {Status::Ok, tryCase(goal, assignments)};
+                // The first case is the one that the student sees run, so its count is the one to show.
+                if (std::string counted = tryCase(goal, assignments); !result.isMet())
+                    result = {Status::Ok, std::move(counted)};
             } catch (const std::exception& error) {
                 const std::string where = assignments.empty() ? "" : fmt::format("With {}: ", join(assignments, ", "));
                 return {statusOf(error), where + firstLine(error.what())};
@@ -140,19 +122,24 @@ private:
             throw Error(check.failure->status, check.summary());
     }
 
-    std::string count(const Goal& goal, const Result& ran) const {
-        const Profile profile = profileKernels(ran, {m_request.options, m_stop});
-        const Number value = evaluate(goal.counter, counterVariables(sumOf(profile, goal.instructions)));
+    std::string count(const Goal& goal, const Result& ran) {
+        RunCounters& counters =
+            m_counters.try_emplace(&ran, ran, AnalysisOptions{m_request.options, m_stop}).first->second;
         FieldReport unused;
         const Variables vars = evaluateVariables(ran.setup.vars, 0, unused);
-        const std::string counted = fmt::format("{}: {}", goal.unit.empty() ? goal.counter : goal.unit, value.text());
-        if (!goal.atMost.empty() && !(value.real() <= evaluate(goal.atMost, vars).real()))
-            throw Error(Status::Failed,
-                        fmt::format("{}, and the goal is at most {}.", counted, evaluate(goal.atMost, vars).text()));
-        if (!goal.atLeast.empty() && !(value.real() >= evaluate(goal.atLeast, vars).real()))
-            throw Error(Status::Failed,
-                        fmt::format("{}, and the goal is at least {}.", counted, evaluate(goal.atLeast, vars).text()));
-        return counted + ".";
+        std::vector<std::string> counts;
+        for (const CounterLimit& limit : goal.limits) {
+            const Number value = counters.valueOf(limit);
+            const std::string& counted = counts.emplace_back(
+                fmt::format("{}: {}", limit.unit.empty() ? limit.counter : limit.unit, value.text()));
+            if (!limit.atMost.empty() && !(value.real() <= evaluate(limit.atMost, vars).real()))
+                throw Error(Status::Failed, fmt::format("{}, and the goal is at most {}.", counted,
+                                                        evaluate(limit.atMost, vars).text()));
+            if (!limit.atLeast.empty() && !(value.real() >= evaluate(limit.atLeast, vars).real()))
+                throw Error(Status::Failed, fmt::format("{}, and the goal is at least {}.", counted,
+                                                        evaluate(limit.atLeast, vars).text()));
+        }
+        return counts.front() + ".";
     }
 
     Workbench& m_workbench;
@@ -160,6 +147,7 @@ private:
     GradingOptions m_options;
     std::stop_token m_stop;
     std::map<Case, Result> m_runs;
+    std::map<const Result*, RunCounters> m_counters;
 };
 
 } // namespace

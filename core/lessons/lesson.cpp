@@ -85,19 +85,21 @@ Case readCase(const Value& table) {
     return assignments;
 }
 
-void readCounter(const Value& table, Goal& goal) {
-    goal.counter = textAt(table, "counter", true);
-    goal.instructions = textsAt(table, "instructions");
-    for (const std::string& kind : goal.instructions)
+CounterLimit readLimit(const Value& table) {
+    CounterLimit limit;
+    limit.counter = textAt(table, "counter", true);
+    limit.instructions = textsAt(table, "instructions");
+    for (const std::string& kind : limit.instructions)
         if (!engine::isKindOfInstruction(kind))
             throw badInput("'{}' is not a kind of PTX instruction, such as ld.global, so it would count nothing.",
                            excerpt(kind));
-    goal.unit = textAt(table, "unit");
-    goal.atLeast = textAt(table, "at_least");
-    goal.atMost = textAt(table, "at_most");
-    if (goal.atLeast.empty() && goal.atMost.empty())
+    limit.unit = textAt(table, "unit");
+    limit.atLeast = textAt(table, "at_least");
+    limit.atMost = textAt(table, "at_most");
+    if (limit.atLeast.empty() && limit.atMost.empty())
         throw badInput("It needs at_most or at_least.");
-    at("counter", [&] { return Expression(goal.counter, counterVariables({}), Expression::Scope::Single); });
+    at("counter", [&] { return Expression(limit.counter, counterVariables(), Expression::Scope::Single); });
+    return limit;
 }
 
 /// Finds now what would otherwise fail every student.
@@ -108,9 +110,10 @@ void tryCase(const Goal& goal, const Case& assignments, Setup setup) {
     const Variables variables = evaluateVariables(setup.vars, 0, report);
     if (!report.problems.empty())
         throw badInput("{}", report.text());
-    for (const std::string& bound : {goal.atLeast, goal.atMost})
-        if (!bound.empty())
-            at(excerpt(bound), [&] { return evaluate(bound, variables); });
+    for (const CounterLimit& limit : goal.limits)
+        for (const std::string& bound : {limit.atLeast, limit.atMost})
+            if (!bound.empty())
+                at(excerpt(bound), [&] { return evaluate(bound, variables); });
 }
 
 Goal readGoal(const Value& table, const Setup& setup) {
@@ -118,9 +121,12 @@ Goal readGoal(const Value& table, const Setup& setup) {
     const std::string kind = table.child("kind") ? textAt(table, "kind") : kinds.front();
     requireOneOf(kind, "a kind of goal", kinds);
     Goal goal{.kind = static_cast<Goal::Kind>(std::ranges::find(kinds, kind) - kinds.begin())};
+    const std::vector<std::string> limitKeys{"counter", "instructions", "unit", "at_least", "at_most"};
     std::vector<std::string> keys{"title", "kind", "cases"};
-    if (goal.kind == Goal::Kind::Counter)
-        keys.insert(keys.end(), {"counter", "instructions", "unit", "at_least", "at_most"});
+    if (goal.kind == Goal::Kind::Counter) {
+        keys.insert(keys.end(), limitKeys.begin(), limitKeys.end());
+        keys.emplace_back("also");
+    }
     requireKeys(table, fmt::format("a key of a goal of kind {}", kind), keys);
 
     goal.title = textAt(table, "title", true);
@@ -128,7 +134,12 @@ Goal readGoal(const Value& table, const Setup& setup) {
     if (goal.cases.empty())
         goal.cases.emplace_back();
     if (goal.kind == Goal::Kind::Counter)
-        readCounter(table, goal);
+        goal.limits.push_back(readLimit(table));
+    for (const Value& other : listAt(table, "also"))
+        goal.limits.push_back(at("also", [&] {
+            requireKeys(other, "a key of a count", limitKeys);
+            return readLimit(other);
+        }));
     for (const Case& assignments : goal.cases)
         tryCase(goal, assignments, setup);
     return goal;

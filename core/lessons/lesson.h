@@ -9,6 +9,15 @@ namespace kpad {
 /// Other values for some of the launch file's vars, each as "VAR=EXPRESSION".
 using Case = std::vector<std::string>;
 
+/// Something that is counted in a run, and must stay within bounds.
+struct CounterLimit {
+    std::string counter;                   ///< An expression over the counters' names.
+    std::vector<std::string> instructions; ///< Only PTX of these kinds is counted, if there are any.
+    std::string unit;
+    std::string atLeast;
+    std::string atMost;
+};
+
 /// Every goal asks for the right answer in each of its cases, so that a kernel which does nothing meets none.
 struct Goal {
     enum class Kind : std::uint8_t { Answer, NoFindings, Counter };
@@ -16,12 +25,7 @@ struct Goal {
     std::string title;
     Kind kind = Kind::Answer;
     std::vector<Case> cases;
-
-    std::string counter;                   ///< An expression over the counters' names.
-    std::vector<std::string> instructions; ///< Only PTX of these kinds is counted, if there are any.
-    std::string unit;
-    std::string atLeast;
-    std::string atMost;
+    std::vector<CounterLimit> limits; ///< The first is the one that a met goal shows.
 };
 
 struct Lesson {

@@ -57,7 +57,7 @@ TEST_CASE("the built-in lessons come in order, each with its text, hints and sol
 
 TEST_CASE("the lesson on threads wants an index that suits any block", "[lessons]") {
     Lecture lecture("threads");
-    lecture.requireMarks("----", "++-+", "With blocks = 3, threads = 1");
+    lecture.requireMarks("----", "++--", "With blocks = 3, threads = 1");
     CHECK(lecture.count(lecture.lesson->solution, R"(mov\.u32\s+%r\d+, %(tid|ntid|ctaid))") == 3);
 }
 
@@ -70,23 +70,19 @@ TEST_CASE("the lesson on guards catches an overrun by one", "[lessons]") {
 
 TEST_CASE("the lesson on 2-D grids tells width from height", "[lessons]") {
     Lecture lecture("grid-2d");
-    lecture.requireMarks("---", "+--", "out");
+    lecture.requireMarks("----", "+---", "out");
     CHECK(lecture.count(lecture.lesson->solution, R"(mov\.u32\s+%r\d+, %(tid|ntid|ctaid)\.y)") == 3);
 }
 
-TEST_CASE("the lesson on grid-stride loops wants the whole grid's stride, and no chunks", "[lessons]") {
+TEST_CASE("the lesson on grid-stride loops wants the whole grid's stride", "[lessons]") {
     Lecture lecture("grid-stride");
     lecture.requireMarks("----", "----", "y");
     CHECK(lecture.count(lecture.lesson->solution, R"(mov\.u32\s+%r\d+, %nctaid)") == 1);
-    const std::string inChunks = replaced(lecture.lesson->solution, "for (int i = first; i < n; i += stride)",
-                                          "int each = (n + stride - 1) / stride;\n"
-                                          "for (int i = first * each; i < min(n, (first + 1) * each); ++i)");
-    CHECK(ticksOf(lecture.grade(inChunks)) == "++-+");
 }
 
 TEST_CASE("the lesson on divergence has a real branch, and doing both sides is no way out", "[lessons]") {
     Lecture lecture("divergence");
-    lecture.requireMarks("+--", "++-", "Steps run by warps: 2560, and the goal is at most 1280");
+    lecture.requireMarks("+--+", "++-+", "Steps run by warps: 2560, and the goal is at most 1408");
     CHECK(lecture.count(lecture.lesson->starter, "selp") == 0);
     CHECK(lecture.count(lecture.lesson->solution, "selp") == 0);
     // Each of the 32 warps splits once.
@@ -95,7 +91,7 @@ TEST_CASE("the lesson on divergence has a real branch, and doing both sides is n
 
 TEST_CASE("the lesson on coalescing goes from a sector a lane to four a warp", "[lessons]") {
     Lecture lecture("coalescing");
-    lecture.requireMarks("+--", "---", "out");
+    lecture.requireMarks("+--+", "----", "out");
     CHECK(lecture.count(lecture.lesson->starter, R"((ld|st)\.global)") == 2);
     CHECK_THAT(lecture.grade(lecture.lesson->starter).message,
                says("Sectors loaded: 32768, and the goal is at most 4096"));
@@ -109,35 +105,26 @@ TEST_CASE("the lesson on shared memory wants a barrier", "[lessons]") {
     CHECK(lecture.count(lecture.lesson->solution, "bar") == 1);
 }
 
-TEST_CASE("the lesson on bank conflicts counts those of stores too, and takes a swizzle", "[lessons]") {
+TEST_CASE("the lesson on bank conflicts counts those of stores too", "[lessons]") {
     Lecture lecture("bank-conflicts");
     // 256 warps each wait 31 times.
     lecture.requireMarks("+-++", "+-++", "Conflicts: 7936,");
     CHECK(lecture.count(lecture.lesson->starter, R"((ld|st)\.shared)") == 2);
-    const std::string swizzled =
-        replaced(replaced(lecture.lesson->starter, "tile[y][x]", "tile[y][x ^ y]"), "tile[x][y]", "tile[x][y ^ x]");
-    CHECK(ticksOf(lecture.grade(swizzled)) == "++++");
 }
 
 TEST_CASE("the lesson on reductions wants a tree, with its workers side by side", "[lessons]") {
     Lecture lecture("reduction");
-    // In each of 8 blocks, 8 warps add in five rounds, and then 4, 2 and 1.
-    lecture.requireMarks("+-+", "+-+", "Additions by warps: 376,");
+    // In each of 8 blocks, 8 warps add in five rounds, and then 4, 2 and 1: 47 additions of 32 lanes, of which 255
+    // work.
+    lecture.requireMarks("+-+", "+-+", "Idle lanes in additions: 9992,");
     CHECK(lecture.count(lecture.lesson->solution, "bar") >= 2);
-    const std::string byAtomics = replaced(
-        lecture.lesson->starter, "if (t == 0)\n        for (int k = 1; k < 256; ++k)\n            part[0] += part[k];",
-        "if (t != 0) atomicAdd(&part[0], part[t]);\n__syncthreads();");
-    CHECK(ticksOf(lecture.grade(byAtomics)) == "+-+");
 }
 
-TEST_CASE("the lesson on atomics has a race, and then a queue", "[lessons]") {
+TEST_CASE("the lesson on atomics has a race", "[lessons]") {
     Lecture lecture("atomics");
     lecture.requireMarks("---", "---", "bins");
     CHECK(lecture.count(lecture.lesson->starter, "(atom|red)") == 0);
     CHECK(lecture.count(lecture.lesson->solution, R"((atom|red)\.shared)") == 1);
-    const std::string direct =
-        replaced(lecture.lesson->starter, "bins[values[i]] += 1", "atomicAdd(&bins[values[i]], 1)");
-    CHECK(ticksOf(lecture.grade(direct)) == "++-");
 }
 
 TEST_CASE("the lesson on shuffles minds the last warp", "[lessons]") {

@@ -1,0 +1,77 @@
+#include "core/lessons/counters.h"
+
+#include "core/support/text.h"
+
+namespace kpad {
+namespace {
+
+constexpr const char* kOutputsPerThread = "outputs_per_thread";
+
+/// st.volatile.global.f32 is of the kinds st, st.global and st.f32.
+bool isOfKind(std::string_view mnemonic, std::string_view kind) {
+    const auto parts = split(mnemonic, '.');
+    const auto wanted = split(kind, '.');
+    return !parts.empty() && !wanted.empty() && parts.front() == wanted.front() &&
+           std::ranges::all_of(wanted, [&](std::string_view part) { return contains(parts, part); });
+}
+
+void add(Variables& sums, const engine::InstructionProfile& instruction) {
+    const engine::Counters& counters = instruction.counters;
+    const std::uint64_t bytes = instruction.worst ? counters.lanes * instruction.worst->bytes : 0;
+    for (const auto& [name, value] : {std::pair("executions", counters.executions),
+                                      {"lanes", counters.lanes},
+                                      {"divergent_branches", counters.divergentBranches},
+                                      {"global_load_requests", counters.globalLoads.requests},
+                                      {"global_load_sectors", counters.globalLoads.cost},
+                                      {"global_load_bytes", counters.globalLoads.requests != 0 ? bytes : 0},
+                                      {"global_store_requests", counters.globalStores.requests},
+                                      {"global_store_sectors", counters.globalStores.cost},
+                                      {"global_store_bytes", counters.globalStores.requests != 0 ? bytes : 0},
+                                      {"global_atomics", counters.globalAtomics},
+                                      {"shared_load_requests", counters.sharedLoads.requests},
+                                      {"shared_load_conflicts", counters.sharedLoads.cost},
+                                      {"shared_store_requests", counters.sharedStores.requests},
+                                      {"shared_store_conflicts", counters.sharedStores.cost}})
+        sums[name] = {Number::Kind::Signed, sums[name].bits + value};
+}
+
+/// The most elements of one expected buffer that a single thread was the last to write.
+std::int64_t outputsPerThread(const Result& ran, const AnalysisOptions& options) {
+    std::int64_t most = 0;
+    for (const PlannedExpectation& expectation : ran.plan->expectations) {
+        const engine::WriterMap writers = mapWriters(ran, expectation.buffer, options);
+        std::map<std::pair<std::uint32_t, std::uint32_t>, std::int64_t> counts;
+        for (std::size_t at = 0; at < writers.blocks.size(); at += sizeof(std::uint32_t))
+            if (const auto block = loadAs<std::uint32_t>(&writers.blocks[at]); block != engine::WriterMap::kNobody)
+                most = std::max(most, ++counts[{block, loadAs<std::uint32_t>(&writers.threads[at])}]);
+    }
+    return most;
+}
+
+} // namespace
+
+Variables counterVariables() {
+    Variables zeros{{kOutputsPerThread, Number::ofSigned(0)}};
+    add(zeros, {});
+    return zeros;
+}
+
+RunCounters::RunCounters(const Result& ran, AnalysisOptions options) : m_ran(ran), m_options(std::move(options)) {}
+
+Number RunCounters::valueOf(const CounterLimit& limit) {
+    if (!m_profile)
+        m_profile = profileKernels(m_ran, m_options);
+    Variables sums = counterVariables();
+    for (const engine::LaunchProfile& launch : m_profile->launches) {
+        for (const engine::InstructionProfile& each : launch) {
+            const auto matches = [&](const std::string& kind) { return isOfKind(each.mnemonic, kind); };
+            if (limit.instructions.empty() || std::ranges::any_of(limit.instructions, matches))
+                add(sums, each);
+        }
+    }
+    if (namesIn(limit.counter).contains(kOutputsPerThread))
+        sums[kOutputsPerThread] = Number::ofSigned(outputsPerThread(m_ran, m_options));
+    return evaluate(limit.counter, sums);
+}
+
+} // namespace kpad
