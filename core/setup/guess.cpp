@@ -273,11 +273,13 @@ private:
         auto scalar = pointer.target().size == 0 ? ElementType::F32 : pointer.target().uniformScalar();
         if (const auto use = m_kernel.habits.samplers.find(offset); use != m_kernel.habits.samplers.end()) {
             if (!use->second.takesIndex && buffer.shape.size() != use->second.rank)
-                buffer.shape.assign(use->second.rank, "64");
+                buffer.shape.assign(std::max(use->second.rank, 1U), "64");
             if (use->second.channels > 1)
                 buffer.shape.push_back(std::to_string(use->second.channels));
-            scalar = use->second.type;
-            buffer.type = traitsOf(use->second.type).name;
+            const auto read = pointer.textureModes.find("read");
+            const bool readsBytes = read != pointer.textureModes.end() && read->second == "normalized";
+            scalar = readsBytes ? ElementType::U8 : use->second.type;
+            buffer.type = traitsOf(*scalar).name;
         }
         const bool isOutput =
             m_kernel.habits.writtenPointers.contains(offset) && !m_kernel.habits.readPointers.contains(offset);

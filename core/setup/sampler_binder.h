@@ -20,7 +20,12 @@ std::string samplerKind(const Field& type, const Value& value);
 /// The name of its buffer.
 std::string sampledBuffer(const Field& type, const Value& value);
 
-/// `use` is what the kernel's code shows, if anything. Throws for settings that a GPU would refuse.
+/// `use` is what the kernel's code shows, if anything. A setting that is not given follows the host code. Throws
+/// where that is not plain, and for settings that a GPU would refuse.
 Sampler bindSampler(const Field& type, const Value& value, const ArrayForm& form, const SamplerUse* use);
+/// Throws if one of a launch's surfaces shares its buffer with an argument whose writes a GPU would lose.
+void requireUnsharedSurfaces(const std::vector<BufferUse>& uses, std::span<const PlannedBuffer> buffers);
+/// "64×64 of f32×1", and the modes that are not the plainest.
+std::string describeSampler(const Sampler& sampler);
 
 } // namespace kpad
