@@ -73,7 +73,10 @@ Status init(const Arguments& arguments) {
     Project project{.paths = paths, .source = readTextFile(paths.source).text};
     nameSource(project.setup, paths);
     const Result result = Workbench(makeWorkers()).process(requestFor(arguments, std::move(project), Stage::Bind));
-    if (result.status != Status::Ok)
+    // An argument that cannot be guessed, such as a texture's mode, is for the user to give in the file.
+    const auto isInArguments = [](const Problem& problem) { return problem.field.find(".args.") != std::string::npos; };
+    const auto& problems = result.fields.problems;
+    if (result.status != Status::Ok && (problems.empty() || !std::ranges::all_of(problems, isInArguments)))
         return report(result, arguments);
 
     const std::string heading =
@@ -82,7 +85,7 @@ Status init(const Arguments& arguments) {
     report(result, arguments, {{"file", paths.launchFile.string()}});
     if (!arguments.json)
         fmt::print("Wrote {}\n", paths.launchFile.string());
-    return Status::Ok;
+    return result.status;
 }
 
 Status watch(const Arguments& arguments) {

@@ -127,6 +127,8 @@ private:
         const auto has = [&](const char* modifier) { return contains(instruction.modifiers, modifier); };
         const ptx::Operand& place = instruction.operands[stores ? 0 : 1];
         SamplerUse use{.isSurface = instruction.opcode != "tex", .rank = has("3d") ? 3U : has("2d") ? 2U : 1U};
+        if (has("a1d") || has("a2d") || has("cube") || has("acube"))
+            use.rank = 0; // No buffer suits a layered or cube object.
         if (use.isSurface) {
             use.channels = (has("v4") ? 4 : has("v2") ? 2 : 1) * (has("b64") ? 2 : 1);
             use.type = has("b8") ? ElementType::U8 : has("b16") ? ElementType::U16 : ElementType::F32;

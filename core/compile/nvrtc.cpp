@@ -1,5 +1,6 @@
 #include "core/compile/nvrtc.h"
 
+#include "core/compile/adapted_headers.h"
 #include "core/compile/file_hook.h"
 #include "core/compile/nvrtc_text.h"
 #include "core/support/error.h"
@@ -162,6 +163,7 @@ std::vector<std::string> Nvrtc::architectures() const {
 Nvrtc::Output Nvrtc::compile(const CompileRequest& request, std::vector<std::string> options, const Headers& headers,
                              HeaderFiles& files) const {
     std::map<std::string, std::string> ours{{kDefinesHeader, takeDefines(options)}};
+    ours.merge(adaptedHeaders(m_toolkit, options));
     if (!headers.prelude.empty()) {
         ours[kPreludeHeader] = headers.prelude;
         options.insert(options.begin(), fmt::format("--pre-include={}", kPreludeHeader));

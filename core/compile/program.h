@@ -27,6 +27,7 @@ struct Diagnostic {
 /// A parameter, a member or a variable, with its type as the compiler laid it out.
 struct Field {
     enum class Kind : std::uint8_t { Opaque, Scalar, Pointer, Array, Struct, Union };
+    static constexpr std::string_view kUnknownMode = "?";
 
     std::string name;
     std::string typeName;
@@ -41,6 +42,8 @@ struct Field {
     std::map<std::string, std::int64_t> enumerators;
     /// The members of a struct or union, the element of an array, or what a pointer points to.
     std::vector<Field> children;
+    /// What the source says of a texture's settings, in a launch file's words; "address.0" is that along x.
+    std::map<std::string, std::string> textureModes;
 
     const Field& target() const { return children.front(); }
     std::uint64_t arrayLength() const { return target().size == 0 ? 0 : size / target().size; }

@@ -3,6 +3,8 @@
 #include "core/compile/host/launches.h"
 #include "core/compile/host/masking.h"
 #include "core/compile/host/missing_headers.h"
+#include "core/compile/host/pow_calls.h"
+#include "core/compile/host/texture_modes.h"
 #include "core/compile/kernel_names.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
@@ -49,7 +51,8 @@ public:
                     .code = {.sourcePath = m_request.path},
                     .log = malformed->text() + "\n",
                     .diagnostics = {*malformed}};
-        if (!m_selection.isWholeProgram && !m_selection.launchesFromDevice)
+        if (!m_selection.isWholeProgram && !m_selection.launchesFromDevice &&
+            !m_selection.foreignNames.contains(host::kStandardPow))
             program = compileAsGiven(m_compiler, m_request, m_files, {},
                                      outline({std::vector<bool>(m_unit.tokens.size(), true)}, ""));
         if (!program || (!program->compiled && mayMend(program->log)))
@@ -312,6 +315,7 @@ private:
             if (launch != m_launches.end())
                 kernel.stated = launch->stated;
         }
+        host::noteTextureModes(m_declarations, program);
         if (program.compiled && program.kernels.empty()) {
             const auto missing = includesOf(Unit::Include::Kind::Missing);
             program.whyNoKernel = whyNoKernel(program, says(m_request.source, "__global__"), missing);

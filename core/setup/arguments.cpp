@@ -11,7 +11,8 @@ void visitPointers(const Field& field, const Value& value, std::uint64_t offset,
         const Field pointer{.typeName = kind == "texture" ? "const texture" : kind,
                             .kind = Field::Kind::Pointer,
                             .handleKind = kind,
-                            .children = {Field()}};
+                            .children = {Field()},
+                            .textureModes = field.textureModes};
         if (const PointerText text(sampledBuffer(field, value)); !text.buffer.empty())
             visit(pointer, offset, text.buffer);
     } else if (field.kind == Field::Kind::Pointer) {

@@ -43,6 +43,7 @@ PackedBytes Packer::packArguments(const Kernel& kernel, const Value& arguments, 
     m_samplerUses = kernel.habits.samplers;
     const Field block{.typeName = kernel.name, .kind = Kind::Struct, .children = kernel.parameters};
     m_report.attempt(field, [&] { packMembers(block, arguments, {0, field}, "parameter"); });
+    m_report.attempt(field, [&] { requireUnsharedSurfaces(m_packed.uses, m_buffers); });
     return std::move(m_packed);
 }
 
@@ -199,8 +200,7 @@ void Packer::packSampler(const Field& type, const Value& value, const Place& pla
     const Sampler sampler =
         bindSampler(type, value, m_buffers[*index].form, use == m_samplerUses.end() ? nullptr : &use->second);
     m_packed.uses.push_back({.at = place.offset, .buffer = *index, .sampler = sampler});
-    m_report.values[place.field] =
-        fmt::format("{} of {}×{}", formatDimensions(sampler.size), traitsOf(sampler.type).name, sampler.channels);
+    m_report.values[place.field] = describeSampler(sampler);
 }
 
 void Packer::packCopy(const Field& type, std::string_view name, const Place& place, bool mayBeShorter) {

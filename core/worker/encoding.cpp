@@ -86,7 +86,7 @@ KPAD_FIELDS(Mismatch, index, got, want, excess)
 KPAD_FIELDS(Verdict, mismatches, worst, largestError, tolerance)
 KPAD_FIELDS(Diagnostic, severity, file, line, column, message)
 KPAD_FIELDS(Field, name, typeName, kind, offset, size, scalar, eitherSign, bitOffset, bitCount, handleKind, enumerators,
-            children)
+            children, textureModes)
 KPAD_FIELDS(SamplerUse, isSurface, takesIndex, rank, channels, type)
 KPAD_FIELDS(KernelHabits, dimensions, readsBlockIndex, usesDynamicShared, syncsGrid, readPointers, writtenPointers,
             samplers, boundedAxes)
@@ -136,7 +136,7 @@ KPAD_FIELDS(ExecutionPoint, launch, block, tick, lane, isInDebugBuild)
 KPAD_FIELDS(Finding, kind, place, otherPlace, message, count, point, isFatal, isDoubtful)
 KPAD_FIELDS(Traffic, requests, cost, ideal)
 KPAD_FIELDS(Counters, executions, lanes, branches, divergentBranches, globalLoads, globalStores, sharedLoads,
-            sharedStores)
+            sharedStores, globalAtomics)
 KPAD_FIELDS(WarpRequest, isShared, isStore, bytes, lanes, addresses, elements, block, warp, traffic)
 KPAD_FIELDS(InstructionProfile, ptxLine, mnemonic, place, callers, counters, worst)
 KPAD_FIELDS(WriterMap, blocks, threads)

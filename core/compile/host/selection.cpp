@@ -1,5 +1,7 @@
 #include "core/compile/host/selection.h"
 
+#include "core/compile/host/pow_calls.h"
+
 #include <fmt/format.h>
 
 #include <unordered_map>
@@ -43,6 +45,7 @@ public:
                 m_waiting.push_back(&declaration);
         keepWaiting();
         findForeignNames();
+        redirectPowCalls(m_unit, m_selection);
         return std::move(m_selection);
     }
 

@@ -41,6 +41,11 @@ public:
                     taken[warp] != block.activeIn(warp) || hasManyTargets(block, op, warp) ? 1 : 0;
         } else if (op.accessBytes != 0 && op.access != Access::Update && taken.any()) {
             countAccess(block, op, taken);
+        } else if (op.accessBytes != 0 && op.address.window == 0 && taken.any()) {
+            m_addresses.read(block, op, taken.warps());
+            taken.forEach([&](unsigned lane) {
+                tally.counters.globalAtomics += windowHolding(m_addresses[lane]) == kGlobalMemory ? 1 : 0;
+            });
         }
         return true;
     }

@@ -62,6 +62,7 @@ Counters& Counters::operator+=(const Counters& other) {
     globalStores += other.globalStores;
     sharedLoads += other.sharedLoads;
     sharedStores += other.sharedStores;
+    globalAtomics += other.globalAtomics;
     return *this;
 }
 

@@ -59,6 +59,7 @@ struct Counters {
     Traffic globalStores;
     Traffic sharedLoads;
     Traffic sharedStores;
+    std::uint64_t globalAtomics = 0; ///< By threads.
 
     Counters& operator+=(const Counters& other);
 };
