@@ -63,16 +63,27 @@ void lowerIndexedBranch(Lowering& lowering) {
     emitBranch(lowering, branchByIndex, {lowering.source(0, Type::U32)}, table->branchTargets);
 }
 
-/// Moves a register into or out of a stack slot of at most 8 bytes.
-void transfer(Lowering& lowering, RegisterId value, StackSlot slot, bool isStore) {
-    const Type type = slot.size == 8 ? Type::B64 : slot.size == 4 ? Type::B32 : slot.size == 2 ? Type::B16 : Type::B8;
-    if (lowering.isWide(value) != (type == Type::B64) || slot.size != sizeOf(type))
-        lowering.refuse("an argument or result has the wrong size");
+/// The type of each of the engine's registers that make up a PTX register of `type`.
+Type partOf(Type type) {
+    return type == Type::B128 ? Type::B64 : type;
+}
+
+/// Moves registers of one type into, or out of, the stack at an offset.
+void transfer(Lowering& lowering, const Registers& values, Type type, std::uint64_t offset, bool isStore) {
+    const unsigned size = sizeOf(type);
+    const Type bits = size == 8 ? Type::B64 : size == 4 ? Type::B32 : size == 2 ? Type::B16 : Type::B8;
+    // A true predicate is all ones in its register, so its byte is extended by its sign.
+    const Type loaded = type == Type::Pred ? Type::S8 : bits;
     const RegisterId base = lowering.builder().stackBase();
-    Op& op = isStore ? lowering.emit(storeHandler(type), {}, {base, value})
-                     : lowering.emit(loadHandler(type), {value}, {base});
-    op.setAccess({slot.offset, UINT32_MAX, startOf(Window::Local), ptx::Space::Local}, slot.size,
-                 isStore ? Access::Write : Access::Read);
+    for (const RegisterId value : values) {
+        if (lowering.isWide(value) != (size == 8))
+            lowering.refuse("an argument or result has the wrong size");
+        Op& op = isStore ? lowering.emit(storeHandler(bits), {}, {base, value})
+                         : lowering.emit(loadHandler(loaded), {value}, {base});
+        op.setAccess({offset, UINT32_MAX, startOf(Window::Local), ptx::Space::Local}, size,
+                     isStore ? Access::Write : Access::Read);
+        offset += size;
+    }
 }
 
 class CallLowering {
@@ -100,8 +111,8 @@ public:
             callRuntime(slots);
         else
             callRoutine(slots);
-        for (const auto& [value, slot] : m_resultRegisters)
-            transfer(m_lowering, value, slot, false);
+        for (const auto& [values, type, offset] : m_resultRegisters)
+            transfer(m_lowering, values, type, offset, false);
     }
 
 private:
@@ -112,16 +123,38 @@ private:
         const auto location = builder.findLocation(operand.name, m_lowering.instruction().scope);
         if (location && location->space == ptx::Space::Local)
             return {location->offset, location->size};
-        const RegisterId named = builder.findRegister(operand.name, m_lowering.instruction().scope);
-        const Type type = declared && index < declared->size()               ? (*declared)[index].type
-                          : named != kNoRegister && m_lowering.isWide(named) ? Type::B64
-                                                                             : Type::B32;
-        const StackSlot slot = builder.newStackSlot(sizeOf(type), sizeOf(type));
+        if (operand.name == "_" && !isArgument)
+            return builder.newStackSlot(8, 8);
+        const ptx::Variable* formal = declared && index < declared->size() ? &(*declared)[index] : nullptr;
+        const std::vector<Operand> parts = m_lowering.elements(operand);
+        const Type type = typeOf(parts, formal);
+        const StackSlot slot = builder.newStackSlot(parts.size() * sizeOf(type), sizeOf(type));
+        if (formal && formal->size() != slot.size)
+            m_lowering.refuse("an argument or result has the wrong size");
+        Registers values;
+        for (const Operand& part : parts)
+            values.push_back(isArgument ? m_lowering.source(part, type) : m_lowering.destination(part, type));
         if (isArgument)
-            transfer(m_lowering, m_lowering.source(operand, type), slot, true);
+            transfer(m_lowering, values, type, slot.offset, true);
         else
-            m_resultRegisters.emplace_back(m_lowering.destination(operand, type), slot);
+            m_resultRegisters.emplace_back(std::move(values), type, slot.offset);
         return slot;
+    }
+
+    /// The type of an operand's parts. A register may be shaped otherwise than its parameter, as a .b64 is for a
+    /// .v2 .b32, and a call through a pointer has no parameter to go by.
+    Type typeOf(const std::vector<Operand>& parts, const ptx::Variable* formal) {
+        if (formal && formal->size() == parts.size() * sizeOf(partOf(formal->type)))
+            return partOf(formal->type);
+        const Operand& first = parts.front();
+        if (first.kind != Operand::Kind::Number) {
+            const std::string name = first.name.substr(0, first.name.find('.'));
+            return partOf(m_lowering.builder().typeOf(name, m_lowering.instruction().scope).value_or(Type::B32));
+        }
+        if (first.literal.kind == ptx::Literal::Kind::Double)
+            m_lowering.refuse("the size of a floating-point constant is not known here; pass it in a register");
+        // The callee takes as many of an integer's bytes as it needs.
+        return first.literal.kind == ptx::Literal::Kind::Single ? Type::F32 : Type::B64;
     }
 
     void callRoutine(const std::vector<StackSlot>& slots) {
@@ -148,22 +181,29 @@ private:
             m_lowering.refuse(fmt::format("it does not provide the function {}", m_callee.name));
         Registers arguments;
         for (const StackSlot& slot : std::span(slots).subspan(m_results.size())) {
-            const RegisterId value = m_lowering.temporary(slot.size == 8 ? Type::B64 : Type::B32);
-            transfer(m_lowering, value, slot, false);
+            const RegisterId value = m_lowering.temporary(wordOf(slot));
+            transfer(m_lowering, {value}, wordOf(slot), slot.offset, false);
             arguments.push_back(m_lowering.resize(value, true, Type::U32));
         }
         const RegisterId result = m_lowering.temporary(Type::B64);
         m_lowering.emit(function->run, function->hasResult ? Registers{result} : Registers{}, arguments);
         if (!m_results.empty())
-            transfer(m_lowering, m_lowering.resize(result, slots[0].size == 8, Type::U32), slots[0], true);
+            transfer(m_lowering, {m_lowering.resize(result, slots[0].size == 8, Type::U32)}, wordOf(slots[0]),
+                     slots[0].offset, true);
+    }
+
+    Type wordOf(StackSlot slot) const {
+        if (slot.size != 4 && slot.size != 8)
+            m_lowering.refuse("an argument or result has the wrong size");
+        return slot.size == 8 ? Type::B64 : Type::B32;
     }
 
     Lowering& m_lowering;
     std::vector<Operand> m_results;
     Operand m_callee;
     std::vector<Operand> m_arguments;
-    const ptx::Function* m_function = nullptr; ///< Null for a call through a pointer.
-    std::vector<std::pair<RegisterId, StackSlot>> m_resultRegisters;
+    const ptx::Function* m_function = nullptr;                                 ///< Null for a call through a pointer.
+    std::vector<std::tuple<Registers, Type, std::uint64_t>> m_resultRegisters; ///< With their offsets in the stack.
 };
 
 void lowerExit(Lowering& lowering) {
@@ -196,9 +236,19 @@ void lowerRegisterParameters(Lowering& lowering, bool results) {
     RoutineBuilder& builder = lowering.builder();
     const ptx::Function& function = builder.function();
     const auto& variables = results ? function.results : function.parameters;
-    for (std::size_t i = 0; i < variables.size() && !function.isKernel; ++i)
-        if (const RegisterId value = builder.findRegister(variables[i].name, 0); value != kNoRegister)
-            transfer(lowering, value, builder.routine().slots[i + (results ? 0 : function.results.size())], results);
+    for (std::size_t i = 0; i < variables.size() && !function.isKernel; ++i) {
+        const ptx::Variable& variable = variables[i];
+        if (variable.space != ptx::Space::Register)
+            continue;
+        const unsigned width = builder.widthOf(variable.name, 0);
+        Registers values;
+        for (unsigned part = 0; part < std::min(width, 4U); ++part)
+            values.push_back(builder.findRegister(width == 1 ? variable.name : variable.name + '.' + "xyzw"[part], 0));
+        if (contains(values, kNoRegister) || values.size() * sizeOf(partOf(variable.type)) != variable.size())
+            lowering.refuse(fmt::format("{} does not fit in registers", variable.name));
+        const StackSlot slot = builder.routine().slots[i + (results ? 0 : function.results.size())];
+        transfer(lowering, values, partOf(variable.type), slot.offset, results);
+    }
 }
 
 InstructionDefs controlInstructions() {
