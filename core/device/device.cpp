@@ -8,9 +8,11 @@
 namespace kpad {
 
 DeviceInfo cpuDeviceInfo() {
-    // Each buffer is held twice: as it was configured, and as the kernels leave it.
-    return {
-        .id = std::string(kCpuDeviceId), .name = "CPU engine", .limits = {.memoryBytes = physicalMemoryBytes() / 2}};
+    // The system and our own processes need some. In the rest each buffer is held twice: as it was configured, and
+    // as the kernels leave it.
+    const std::uint64_t memory = physicalMemoryBytes();
+    const std::uint64_t room = memory - std::min<std::uint64_t>(memory / 8, 4ULL << 30);
+    return {.id = std::string(kCpuDeviceId), .name = "CPU engine", .limits = {.memoryBytes = room / 2}};
 }
 
 DeviceList listDevices() {

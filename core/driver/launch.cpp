@@ -4,6 +4,7 @@
 #include "core/driver/driver.h"
 #include "core/driver/run.h"
 #include "core/inspect/occupancy.h"
+#include "core/setup/cluster_sizes.h"
 #include "core/support/host.h"
 
 namespace kpad::driver {
@@ -19,6 +20,12 @@ void checkShape(const Function& function, const LaunchShape& shape) {
         require(shape.block[axis] != 0 && shape.block[axis] <= limits.block[axis]);
         require(shape.grid[axis] % kernel.cluster[axis] == 0, CUDA_ERROR_INVALID_CLUSTER_SIZE);
     }
+    require(volume(kernel.cluster) <=
+                (function.tuning->allowsNonPortableClusters ? kMaxClusterBlocks : kPortableClusterBlocks),
+            CUDA_ERROR_INVALID_CLUSTER_SIZE);
+    const auto& directives = function.module->image->definitionOf(kernel).tuning;
+    require(!directives.contains("explicitcluster") || directives.contains("reqnctapercluster"),
+            CUDA_ERROR_INVALID_CLUSTER_SIZE);
     require(std::cmp_less_equal(volume(shape.block), maxThreadsOf(kernel)));
     require(volume(kernel.requiredBlock) == 0 || shape.block == kernel.requiredBlock);
     require(std::cmp_less_equal(shape.sharedBytes, maxDynamicSharedBytesOf(kernel, *function.tuning)));

@@ -10,6 +10,7 @@ namespace kpad::driver {
 struct Tuning {
     std::optional<int> maxDynamicSharedBytes;
     int carveout = -1;
+    bool allowsNonPortableClusters = false;
 };
 
 /// An image in one context.

@@ -1,6 +1,7 @@
 #include "core/engine/launch.h"
 
 #include "core/engine/block.h"
+#include "core/setup/cluster_sizes.h"
 #include "core/support/error.h"
 
 #include <atomic>
@@ -11,7 +12,6 @@ namespace kpad::engine {
 namespace {
 
 constexpr std::uint64_t kMaxSharedBytes = 256 << 10;
-constexpr std::uint64_t kMaxClusterBlocks = 16;
 
 /// Hands out the grid's clusters to host threads. An ordinary launch has clusters of one block.
 class Grid {
@@ -163,6 +163,16 @@ private:
     std::vector<std::jthread> m_helpers;
 };
 
+/// The grid of a kernel with __block_size__ counts clusters.
+Dim3 blocksOf(Dim3 grid, const Dim3& cluster) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (std::uint64_t{grid[axis]} * cluster[axis] > INT32_MAX)
+            throw badInput("The grid's clusters make more than {} blocks along an axis.", INT32_MAX);
+        grid[axis] *= cluster[axis];
+    }
+    return grid;
+}
+
 void checkRequest(const DecodedKernel& kernel, const LaunchRequest& request) {
     const LaunchShape& shape = request.shape;
     const std::uint64_t threads = volume(shape.block);
@@ -173,6 +183,11 @@ void checkRequest(const DecodedKernel& kernel, const LaunchRequest& request) {
                        request.parameters.size());
     if (shape.sharedBytes > kMaxSharedBytes || kernel.dynamicSharedStart + shape.sharedBytes > kMaxSharedBytes)
         throw badInput("A block may have at most {} bytes of shared memory.", kMaxSharedBytes - kSharedStart);
+    if (const Routine& entry = kernel.routines.front();
+        entry.function->tuning.contains("explicitcluster") && !entry.function->tuning.contains("reqnctapercluster"))
+        throw badInput(
+            "{} must be launched in clusters, and has no size for them. Give one, as in __cluster_dims__(2).",
+            entry.name);
     for (std::size_t axis = 0; axis < 3; ++axis)
         if (kernel.cluster[axis] == 0 || kernel.cluster[axis] > kMaxClusterBlocks ||
             volume(kernel.cluster) > kMaxClusterBlocks || shape.grid[axis] % kernel.cluster[axis] != 0)
@@ -188,6 +203,8 @@ void checkRequest(const DecodedKernel& kernel, const LaunchRequest& request) {
 
 void launch(LoadedModule& module, LaunchRequest request) {
     const DecodedKernel& kernel = module.kernel(request.symbol);
+    if (kernel.routines.front().function->tuning.contains("blocksareclusters"))
+        request.shape.grid = blocksOf(request.shape.grid, kernel.cluster);
     checkRequest(kernel, request);
     const LaunchContext context{.kernel = kernel,
                                 .options = module.options(),

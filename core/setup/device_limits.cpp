@@ -1,5 +1,6 @@
 #include "core/setup/device_limits.h"
 
+#include "core/setup/cluster_sizes.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
@@ -70,6 +71,9 @@ void checkBlock(const Dim3& block, const Kernel& kernel, const DeviceLimits& lim
 
 void checkGrid(const Dim3& grid, const Kernel& kernel, const DeviceLimits& limits) {
     checkAxes(grid, limits.grid, "grid", limits);
+    if (volume(kernel.cluster) > kMaxClusterBlocks)
+        throw badInput("The __cluster_dims__ of {} ask for {} blocks in a cluster, and no GPU allows more than {}.",
+                       kernel.name, volume(kernel.cluster), kMaxClusterBlocks);
     for (std::size_t axis = 0; axis < 3; ++axis)
         if (grid[axis] % kernel.cluster[axis] != 0)
             throw badInput("The grid's {} is {}, which is no multiple of the cluster's {}.", kAxes[axis], grid[axis],

@@ -1,3 +1,4 @@
+#include "core/device/cuda/printf_log.h"
 #include "core/support/shared_memory.h"
 #include "core/worker/roles.h"
 #include "core/worker/wire.h"
@@ -24,7 +25,9 @@ public:
                                            report(id, Progress::Phase::Launching, share);
                                    },
                                    [&] { report(id, Progress::Phase::Downloading, 1); }};
-        return Executor(deviceFor(run), run.plan, buffers, hooks).run(run.code, run.options.hostThreads);
+        // Samples, whose text nobody reads, keep the driver's printf, so that they time the code as it was compiled.
+        const DeviceCode code = run.device == kCpuDeviceId ? run.code : cuda::withLoggedPrintf(run.code);
+        return Executor(deviceFor(run), run.plan, buffers, hooks).run(code, run.options.hostThreads);
     }
 
     Sample::Reply sample(const Sample& request, std::uint64_t id) {
@@ -39,16 +42,18 @@ public:
             report(id, Progress::Phase::Downloading, share);
             report(id, Progress::Phase::Launching, share);
         };
+        // Moving large buffers is slow, and no part of a kernel's time.
+        const ExecutionHooks hooks{.onLaunchesBegin = [&] { startSample(0); },
+                                   .onLaunchesEnd = [&] { report(id, Progress::Phase::Downloading, 0); }};
         for (const Execute& side : request.sides) {
             const Run& run = side.run;
             Device& device = sides.empty() ? deviceFor(run) : *devices.emplace_back(openDevice(run.device));
             sides.push_back(
-                &executors.emplace_back(device, run.plan, buffers.emplace_back(receiveBuffers(side, mappings))));
+                &executors.emplace_back(device, run.plan, buffers.emplace_back(receiveBuffers(side, mappings)), hooks));
         }
-        for (std::size_t i = 0; i < sides.size(); ++i) {
-            startSample(0);
+        for (std::size_t i = 0; i < sides.size(); ++i)
             sides[i]->run(request.sides[i].run.code, request.sides[i].run.options.hostThreads);
-        }
+        startSample(0);
         return takeSamples(sides, request.method, [&](double share) {
             if (isReportDue())
                 startSample(share);

@@ -35,6 +35,30 @@ TEST_CASE("arguments come one by one or packed, and are copied at the launch") {
     CHECK(launch(nullptr, nullptr) == CUDA_ERROR_INVALID_VALUE);
 }
 
+TEST_CASE("a cluster of more than 8 blocks needs the opt-in, and none has more than 16") {
+    const Session session;
+    int major = 0;
+    OK(cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 0));
+    if (major != 9)
+        return; // The largest cluster differs between GPUs.
+    const auto launch = [](const std::string& directives, unsigned blocks, int optsIn) {
+        const std::string ptx =
+            ".version 8.0\n.target sm_90\n.address_size 64\n.visible .entry k() " + directives + " { ret; }";
+        CUmodule module = nullptr;
+        CUfunction kernel = nullptr;
+        OK(cuModuleLoadData(&module, ptx.c_str()));
+        OK(cuModuleGetFunction(&kernel, module, "k"));
+        OK(cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, optsIn));
+        return cuLaunchKernel(kernel, blocks, 1, 1, 32, 1, 1, 0, nullptr, nullptr, nullptr);
+    };
+    OK(launch(".explicitcluster .reqnctapercluster 8", 8, 0));
+    CHECK(launch(".explicitcluster .reqnctapercluster 9", 9, 0) == CUDA_ERROR_INVALID_CLUSTER_SIZE);
+    OK(launch(".explicitcluster .reqnctapercluster 16", 16, 1));
+    CHECK(launch(".explicitcluster .reqnctapercluster 17", 17, 1) == CUDA_ERROR_INVALID_CLUSTER_SIZE);
+    CHECK(launch(".explicitcluster", 4, 1) == CUDA_ERROR_INVALID_CLUSTER_SIZE);
+    OK(cuCtxSynchronize());
+}
+
 TEST_CASE("a launch past a limit is refused, and leaves the context usable") {
     const Session session;
     const auto launch = [&](unsigned gridY, unsigned threads, unsigned depth) {

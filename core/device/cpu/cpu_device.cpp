@@ -11,8 +11,6 @@
 namespace kpad {
 namespace {
 
-// Flushed at once, so that what a kernel printed survives its being stopped.
-
 class CpuDevice final : public Device {
 public:
     CpuDevice(engine::EngineOptions options, engine::LaunchObserver* observer)

@@ -4,10 +4,14 @@
 #include "core/device/cuda/guarded_memory.h"
 #include "core/device/cuda/libraries.h"
 #include "core/device/cuda/module.h"
+#include "core/device/cuda/printf_log.h"
 #include "core/device/cuda/samplers.h"
 #include "core/device/cuda/staging.h"
+#include "core/support/host.h"
 #include "core/support/text.h"
+
 #include <map>
+#include <thread>
 
 namespace kpad::cuda {
 namespace {
@@ -43,23 +47,39 @@ public:
         m_samplers.clear();
         m_functions.clear();
         m_module.reset();
-        m_module = loadModule(code);
-        for (const std::string& symbol : kernels)
-            if (symbol != GemmCall::kSymbol)
-                check(driver().cuModuleGetFunction(&m_functions[symbol], m_module.get(), symbol.c_str()),
-                      "find the kernel " + symbol);
+        m_log.reset();
+        m_module = logsPrintf(code) ? loadModuleFromPtx(code, kernels) : nullptr;
+        if (m_module) {
+            openLog();
+        } else {
+            m_module = loadModule(code);
+            if (logsPrintf(code))
+                printNow("[lines may be missing: the driver could not compile this PTX, so its own printf is used, "
+                         "which may hold as few as 4,096 lines a launch]\n");
+        }
+        for (const std::string& symbol : kernels) {
+            if (symbol == GemmCall::kSymbol)
+                continue;
+            check(driver().cuModuleGetFunction(&m_functions[symbol], m_module.get(), symbol.c_str()),
+                  "find the kernel " + symbol);
+            // A GPU with no clusters may refuse this, and one that needed it then refuses the launch.
+            driver().cuFuncSetAttribute(m_functions[symbol], CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+        }
     }
 
     std::vector<DeviceAddress> upload(std::span<const HostBuffer> buffers) override {
         std::erase_if(m_copies, [&](const auto& entry) {
             return std::ranges::find(buffers, entry.first, &HostBuffer::inputId) == buffers.end();
         });
+        const bool keepsPristine = hasRoomForPristineCopies(buffers);
+        for (auto& [id, copies] : m_copies)
+            if (!keepsPristine)
+                copies.pristine.reset();
         m_addresses.clear();
         for (const HostBuffer& buffer : buffers) {
-            const auto [entry, isNew] = m_copies.try_emplace(buffer.inputId, buffer);
-            const Copies& copies = entry->second;
-            if (isNew)
-                m_staging.toDevice(copies.pristine.address(), buffer.input);
+            Copies& copies = m_copies.try_emplace(buffer.inputId, buffer).first->second;
+            if (keepsPristine && !copies.pristine)
+                m_staging.toDevice(copies.pristine.emplace(buffer.input.size(), buffer.name).address(), buffer.input);
             copies.working.fillZones(m_queue->stream.get());
             restore(m_addresses.size(), buffer);
             m_addresses.push_back(copies.working.address());
@@ -122,6 +142,8 @@ public:
                   action);
         check(driver().cuEventRecord(m_queue->events[2 * m_pending++ + 1].get(), m_queue->stream.get()), action);
         m_samplers.close();
+        if (m_log)
+            printUntilDone(action);
     }
 
     std::vector<double> finish() override {
@@ -153,8 +175,10 @@ public:
 
     void restore(std::size_t /*index*/, const HostBuffer& buffer) override {
         const Copies& copies = m_copies.at(buffer.inputId);
-        if (!buffer.input.empty())
-            check(driver().cuMemcpyDtoDAsync(copies.working.address(), copies.pristine.address(), buffer.input.size(),
+        if (!copies.pristine)
+            m_staging.toDevice(copies.working.address(), buffer.input);
+        else if (!buffer.input.empty())
+            check(driver().cuMemcpyDtoDAsync(copies.working.address(), copies.pristine->address(), buffer.input.size(),
                                              m_queue->stream.get()),
                   "restore " + buffer.name);
     }
@@ -180,10 +204,45 @@ public:
 
 private:
     struct Copies {
-        explicit Copies(const HostBuffer& buffer) : pristine(buffer.input.size(), buffer.name), working(buffer) {}
-        DeviceMemory pristine;
+        explicit Copies(const HostBuffer& buffer) : working(buffer) {}
         GuardedMemory working;
+        std::optional<DeviceMemory> pristine; ///< The input, so that a later run need not upload it.
     };
+
+    /// They only save time, so they must leave room for the buffers of a kernel that this one is compared with.
+    bool hasRoomForPristineCopies(std::span<const HostBuffer> buffers) const {
+        std::uint64_t needed = 0;
+        std::uint64_t room = freeMemoryBytes();
+        for (const HostBuffer& buffer : buffers) {
+            needed += buffer.input.size();
+            if (const auto held = m_copies.find(buffer.inputId); held != m_copies.end())
+                room += (held->second.pristine ? 2 : 1) * buffer.input.size();
+        }
+        return needed <= room / 4;
+    }
+
+    void openLog() {
+        if (!m_logMemory) {
+            void* memory = nullptr;
+            check(driver().cuMemHostAlloc(&memory, PrintfLog::kBytes, CU_MEMHOSTALLOC_DEVICEMAP),
+                  "allocate pinned memory for printf");
+            m_logMemory.reset(static_cast<std::byte*>(std::memset(memory, 0, PrintfLog::kBytes)));
+        }
+        m_log.emplace(std::span(m_logMemory.get(), PrintfLog::kBytes));
+        writeVariable(PrintfLog::kSymbol, m_log->variable(std::bit_cast<DeviceAddress>(m_logMemory.get())));
+    }
+
+    /// Prints as the kernel goes, so that its text survives its being stopped.
+    void printUntilDone(const std::string& action) {
+        openGate();
+        CUresult status = CUDA_ERROR_NOT_READY;
+        for (; status == CUDA_ERROR_NOT_READY; std::this_thread::yield()) {
+            status = driver().cuStreamQuery(m_queue->stream.get());
+            printNow(m_log->takeText());
+        }
+        printNow(m_log->takeRest(status != CUDA_SUCCESS));
+        check(status, action);
+    }
 
     void openGate() {
         if (m_queue->gate)
@@ -230,6 +289,8 @@ private:
     std::size_t m_pending = 0;
     std::string m_inFlight;
     std::unique_ptr<Blas> m_blas;
+    Owned<std::byte*> m_logMemory;
+    std::optional<PrintfLog> m_log; ///< Set while the module writes to it.
 
     bool m_isGated = false;
     double m_usualMhz = 0;

@@ -1,8 +1,11 @@
 #include "core/device/cuda/driver.h"
 
 #include "core/device/device.h"
+#include "core/setup/cluster_sizes.h"
 #include "core/support/host.h"
 #include "core/support/text.h"
+
+#include <cstdlib>
 
 namespace kpad::cuda {
 namespace {
@@ -19,7 +22,25 @@ SharedLibrary openLibrary() try { return SharedLibrary("libcuda.so.1"); } catch 
     throw unavailable("No NVIDIA driver is installed: libcuda.so.1 was not found.");
 }
 
+/// Variables that people export to debug or tune other programs, and which would falsify a run or its time here.
+void dropHarmfulVariables() {
+    constexpr std::array kNames{
+        "CUDA_LAUNCH_BLOCKING",              // The gate's launch would wait for the gate to open.
+        "CUDA_SCALE_LAUNCH_QUEUES",          // So would launches that no longer fit in the queue.
+        "CUDA_FORCE_PTX_JIT",                // Other machine code would run than is shown.
+        "CUDA_FORCE_JIT",                    // Its older name.
+        "CUDA_DISABLE_PTX_JIT",              // The gate is PTX.
+        "CUDA_DISABLE_JIT",                  // Its older name.
+        "CUDA_DEVICE_WAITS_ON_EXCEPTION",    // A fault would look like a loop that never ends.
+        "CUDA_ENABLE_COREDUMP_ON_EXCEPTION", // A fault would abort the process before it is reported.
+        "NVIDIA_TF32_OVERRIDE",              // cuBLAS would compute in another precision than is asked for.
+    };
+    for (const char* name : kNames)
+        ::unsetenv(name);
+}
+
 Driver loadDriver() {
+    dropHarmfulVariables();
     const SharedLibrary library = openLibrary();
     Driver api;
 #define KPAD_QUOTE(name) #name
@@ -32,10 +53,10 @@ Driver loadDriver() {
 }
 
 bool isKernelFault(CUresult status) {
-    constexpr std::array kFaults{
-        CUDA_ERROR_ILLEGAL_ADDRESS,       CUDA_ERROR_LAUNCH_TIMEOUT,      CUDA_ERROR_ASSERT,
-        CUDA_ERROR_HARDWARE_STACK_ERROR,  CUDA_ERROR_ILLEGAL_INSTRUCTION, CUDA_ERROR_MISALIGNED_ADDRESS,
-        CUDA_ERROR_INVALID_ADDRESS_SPACE, CUDA_ERROR_INVALID_PC,          CUDA_ERROR_LAUNCH_FAILED};
+    constexpr std::array kFaults{CUDA_ERROR_ILLEGAL_ADDRESS,      CUDA_ERROR_ASSERT,
+                                 CUDA_ERROR_HARDWARE_STACK_ERROR, CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                                 CUDA_ERROR_MISALIGNED_ADDRESS,   CUDA_ERROR_INVALID_ADDRESS_SPACE,
+                                 CUDA_ERROR_INVALID_PC,           CUDA_ERROR_LAUNCH_FAILED};
     return contains(kFaults, status);
 }
 
@@ -51,6 +72,18 @@ std::string describe(CUresult status) {
 }
 
 void check(CUresult status, std::string_view action) {
+    if (status == CUDA_ERROR_LAUNCH_TIMEOUT)
+        throw RunError(Status::Unavailable,
+                       fmt::format("Could not {}: this GPU also drives a display, and its watchdog stops any launch "
+                                   "that takes more than a few seconds (CUDA_ERROR_LAUNCH_TIMEOUT).\nGive each launch "
+                                   "less work, or use a GPU with no display or the CPU engine. If the kernel should be "
+                                   "quick, look for a loop that never ends.",
+                                   action));
+    if (status == CUDA_ERROR_INVALID_CLUSTER_SIZE)
+        throw RunError(Status::BadInput,
+                       fmt::format("Could not {}: its cluster has no size, or more blocks than this GPU allows "
+                                   "(CUDA_ERROR_INVALID_CLUSTER_SIZE).\nGive __cluster_dims__ a size of at most {}.",
+                                   action, kPortableClusterBlocks));
     if (isKernelFault(status))
         throw RunError(Status::Fault,
                        fmt::format("Could not {}: {}.\nRun it on the CPU engine to see the line and the thread.",
@@ -66,9 +99,21 @@ Owned<CUevent> makeEvent(unsigned flags) {
     return Owned<CUevent>(event);
 }
 
+std::size_t freeMemoryBytes() {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(driver().cuMemGetInfo(&free, &total), "read the GPU's free memory");
+    return free;
+}
+
 DeviceMemory::DeviceMemory(std::size_t bytes, std::string_view purpose) {
-    check(driver().cuMemAlloc(&m_address, std::max<std::size_t>(bytes, 1)),
-          fmt::format("allocate {} on the GPU for {}", formatBytes(bytes), purpose));
+    const CUresult status = driver().cuMemAlloc(&m_address, std::max<std::size_t>(bytes, 1));
+    if (status == CUDA_ERROR_OUT_OF_MEMORY)
+        throw RunError(Status::BadInput,
+                       fmt::format("Could not allocate {} on the GPU for {}: only {} is free.\nUse smaller buffers, or "
+                                   "end other programs that hold the GPU's memory; nvidia-smi lists them.",
+                                   formatBytes(bytes), purpose, formatBytes(freeMemoryBytes())));
+    check(status, fmt::format("allocate {} on the GPU for {}", formatBytes(bytes), purpose));
 }
 
 Context::Context(int ordinal) {

@@ -20,7 +20,7 @@ namespace kpad::cuda {
     X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize) X(cuLaunchKernel) X(cuLaunchCooperativeKernel) \
     X(cuArray3DCreate) X(cuArrayDestroy) X(cuMemcpy3DAsync) X(cuTexObjectCreate) X(cuTexObjectDestroy) \
     X(cuSurfObjectCreate) X(cuSurfObjectDestroy) X(cuLinkCreate) X(cuLinkAddData) X(cuLinkAddFile) X(cuLinkComplete) \
-    X(cuLinkDestroy) X(cuMemsetD8Async)
+    X(cuLinkDestroy) X(cuMemsetD8Async) X(cuMemGetInfo) X(cuStreamQuery)
 // clang-format on
 
 /// The Driver API, loaded at run time.
@@ -55,6 +55,8 @@ template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release>;
 
 Owned<CUevent> makeEvent(unsigned flags);
+
+std::size_t freeMemoryBytes();
 
 class DeviceMemory {
 public:

@@ -4,6 +4,11 @@
 namespace kpad::cuda {
 namespace {
 
+/// The context, the threads' stacks and the flushing of L2 take the rest: about 0.7 GiB on an H200.
+std::uint64_t roomForBuffers(std::uint64_t cardBytes) {
+    return cardBytes - std::min<std::uint64_t>(cardBytes / 8, 1 << 30);
+}
+
 DeviceInfo describeGpu(int ordinal) {
     constexpr std::string_view kAction = "describe a GPU";
     CUdevice device = 0;
@@ -31,8 +36,7 @@ DeviceInfo describeGpu(int ordinal) {
                                 limit(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)},
                        .registersPerBlock = limit(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK),
                        .sharedBytesPerBlock = limit(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
-                       // Each buffer is held twice, on the GPU and on the host alike.
-                       .memoryBytes = std::min<std::uint64_t>(memory / 2, cpuDeviceInfo().limits.memoryBytes),
+                       .memoryBytes = std::min(roomForBuffers(memory), cpuDeviceInfo().limits.memoryBytes),
                        .architecture = architecture,
                        .threadsPerMultiprocessor = limit(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
                        .sharedBytesPerMultiprocessor = limit(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),

@@ -1,6 +1,7 @@
 #include "core/device/cuda/module.h"
 
 #include "core/device/device.h"
+#include "core/ptx/lexer.h"
 #include "core/support/files.h"
 #include "core/support/text.h"
 
@@ -9,11 +10,18 @@
 namespace kpad::cuda {
 namespace {
 
-/// The options that have the driver's compiler or linker write its errors down.
-struct ErrorLog {
+/// The options of the driver's compiler and linker, and the log that they write their errors to.
+struct Jit {
+    /// Zero leaves the registers of a thread to the compiler.
+    explicit Jit(std::size_t maxRegisters) : count(maxRegisters == 0 ? 2 : 3) {
+        values = {text.data(), std::bit_cast<void*>(text.size() - 1), std::bit_cast<void*>(maxRegisters)};
+    }
+
     std::array<char, 4096> text{};
-    std::array<CUjit_option, 2> options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    std::array<void*, 2> values{text.data(), std::bit_cast<void*>(text.size() - 1)};
+    unsigned count;
+    std::array<CUjit_option, 3> options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+                                        CU_JIT_MAX_REGISTERS};
+    std::array<void*, 3> values{};
 
     void check(CUresult status, const DeviceCode& code, std::string_view verb) const {
         if (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
@@ -28,12 +36,12 @@ struct ErrorLog {
 };
 
 /// Null if the cubin is to be used and does not suit the GPU.
-Owned<CUmodule> link(const DeviceCode& code, bool usesCubin) {
+Owned<CUmodule> link(const DeviceCode& code, bool usesCubin, std::size_t maxRegisters = 0) {
     if (!isFile(code.deviceRuntime))
         throw unavailable("Relocatable code needs the device runtime, and {} is missing.", code.deviceRuntime);
-    ErrorLog log;
+    Jit jit(maxRegisters);
     CUlinkState raw = nullptr;
-    check(driver().cuLinkCreate(log.options.size(), log.options.data(), log.values.data(), &raw), "start the linker");
+    check(driver().cuLinkCreate(jit.count, jit.options.data(), jit.values.data(), &raw), "start the linker");
     const Owned<CUlinkState> linker(raw);
     Bytes input = code.cubin;
     if (!usesCubin) {
@@ -44,34 +52,81 @@ Owned<CUmodule> link(const DeviceCode& code, bool usesCubin) {
                                                   input.size(), code.sourcePath.c_str(), 0, nullptr, nullptr);
     if (added != CUDA_SUCCESS && usesCubin)
         return nullptr;
-    log.check(added, code, "compile");
-    log.check(driver().cuLinkAddFile(raw, CU_JIT_INPUT_LIBRARY, code.deviceRuntime.c_str(), 0, nullptr, nullptr), code,
+    jit.check(added, code, "compile");
+    jit.check(driver().cuLinkAddFile(raw, CU_JIT_INPUT_LIBRARY, code.deviceRuntime.c_str(), 0, nullptr, nullptr), code,
               "link");
     void* image = nullptr;
     std::size_t size = 0;
-    log.check(driver().cuLinkComplete(raw, &image, &size), code, "link");
+    jit.check(driver().cuLinkComplete(raw, &image, &size), code, "link");
     CUmodule module = nullptr;
     check(driver().cuModuleLoadDataEx(&module, image, 0, nullptr, nullptr), "load the linked code");
     return Owned<CUmodule>(module);
+}
+
+/// Null if there is none that suits the GPU.
+Owned<CUmodule> loadCubin(const DeviceCode& code) {
+    if (code.cubin.empty())
+        return nullptr;
+    if (!code.deviceRuntime.empty())
+        return link(code, true);
+    CUmodule module = nullptr;
+    const CUresult status = driver().cuModuleLoadDataEx(&module, code.cubin.data(), 0, nullptr, nullptr);
+    return Owned<CUmodule>(status == CUDA_SUCCESS ? module : nullptr);
+}
+
+Owned<CUmodule> compilePtx(const DeviceCode& code, std::size_t maxRegisters) {
+    if (!code.deviceRuntime.empty())
+        return link(code, false, maxRegisters);
+    CUmodule module = nullptr;
+    Jit jit(maxRegisters);
+    jit.check(driver().cuModuleLoadDataEx(&module, code.ptx.c_str(), jit.count, jit.options.data(), jit.values.data()),
+              code, "compile");
+    return Owned<CUmodule>(module);
+}
+
+/// The most that one of the kernels uses in the cubin; zero if that is not known.
+std::size_t registersOf(const DeviceCode& code, const std::set<std::string>& kernels) {
+    const Owned<CUmodule> module = loadCubin(code);
+    int most = 0;
+    for (const std::string& symbol : kernels) {
+        CUfunction function = nullptr;
+        int registers = 0;
+        if (module && driver().cuModuleGetFunction(&function, module.get(), symbol.c_str()) == CUDA_SUCCESS)
+            driver().cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
+        most = std::max(most, registers);
+    }
+    return static_cast<std::size_t>(most);
+}
+
+/// Makes ".version 8.7" into ".version 8.6". False at a version that ends in 0.
+bool lowerVersion(std::string& text) {
+    ptx::TokenStream tokens(text);
+    if (!tokens.accept(".version") || !tokens.at(ptx::Token::Kind::Number) || tokens.peek().text.ends_with('0'))
+        return false;
+    --text[static_cast<std::size_t>(&tokens.peek().text.back() - text.data())];
+    return true;
 }
 
 } // namespace
 
 // The cubin is tried first: a driver refuses PTX from a newer toolkit, but runs its machine code.
 Owned<CUmodule> loadModule(const DeviceCode& code) {
-    if (!code.deviceRuntime.empty()) {
-        Owned<CUmodule> linked = code.cubin.empty() ? nullptr : link(code, true);
-        return linked ? std::move(linked) : link(code, false);
+    Owned<CUmodule> module = loadCubin(code);
+    return module ? std::move(module) : compilePtx(code, 0);
+}
+
+Owned<CUmodule> loadModuleFromPtx(DeviceCode code, const std::set<std::string>& kernels) {
+    // The PTX does not record --maxrregcount, without which a large block might not launch.
+    const std::size_t registers = registersOf(code, kernels);
+    for (;;) {
+        try {
+            return compilePtx(code, registers);
+        } catch (const RunError& error) {
+            // A toolkit marks PTX with its own version, though it seldom uses what is new in that.
+            if (error.status() != Status::Unavailable || !lowerVersion(code.ptx))
+                return nullptr;
+        }
     }
-    CUmodule module = nullptr;
-    if (!code.cubin.empty() &&
-        driver().cuModuleLoadDataEx(&module, code.cubin.data(), 0, nullptr, nullptr) == CUDA_SUCCESS)
-        return Owned<CUmodule>(module);
-    ErrorLog log;
-    log.check(driver().cuModuleLoadDataEx(&module, code.ptx.c_str(), log.options.size(), log.options.data(),
-                                          log.values.data()),
-              code, "compile");
-    return Owned<CUmodule>(module);
 }
 
 } // namespace kpad::cuda

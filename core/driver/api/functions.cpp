@@ -31,6 +31,7 @@ int attributeOf(CUfunction_attribute attribute, const Image& image, const Kernel
         return hasCluster ? static_cast<int>(kernel.cluster.at(attribute - CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH))
                           : 0;
     case CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: return hasCluster ? 1 : 0;
+    case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: return tuning.allowsNonPortableClusters ? 1 : 0;
     default: require(attribute >= 0 && attribute < CU_FUNC_ATTRIBUTE_MAX); return 0;
     }
 }
@@ -43,6 +44,8 @@ void setAttribute(CUfunction_attribute attribute, int value, const Kernel& kerne
     } else if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) {
         require(value >= -1 && value <= 100);
         tuning.carveout = value;
+    } else if (attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) {
+        tuning.allowsNonPortableClusters = value != 0;
     } else if (attribute <= CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH) {
         lack("choosing a cluster's size at run time; use __cluster_dims__");
     }
