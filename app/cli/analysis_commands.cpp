@@ -28,7 +28,7 @@ void printProfile(const Result& result) {
         std::size_t width = 5;
         for (const auto& line : lines)
             width = std::max(width, labelOf(line.first).size());
-        fmt::print("{}\n", describeLaunch(result.plan->launchesOf(0)[i]));
+        fmt::print("{}\n", describeLaunch(result.plan->launches[i]));
         printRow("", width, kCounterHeadings);
         for (const auto& [place, counters] : lines)
             printRow(labelOf(place), width, counterCells(counters));

@@ -57,8 +57,12 @@ Status grade(const Flags& flags, bool json) {
         throw badInput("--timeout needs a number of seconds.");
     const auto lesson = findLesson(flags.lesson);
     const std::vector<fs::path> submissions = findSubmissions(flags.input);
-    if (!flags.output.empty() && lowerCase(fs::path(flags.output).extension().string()) != ".csv")
+    if (!flags.output.empty() && endingOf(flags.output) != ".csv")
         throw badInput("The marks go into a file that ends in .csv, which {} does not.", flags.output);
+    std::vector<fs::path> inputs = submissions;
+    for (const auto& file : lesson->isBuiltIn() ? FileSet() : lesson->files)
+        inputs.push_back(lesson->folder / file.first);
+    requireSafeOutput(flags.output, inputs);
     Grader grader(lesson, std::make_shared<Workers>());
     grader.requireReady(flags.grading);
 

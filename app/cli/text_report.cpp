@@ -113,7 +113,7 @@ void printRun(const Result& result) {
     const Timings& timings = result.run.timings;
     const std::uint64_t steps = result.plan->stepCount;
     for (std::size_t i = 0; i < timings.launchMs.size(); ++i)
-        fmt::print("{}  {}{}\n", describeLaunch(result.plan->launchesOf(0)[i]), formatDuration(timings.launchMs[i]),
+        fmt::print("{}  {}{}\n", describeLaunch(result.plan->launches[i]), formatDuration(timings.launchMs[i]),
                    steps > 1 ? fmt::format(" in {} steps", steps) : "");
     fmt::print("on {}{}; compiled {}, upload {}, download {}\n", result.device.title(),
                result.device.isCpu() ? ", whose time is not a GPU's" : "", result.program->whenCompiled(),
@@ -125,8 +125,7 @@ void printRun(const Result& result) {
 void printBenchmark(const Result& result) {
     const Benchmark& benchmark = *result.benchmark;
     for (std::size_t i = 0; i < benchmark.samples.launchMs.size(); ++i)
-        fmt::print("{}  {}\n", describeLaunch(result.plan->launchesOf(0)[i]),
-                   formatDuration(benchmark.samples.launchMs[i]));
+        fmt::print("{}  {}\n", describeLaunch(result.plan->launches[i]), formatDuration(benchmark.samples.launchMs[i]));
     fmt::print("on {}; upload {}, download {}{}\n\n", result.device.name, formatDuration(result.run.timings.uploadMs),
                formatDuration(result.run.timings.downloadMs),
                result.run.verdicts.empty() ? "" : "; " + worstOf(result.run.verdicts).briefText());

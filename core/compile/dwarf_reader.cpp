@@ -37,6 +37,16 @@ void makeScalar(Field& field, Number::Kind kind) {
     }
 }
 
+/// Such as float4, double4_16a and __half2.
+bool namesVector(std::string_view name) {
+    constexpr std::array kElements{"char", "uchar", "short",    "ushort",    "int",   "uint",
+                                   "long", "ulong", "longlong", "ulonglong", "float", "double"};
+    name.remove_suffix(name.ends_with("_16a") || name.ends_with("_32a") ? 4 : 0);
+    return name == "__half2" || name == "__nv_bfloat162" ||
+           (name.size() > 1 && name.back() >= '1' && name.back() <= '4' &&
+            contains(kElements, name.substr(0, name.size() - 1)));
+}
+
 class TypeReader {
 public:
     explicit TypeReader(int pointerDepth) : m_pointerDepth(pointerDepth) {}
@@ -137,6 +147,7 @@ private:
             field.scalar = number->second;
             return field;
         }
+        field.isVector = namesVector(field.typeName);
         field.kind = kind;
         for (const Dwarf_Die& member : childrenOf(type, DW_TAG_member))
             addMember(field, member);

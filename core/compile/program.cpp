@@ -76,4 +76,8 @@ bool CompileRequest::isPtx() const {
     return lowerCase(path).ends_with(".ptx");
 }
 
+bool DeviceCode::isSource() const {
+    return CompileRequest{sourcePath}.isPtx();
+}
+
 } // namespace kpad

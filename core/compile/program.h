@@ -44,6 +44,7 @@ struct Field {
     std::vector<Field> children;
     /// What the source says of a texture's settings, in a launch file's words; "address.0" is that along x.
     std::map<std::string, std::string> textureModes;
+    bool isVector = false; ///< A struct that is float4 or one of its kin, whatever a typedef calls it.
 
     const Field& target() const { return children.front(); }
     std::uint64_t arrayLength() const { return target().size == 0 ? 0 : size / target().size; }
@@ -133,6 +134,8 @@ struct DeviceCode {
     /// Set for relocatable code, which a GPU must link with this library before it can load it.
     std::string deviceRuntime;
 
+    /// Whether the PTX is itself the source.
+    bool isSource() const;
     bool operator==(const DeviceCode&) const = default;
 };
 

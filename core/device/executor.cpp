@@ -40,7 +40,7 @@ Executor::Executor(Device& device, const Plan& plan, std::span<const HostBuffer>
 void Executor::rewind() {
     m_result.storageOf.resize(m_buffers.size());
     std::iota(m_result.storageOf.begin(), m_result.storageOf.end(), 0);
-    m_result.timings.launchMs.assign(m_plan.launchesOf(0).size(), 0);
+    m_result.timings.launchMs.assign(m_plan.launches.size(), 0);
     m_launched = m_timed = 0;
 }
 
@@ -69,7 +69,7 @@ std::vector<double> Executor::repeat(bool flushesCache, bool isGated) {
 
 Execution Executor::run(const DeviceCode& code, unsigned hostThreads) {
     std::set<std::string> kernels;
-    for (const PlannedLaunch& launch : m_plan.launchesOf(0))
+    for (const PlannedLaunch& launch : m_plan.launches)
         kernels.insert(launch.symbol);
     const auto progress = [this](double share) {
         const auto total = static_cast<double>(m_plan.stepCount * m_result.timings.launchMs.size());
@@ -109,7 +109,8 @@ void Executor::runStep(std::uint64_t step, bool waitsAtOnce) {
     for (const auto& [first, second] : m_plan.swaps)
         if (step > 0)
             std::swap(m_result.storageOf[first], m_result.storageOf[second]);
-    for (const PlannedLaunch& launch : m_plan.launchesOf(step)) {
+    const auto later = m_plan.wordsByStep.empty() ? std::vector<PlannedLaunch>() : m_plan.launchesAt(step);
+    for (const PlannedLaunch& launch : later.empty() ? m_plan.launches : later) {
         for (const PlannedSymbol& symbol : m_plan.symbols)
             if (std::ranges::any_of(symbol.value.uses, [](const BufferUse& use) { return use.sampler.has_value(); }))
                 m_device.writeVariable(symbol.symbol, resolved(symbol.value));

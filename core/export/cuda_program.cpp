@@ -202,14 +202,14 @@ std::string mainText(const Job& job) {
     for (const PlannedSymbol& symbol : plan.symbols)
         text +=
             fmt::format("    kpad::set({}, {});\n", plainName(symbol.symbol), valueOf(job, {.value = symbol.value}));
-    const bool loops = plan.stepCount > plan.steps.size();
+    const bool loops = plan.stepCount > plan.distinctSteps();
     text += loops ? fmt::format("    for (int step = 0; step < {}; ++step) {{\n", plan.stepCount) : "";
-    for (std::size_t step = 0; step < plan.steps.size(); ++step) {
+    for (std::size_t step = 0; step < plan.distinctSteps(); ++step) {
         for (const auto& [first, second] : plan.swaps)
             if (loops || step > 0)
                 text += fmt::format("    {}std::swap({}, {});\n", loops ? "    if (step > 0)\n            " : "",
                                     bufferOf(job, first), bufferOf(job, second));
-        for (const PlannedLaunch& launch : plan.steps[step])
+        for (const PlannedLaunch& launch : plan.launchesAt(step))
             text += launchText(job, launch, loops ? "        " : "    ");
     }
     text += loops ? "    }\n" : "";

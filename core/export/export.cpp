@@ -53,10 +53,10 @@ void checkExportable(const Plan& plan) {
     const auto hasSampler = [](const PackedBytes& packed) {
         return std::ranges::any_of(packed.uses, [](const BufferUse& use) { return use.sampler.has_value(); });
     };
-    if (std::ranges::any_of(plan.launchesOf(0), hasSampler, &PlannedLaunch::parameters) ||
+    if (std::ranges::any_of(plan.launches, hasSampler, &PlannedLaunch::parameters) ||
         std::ranges::any_of(plan.symbols, hasSampler, &PlannedSymbol::value))
         throw unavailable("A set-up with a texture or a surface cannot be exported.");
-    if (plan.steps.size() > kMostSteps)
+    if (plan.distinctSteps() > kMostSteps)
         throw unavailable("Launches that depend on step are written out for each, and the limit is {} steps.",
                           kMostSteps);
 }

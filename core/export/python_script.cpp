@@ -38,15 +38,15 @@ std::string runText(const Job& job) {
                        "    buffers = dict(buffers)\n    module = Module(PTX, buffers)\n";
     for (const PlannedSymbol& symbol : plan.symbols)
         text += fmt::format("    module.set(\"{}\", {})\n", symbol.symbol, valueOf(job, {.value = symbol.value}));
-    const bool loops = plan.stepCount > plan.steps.size();
+    const bool loops = plan.stepCount > plan.distinctSteps();
     const std::string_view indent = loops ? "        " : "    ";
     text += loops ? fmt::format("    for step in range({}):\n", plan.stepCount) : "";
-    for (std::size_t step = 0; step < plan.steps.size(); ++step) {
+    for (std::size_t step = 0; step < plan.distinctSteps(); ++step) {
         for (const auto& [first, second] : plan.swaps)
             if (loops || step > 0)
                 text += fmt::format("{0}{1}{2}, {3} = {3}, {2}\n", indent, loops ? "if step > 0:\n            " : "",
                                     bufferOf(job, first), bufferOf(job, second));
-        for (const PlannedLaunch& launch : plan.steps[step]) {
+        for (const PlannedLaunch& launch : plan.launchesAt(step)) {
             const auto& [grid, block, shared, cooperative] = launch.shape;
             text += fmt::format("{}module.launch(\"{}\", ({}), ({}), {}, {}, [\n", indent, launch.symbol,
                                 fmt::join(grid, ", "), fmt::join(block, ", "), shared, cooperative ? "True" : "False");

@@ -1,5 +1,6 @@
 // A hand-out as a zip archive: handout.toml, and the files under files/.
 #include "core/compile/header_files.h"
+#include "core/data/zip_writer.h"
 #include "core/lessons/handout.h"
 #include "core/setup/launch_file.h"
 #include "core/setup/toml_layout.h"
@@ -10,7 +11,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <random>
 
 namespace kpad {
 namespace {
@@ -92,60 +92,35 @@ Handout readHandout(const fs::path& file) {
     return handout;
 }
 
-/// A launch file that pointed outside could open the user's own files, or call Python that they trust.
+/// A launch file that pointed outside could open the user's own files.
 void checkLaunchFiles(const Handout& handout) {
     for (const auto& [name, bytes] : handout.files)
         if (isLaunchFile(name))
             requireSelfContained(handout.files, name, parseLaunchText(decodeText(bytes).text));
 }
 
-/// Trust goes by path and outlives a folder, so Python is put where no earlier folder can have been.
-std::string folderNameFor(const fs::path& file, const Handout& handout) {
-    const auto callsPython = [](const auto& each) {
-        return isLaunchFile(each.first) &&
-               std::ranges::any_of(parseLaunchText(decodeText(each.second).text).expectations,
-                                   [](const ExpectSetup& expectation) { return !expectation.python.empty(); });
-    };
+std::string folderNameFor(const fs::path& file) {
     std::string stem = isPlainPath(file.stem().string()) ? file.stem().string() : "handout";
     std::ranges::replace(stem, ':', '-'); // In a data file's path, "a.npz:" would end the file's name.
-    return std::ranges::any_of(handout.files, callsPython) ? fmt::format("{}-{:08x}", stem, std::random_device()())
-                                                           : stem;
+    return stem;
 }
 
 } // namespace
 
 bool isHandout(const fs::path& file) {
-    return lowerCase(file.extension().string()) == kHandoutSuffix;
+    return endingOf(file) == kHandoutSuffix;
 }
 
 void writeHandout(const Handout& handout, const fs::path& file) {
-    for (const fs::path& input : handout.inputs)
-        if (std::error_code absent; fs::equivalent(input, file, absent))
-            throw badInput("{} is one of the files to be packed, so it is not replaced.", file.string());
-    int code = 0;
-    // libzip writes beside the file and then renames.
-    Archive archive(zip_open(file.c_str(), ZIP_CREATE | ZIP_TRUNCATE, &code), zip_discard);
-    if (!archive)
-        throw badInput("Could not write {}.", file.string());
-    const auto failure = [&] {
-        return badInput("Could not write {}: {}.", file.string(), zip_strerror(archive.get()));
-    };
-    const auto add = [&](const std::string& name, const std::string& bytes) {
-        requirePlainPath(name);
-        zip_source_t* source = zip_source_buffer(archive.get(), bytes.data(), bytes.size(), 0);
-        if (zip_file_add(archive.get(), name.c_str(), source, ZIP_FL_ENC_UTF_8) < 0) {
-            zip_source_free(source);
-            throw failure();
-        }
-    };
+    requireSafeOutput(file, handout.inputs);
     const std::string manifest =
         fmt::format("format = {}\nopen = {}\n", kHandoutFormat, Value::string(handout.opened).toml());
-    add(kManifest, manifest);
-    for (const auto& [name, bytes] : handout.files)
-        add(std::string(kFiles) + name, bytes);
-    if (zip_close(archive.get()) != 0)
-        throw failure();
-    std::ignore = archive.release(); // Closing has freed it.
+    std::vector<ZipEntry> entries{{kManifest, {std::as_bytes(std::span(manifest))}}};
+    for (const auto& [name, bytes] : handout.files) {
+        entries.push_back({std::string(kFiles) + name, {std::as_bytes(std::span(bytes))}});
+        requirePlainPath(entries.back().name);
+    }
+    writeZip(file, entries, true);
 }
 
 FileSet readZip(const fs::path& file) {
@@ -163,7 +138,7 @@ fs::path unpackHandout(const fs::path& file, const fs::path& parent) {
         FileBudget("A hand-out", kMaxHandoutBytes).add(size);
         const Handout handout = readHandout(file);
         checkLaunchFiles(handout);
-        folder = createNewFolder(parent, folderNameFor(file, handout));
+        folder = createNewFolder(parent, folderNameFor(file));
         markBoundary(folder);
         writeMissingFiles(handout.files, folder);
         return folder / handout.opened;

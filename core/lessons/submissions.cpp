@@ -90,7 +90,7 @@ std::vector<fs::path> findSubmissions(const fs::path& path) {
 
 Mark markSubmission(Grader& grader, const fs::path& submission, const GradingOptions& options) {
     const bool hasOwnFolder = isFolder(submission);
-    const std::string name = decodeText(submission.filename().string()).text + (hasOwnFolder ? "/" : "");
+    const std::string name = submission.filename().string() + (hasOwnFolder ? "/" : "");
     try {
         if (fs::is_symlink(submission))
             throw badInput("It is a link, so nothing says whose work it is.");
@@ -113,7 +113,7 @@ std::string marksAsCsv(const Lesson& lesson, const std::vector<Mark>& marks) {
                                        std::to_string(grade.metCount()), std::to_string(grade.goals.size())};
         for (const GoalResult& goal : grade.goals)
             cells.emplace_back(goal.isMet() ? "1" : "0");
-        cells.push_back(decodeText(grade.message).text);
+        cells.push_back(grade.message);
         text += csvRow(cells);
     }
     return text;

@@ -38,7 +38,7 @@ public:
         findKernels();
         bindBuffers();
         bindSymbols();
-        m_plan.steps.push_back(bindLaunches(m_variables, m_report));
+        m_plan.launches = bindLaunches(m_variables, m_report);
         bindLoop();
         addVariables();
         bindExpectations();
@@ -206,7 +206,9 @@ private:
         });
         for (std::uint64_t step = 1; stepsDiffer && step < m_plan.stepCount && m_report.problems.empty(); ++step) {
             FieldReport later;
-            m_plan.steps.push_back(bindLaunches(evaluateVariables(m_setup.vars, step, later), later));
+            auto launches = bindLaunches(evaluateVariables(m_setup.vars, step, later), later);
+            if (later.problems.empty())
+                m_plan.setLaunchesAt(step, std::move(launches));
             for (const Problem& problem : later.problems)
                 m_report.problems.push_back({problem.field, fmt::format("At step {}: {}", step, problem.message)});
         }

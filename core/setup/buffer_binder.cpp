@@ -33,7 +33,7 @@ Records recordsOf(const Field* element, const ArrayForm& form) {
     if (!element || element->kind != Field::Kind::Struct || element->size == 0 || form.bytes() % element->size != 0 ||
         element->size % sizeOf(form.type) != 0)
         return {};
-    return isVector(*element) ? Records() : Records{element->size, element->scalars(kMaxRecordFields)};
+    return element->isVector ? Records() : Records{element->size, element->scalars(kMaxRecordFields)};
 }
 
 } // namespace

@@ -1,7 +1,6 @@
 #include "core/setup/element_match.h"
 
 #include "core/support/error.h"
-#include "core/support/text.h"
 
 namespace kpad {
 namespace {
@@ -19,16 +18,10 @@ bool hasKnownType(const Field& element) {
 }
 
 bool isPlainStruct(const Field& element) {
-    return element.kind == Kind::Struct && !isVector(element);
+    return element.kind == Kind::Struct && !element.isVector;
 }
 
 } // namespace
-
-bool isVector(const Field& element) {
-    const std::string_view name = trim(element.typeName);
-    return element.kind == Kind::Struct && element.uniformScalar() && !name.empty() && isDigit(name.back()) &&
-           element.children.front().name == "x";
-}
 
 ElementType storageTypeOf(const Field& element) {
     return innermost(element).kind == Kind::Pointer ? ElementType::U64
@@ -55,7 +48,7 @@ void requireMatch(const PlannedBuffer& buffer, const Field& element, const std::
         return;
     const bool areAlike = !isFloating(own) && !isFloating(wanted) && sizeOf(own) == sizeOf(wanted);
     const bool meansBits =
-        isPlainStruct(inner) ? !isFloating(own) || !isFloating(wanted) : isVector(inner) && own == ElementType::U8;
+        isPlainStruct(inner) ? !isFloating(own) || !isFloating(wanted) : inner.isVector && own == ElementType::U8;
     if (!areAlike && !meansBits)
         throw badInput("The buffer {} holds {}, which does not suit {}. Change the buffer's type to {}, or give it "
                        "bits = true to pass its bytes as they are.",

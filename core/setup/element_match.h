@@ -7,9 +7,6 @@
 
 namespace kpad {
 
-/// Whether it is float4 or one of its kin.
-bool isVector(const Field& element);
-
 /// The type of a buffer that has none of its own. For a struct of mixed types, that is bytes.
 ElementType storageTypeOf(const Field& element);
 

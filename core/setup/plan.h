@@ -103,14 +103,17 @@ struct Plan {
     std::vector<PlannedBuffer> buffers;
     std::vector<PlannedSymbol> symbols;
     std::uint64_t stepCount = 1;
-    /// The launches of each step, or of one step that stands for all when nothing depends on `step`.
-    std::vector<std::vector<PlannedLaunch>> steps;
+    std::vector<PlannedLaunch> launches; ///< Of the first step.
+    /// The 64-bit words of those launches that depend on `step`, by their index, each with its value at every step.
+    std::map<std::size_t, Bytes> wordsByStep;
     std::vector<std::array<std::size_t, 2>> swaps;
     std::vector<PlannedExpectation> expectations;
 
-    const std::vector<PlannedLaunch>& launchesOf(std::uint64_t step) const {
-        return steps[steps.size() == 1 ? 0 : step];
-    }
+    /// 1 if the first step stands for all.
+    std::uint64_t distinctSteps() const { return wordsByStep.empty() ? 1 : stepCount; }
+    std::vector<PlannedLaunch> launchesAt(std::uint64_t step) const;
+    /// They may differ from the first step's only in their sizes, numbers and offsets.
+    void setLaunchesAt(std::uint64_t step, std::vector<PlannedLaunch> later);
 };
 
 } // namespace kpad

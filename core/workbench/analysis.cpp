@@ -59,7 +59,7 @@ Result runOnEngine(Workbench& workbench, Request& request) {
 std::vector<std::string> kernelsNotLaunched(const Result& bound) {
     std::vector<std::string> names;
     for (const Kernel& kernel : bound.program->kernels)
-        if (std::ranges::count(bound.plan->launchesOf(0), kernel.symbol, &PlannedLaunch::symbol) == 0)
+        if (std::ranges::count(bound.plan->launches, kernel.symbol, &PlannedLaunch::symbol) == 0)
             names.push_back(kernel.name);
     return names;
 }
@@ -125,7 +125,7 @@ bool isQuickToCheck(const Result& ran) {
     if (!ran.wasRun || !(ran.outcome || ran.fault) || ran.program->compileMs > kMostCompileMs)
         return false;
     std::uint64_t threads = 0;
-    for (const PlannedLaunch& launch : ran.plan->launchesOf(0))
+    for (const PlannedLaunch& launch : ran.plan->launches)
         threads += std::min(volume(launch.shape.grid), kMostThreads + 1) * volume(launch.shape.block);
     return threads <= kMostThreads / ran.plan->stepCount &&
            ran.run.timings.kernelMs() <= (ran.device.isCpu() ? kMostEngineMs : kMostGpuMs);

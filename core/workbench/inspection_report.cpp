@@ -10,7 +10,7 @@ DeviceLimits limitsFor(const Program& program, const DeviceInfo& device) {
 }
 
 const PlannedLaunch* firstLaunchOf(const Plan* plan, const std::string& kernelSymbol) {
-    for (const PlannedLaunch& launch : plan ? std::span(plan->launchesOf(0)) : std::span<const PlannedLaunch>())
+    for (const PlannedLaunch& launch : plan ? std::span(plan->launches) : std::span<const PlannedLaunch>())
         if (launch.symbol == kernelSymbol)
             return &launch;
     return nullptr;

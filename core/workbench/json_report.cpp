@@ -185,7 +185,7 @@ void addProfile(const Profile& profile, Json& json) {
 
 void addOutcome(const Result& result, Json& json) {
     const Timings& timings = result.run.timings;
-    const auto& launches = result.plan->launchesOf(0);
+    const auto& launches = result.plan->launches;
     for (std::size_t i = 0; i < launches.size(); ++i)
         json["launches"].push_back({{"kernel", launches[i].kernel},
                                     {"time_ms", timings.launchMs[i]},

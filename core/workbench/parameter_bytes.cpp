@@ -64,7 +64,7 @@ std::vector<ParameterWord> parameterWords(const Plan& plan, const PlannedLaunch&
 
 std::string parameterListing(const Plan& plan, const Program& program) {
     std::string text;
-    for (const PlannedLaunch& launch : plan.launchesOf(0)) {
+    for (const PlannedLaunch& launch : plan.launches) {
         text += fmt::format("{}: {} bytes\n", launch.kernel, launch.parameters.bytes.size());
         for (const ParameterWord& word : parameterWords(plan, launch, program))
             text +=

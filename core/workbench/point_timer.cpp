@@ -26,7 +26,7 @@ SweepPoint PointTimer::measure(SweepPoint point, const std::stop_token& stop) {
         point.check = "expect";
         if (result.status == Status::Ok && result.run.verdicts.empty())
             compareWithFirst(result, point, stop);
-        for (const PlannedLaunch& launch : result.plan->launchesOf(0))
+        for (const PlannedLaunch& launch : result.plan->launches)
             point.registers = std::max(
                 point.registers, std::ranges::find(result.program->kernels, launch.symbol, &Kernel::symbol)->registers);
         const auto time = measure::centreOf(

@@ -60,7 +60,8 @@ Request requestOf(const ExpectSetup& wanted, Request request, const Result& boun
 
 bool isSameRun(const Result& a, const Result& b) {
     const auto launchesOf = [](const Result& run) {
-        return worker::encode(worker::Run{.plan = {.steps = run.plan->steps}});
+        return worker::encode(
+            worker::Run{.plan = {.launches = run.plan->launches, .wordsByStep = run.plan->wordsByStep}});
     };
     return (a.device.id == b.device.id || (a.device.isCpu() && b.device.isCpu())) &&
            a.program->code.ptx == b.program->code.ptx && launchesOf(a) == launchesOf(b);
@@ -129,7 +130,7 @@ void References::resolve(PlannedExpectation& expectation, Workbench& workbench, 
         }
         if (call && !bound.device.remote().empty()) // The inputs are the same anywhere, and Python is here.
             prepared.device = cpuDeviceInfo();
-        Plan plan = call ? Plan{.buffers = prepared.plan->buffers, .steps = {{}}} : *prepared.plan;
+        Plan plan = call ? Plan{.buffers = prepared.plan->buffers} : *prepared.plan;
         plan.expectations.clear();
         const std::string recipe =
             worker::encode(worker::Run{prepared.device.id, call ? DeviceCode() : prepared.program->code, plan}) +

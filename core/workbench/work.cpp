@@ -43,7 +43,7 @@ std::optional<Operands> gemmOperands(const Result& bound) {
         return operands;
     }
     std::vector<std::size_t> matrices;
-    for (const PlannedLaunch& launch : plan.launchesOf(0))
+    for (const PlannedLaunch& launch : plan.launches)
         for (const BufferUse& use : launch.parameters.uses)
             if (plan.buffers[use.buffer].form.shape.size() == 2 && !contains(matrices, use.buffer))
                 matrices.push_back(use.buffer);
@@ -107,7 +107,7 @@ Work workOf(const Result& bound) {
     const auto ptx = std::make_shared<inspect::Inspection>(bound.program)->assembly(inspect::Language::Ptx);
     Work work{.bytesAreInferred = bound.setup.bench.bytes.empty(), .flopsAreInferred = bound.setup.bench.flops.empty()};
     Arithmetic all;
-    for (const PlannedLaunch& launch : plan.launchesOf(0)) {
+    for (const PlannedLaunch& launch : plan.launches) {
         const Arithmetic own = arithmeticOf(ptx->routinesOf(launch.symbol));
         work.bytes += bytesOf(plan, launch, findKernel(*bound.program, launch.symbol).habits);
         work.flops += own.perThread * static_cast<double>(volume(launch.shape.grid)) *
@@ -151,7 +151,8 @@ Plan cublasPlan(const Result& bound) {
     }
     launch.parameters.bytes.resize(sizeof call);
     storeAs(launch.parameters.bytes.data(), call);
-    plan.steps = {{launch}};
+    plan.launches = {launch};
+    plan.wordsByStep.clear();
     plan.expectations.clear();
     return plan;
 }

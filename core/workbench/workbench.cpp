@@ -239,7 +239,7 @@ void Workbench::record(const Result& result, double milliseconds, std::size_t sa
     std::vector<std::string> launches;
     std::vector<std::string> resources;
     std::vector<std::string> vars;
-    for (const PlannedLaunch& launch : result.plan->launchesOf(0)) {
+    for (const PlannedLaunch& launch : result.plan->launches) {
         launches.push_back(describeLaunch(launch));
         resources.push_back(findKernel(*result.program, launch.symbol).resourceText());
     }

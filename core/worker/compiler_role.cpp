@@ -5,8 +5,6 @@
 #include "core/worker/roles.h"
 #include "core/worker/wire.h"
 
-#include <cstdlib>
-
 namespace kpad::worker {
 namespace {
 
@@ -68,7 +66,6 @@ private:
     }
 
     Program compileAnew(Loaded& loaded, const Compile& job) {
-        removeAtHangUp(job.scratchFolder);
         fs::path folder;
         if (std::error_code ignored; !job.scratchFolder.empty()) {
             folder = fs::path(job.scratchFolder) / loaded.fingerprint.substr(0, loaded.fingerprint.size() - 1);
@@ -78,18 +75,6 @@ private:
         Program program = compileCuda(loaded.compiler, job.request);
         m_warmRequest = loaded.compiler.precompiled.wasMissed() ? CompileRequest() : job.request;
         return program;
-    }
-
-    /// The folder's owner removes it, unless that has crashed.
-    static void removeAtHangUp(const std::string& scratchFolder) {
-        static std::string folder;
-        if (!folder.empty() || scratchFolder.empty())
-            return;
-        folder = scratchFolder;
-        std::at_quick_exit([] {
-            std::error_code ignored;
-            fs::remove_all(folder, ignored);
-        });
     }
 
     std::map<std::pair<fs::path, std::vector<std::string>>, Loaded> m_loaded;

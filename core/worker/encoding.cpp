@@ -86,7 +86,7 @@ KPAD_FIELDS(Mismatch, index, got, want, excess)
 KPAD_FIELDS(Verdict, mismatches, worst, largestError, tolerance)
 KPAD_FIELDS(Diagnostic, severity, file, line, column, message)
 KPAD_FIELDS(Field, name, typeName, kind, offset, size, scalar, eitherSign, bitOffset, bitCount, handleKind, enumerators,
-            children, textureModes)
+            children, textureModes, isVector)
 KPAD_FIELDS(SamplerUse, isSurface, takesIndex, rank, channels, type)
 KPAD_FIELDS(KernelHabits, dimensions, readsBlockIndex, usesDynamicShared, syncsGrid, readPointers, writtenPointers,
             samplers, boundedAxes)
@@ -114,7 +114,7 @@ KPAD_FIELDS(PlannedSymbol, symbol, value)
 KPAD_FIELDS(LaunchShape, grid, block, sharedBytes, cooperative)
 KPAD_FIELDS(PlannedLaunch, kernel, symbol, shape, parameterOffsets, parameters)
 KPAD_FIELDS(PlannedExpectation, buffer, source, tolerance)
-KPAD_FIELDS(Plan, buffers, symbols, stepCount, steps, swaps, expectations)
+KPAD_FIELDS(Plan, buffers, symbols, stepCount, launches, wordsByStep, swaps, expectations)
 KPAD_FIELDS(DeviceLimits, owner, threadsPerBlock, block, grid, registersPerBlock, sharedBytesPerBlock, memoryBytes,
             architecture, threadsPerMultiprocessor, sharedBytesPerMultiprocessor, multiprocessors)
 KPAD_FIELDS(DeviceInfo, id, name, architecture, driverMajor, limits)

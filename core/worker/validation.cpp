@@ -112,19 +112,17 @@ void validate(const Field& field) {
 
 void validate(const Plan& plan) {
     const std::size_t buffers = plan.buffers.size();
-    require(plan.steps.size() == 1 || (!plan.steps.empty() && plan.steps.size() == plan.stepCount), "a count of steps");
+    for (const auto& [index, values] : plan.wordsByStep)
+        require(values.size() / sizeof(std::uint64_t) == plan.stepCount, "a count of steps");
     for (const PlannedBuffer& buffer : plan.buffers)
         for (const auto& [field, source] : buffer.fieldSources)
             require(field < buffer.records.fields.size(), "a field's index");
     for (const PlannedSymbol& symbol : plan.symbols)
         validateUses(symbol.value, plan);
-    for (const auto& launches : plan.steps) {
-        require(launches.size() == plan.steps.front().size(), "a count of launches");
-        for (const PlannedLaunch& launch : launches) {
-            validateUses(launch.parameters, plan);
-            for (const std::uint64_t offset : launch.parameterOffsets)
-                require(offset <= launch.parameters.bytes.size(), "a parameter's place");
-        }
+    for (const PlannedLaunch& launch : plan.launches) {
+        validateUses(launch.parameters, plan);
+        for (const std::uint64_t offset : launch.parameterOffsets)
+            require(offset <= launch.parameters.bytes.size(), "a parameter's place");
     }
     for (const auto& [first, second] : plan.swaps)
         require(first < buffers && second < buffers &&
@@ -197,7 +195,7 @@ void validateVerdict(const Verdict& verdict, const ArrayForm& form) {
 
 void validateReport(const RunReport& report, const Plan& plan) {
     require(report.verdicts.size() == plan.expectations.size() && report.unwritten.size() == plan.buffers.size() &&
-                report.timings.launchMs.size() == plan.launchesOf(0).size(),
+                report.timings.launchMs.size() == plan.launches.size(),
             "a count of results");
     for (std::size_t i = 0; i < report.verdicts.size(); ++i)
         validateVerdict(report.verdicts[i], plan.buffers[plan.expectations[i].buffer].form);
@@ -209,7 +207,7 @@ void validateSamples(const Measure::Reply& samples, const Measure& request) {
     for (std::size_t i = 0; i < samples.size(); ++i) {
         const measure::Samples& side = samples[i];
         require(!side.milliseconds.empty() && side.milliseconds.size() == samples.front().milliseconds.size() &&
-                    side.launchMs.size() == request.sides[i].plan.launchesOf(0).size() &&
+                    side.launchMs.size() == request.sides[i].plan.launches.size() &&
                     std::ranges::all_of(side.throttled, [&](std::size_t at) { return at < side.milliseconds.size(); }),
                 "a count of samples");
     }

@@ -13,7 +13,7 @@ inline Run sampleRun() {
         .name = "a", .form = {ElementType::U8, {8}}, .records = {4, {{"x"}}}, .fieldSources = {{0, {}}}};
     return {.plan = {.buffers = {buffer},
                      .symbols = {{"s", parameters}},
-                     .steps = {{{.parameterOffsets = {0, 8}, .parameters = parameters}}},
+                     .launches = {{.parameterOffsets = {0, 8}, .parameters = parameters}},
                      .swaps = {{0, 0}},
                      .expectations = {{}}}};
 }

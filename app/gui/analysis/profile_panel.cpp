@@ -77,7 +77,7 @@ void ProfilePanel::fill() {
     for (std::size_t launch = 0; launch < m_profile->launches.size(); ++launch) {
         QFont bold = font();
         bold.setBold(true);
-        addRow("all", m_profile->total(launch), describeLaunch(subject.plan->launchesOf(0)[launch]))->setFont(0, bold);
+        addRow("all", m_profile->total(launch), describeLaunch(subject.plan->launches[launch]))->setFont(0, bold);
         for (const auto& [place, counters] : m_profile->byLine(launch)) {
             const bool isOwn = place.file == subject.job->request.path && place.line > 0 &&
                                std::cmp_less_equal(place.line, source.size());

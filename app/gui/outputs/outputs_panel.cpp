@@ -157,7 +157,7 @@ void OutputsPanel::refresh() {
         outcome.reset();
     if (const auto old = std::exchange(m_choice.outcome, outcome); old != outcome)
         showOutcome(isSameKernel && old && outcome &&
-                    old->plan().launchesOf(0).back().kernel == outcome->plan().launchesOf(0).back().kernel);
+                    old->plan().launches.back().kernel == outcome->plan().launches.back().kernel);
     showFreshness();
 }
 

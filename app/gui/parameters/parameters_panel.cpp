@@ -33,7 +33,7 @@ void ParametersPanel::refresh() {
     const int scrolled = verticalScrollBar()->value();
     clear();
     for (const PlannedLaunch& launch :
-         result.plan ? std::span(result.plan->launchesOf(0)) : std::span<const PlannedLaunch>()) {
+         result.plan ? std::span(result.plan->launches) : std::span<const PlannedLaunch>()) {
         auto* heading =
             new QTreeWidgetItem(this, {tr("%1: %2 bytes").arg(qt(launch.kernel)).arg(launch.parameters.bytes.size())});
         heading->setFirstColumnSpanned(true);

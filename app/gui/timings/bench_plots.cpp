@@ -114,7 +114,7 @@ void BenchPlot::drawTimeline(const Result& result) {
     const Timings& timings = result.run.timings;
     add(copies, tr("upload"), timings.uploadMs);
     for (std::size_t i = 0; i < timings.launchMs.size(); ++i)
-        add(launches, qt(result.plan->launchesOf(0)[i].kernel), timings.launchMs[i]);
+        add(launches, qt(result.plan->launches[i].kernel), timings.launchMs[i]);
     add(copies, tr("download"), timings.downloadMs);
     launches->moveAbove(waits);
     copies->moveAbove(launches);

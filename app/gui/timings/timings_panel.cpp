@@ -95,7 +95,7 @@ void TimingsPanel::showSteps(const Result& run) {
     add(tr("Make the inputs"), run.run.fillMs);
     add(tr("Upload"), timings.uploadMs);
     for (std::size_t i = 0; i < timings.launchMs.size(); ++i)
-        add(qt(run.plan->launchesOf(0)[i].kernel) +
+        add(qt(run.plan->launches[i].kernel) +
                 (run.plan->stepCount > 1 ? tr(", %1 times").arg(run.plan->stepCount) : QString()),
             timings.launchMs[i], true);
     add(tr("Download"), timings.downloadMs);

@@ -1,4 +1,5 @@
 #include "core/data/files/formats.h"
+#include "core/data/zip_writer.h"
 #include "core/support/error.h"
 
 #include <zip.h>
@@ -62,33 +63,8 @@ StoredArray openNpz(const DataFile& file, const ArrayWish& wish) {
 }
 
 void writeNpz(const fs::path& path, const NamedArray& array) {
-    std::string header = npyHeader(array.form);
-    const std::array<zip_buffer_fragment_t, 2> parts{
-        {{reinterpret_cast<zip_uint8_t*>(header.data()), header.size()},
-         {reinterpret_cast<zip_uint8_t*>(const_cast<std::byte*>(array.elements.data())), array.elements.size()}}};
-    // In memory, since libzip's own draft of a file would outlast Ctrl+C.
-    const std::unique_ptr<zip_source_t, decltype(&zip_source_free)> memory(
-        zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
-    zip_source_keep(memory.get()); // The archive lets go of it too.
-    std::unique_ptr<zip_t, decltype(&zip_discard)> archive(zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr),
-                                                           zip_discard);
-    if (!archive)
-        throw badInput("Could not write {}.", path.string());
-    zip_source_t* source = zip_source_buffer_fragment(archive.get(), parts.data(), array.elements.empty() ? 1 : 2, 0);
-    const zip_int64_t index =
-        zip_file_add(archive.get(), (array.name + std::string(kEnding)).c_str(), source, ZIP_FL_ENC_UTF_8);
-    if (index < 0)
-        zip_source_free(source);
-    if (index < 0 || zip_set_file_compression(archive.get(), static_cast<zip_uint64_t>(index), ZIP_CM_STORE, 0) != 0 ||
-        zip_close(archive.get()) != 0)
-        throw badInput("Could not write {}: {}.", path.string(), zip_strerror(archive.get()));
-    std::ignore = archive.release(); // Closing has freed it.
-
-    zip_stat_t status{};
-    Bytes bytes(zip_source_stat(memory.get(), &status) == 0 ? status.size : 0);
-    if (zip_source_open(memory.get()) != 0 || zip_source_read(memory.get(), bytes.data(), bytes.size()) <= 0)
-        throw unavailable("Could not write {}: there is no room to encode it.", path.string());
-    writeFileAtomically(path, {bytes});
+    const std::string header = npyHeader(array.form);
+    writeZip(path, {{array.name + std::string(kEnding), {std::as_bytes(std::span(header)), array.elements}}}, false);
 }
 
 } // namespace kpad::files

@@ -83,9 +83,8 @@ private:
         try {
             work();
         } catch (const engine::KernelError& error) {
-            const ptx::SourceLine place = m_code.sourcePath.ends_with(".ptx")
-                                              ? ptx::SourceLine{m_code.sourcePath, error.ptxLine()}
-                                              : userLine(*m_ptx, error.location(), m_code.toolkitFolders);
+            const ptx::SourceLine place = m_code.isSource() ? ptx::SourceLine{m_code.sourcePath, error.ptxLine()}
+                                                            : userLine(*m_ptx, error.location(), m_code.toolkitFolders);
             throw RunError(error.status(), error.what(), place.file, place.line);
         }
     }

@@ -39,7 +39,7 @@ void KernelSource::readLines(const Subject& subject, const ptx::Module& module, 
         return module.files.contains(call.file) && ptx::isUsersFile(module.files.at(call.file), code.toolkitFolders);
     });
     const auto lineOf = [&](const ptx::Instruction& instruction) -> ptx::SourceLine {
-        if (code.sourcePath.ends_with(".ptx"))
+        if (code.isSource())
             return {code.sourcePath, instruction.ptxLine};
         ptx::SourceLine line = userLine(module, instruction.location, code.toolkitFolders);
         for (auto call = calls.rbegin(); line.line == 0 && call != calls.rend(); ++call)
@@ -50,8 +50,7 @@ void KernelSource::readLines(const Subject& subject, const ptx::Module& module, 
     const auto isUsersOwn = [&](const ptx::Instruction& instruction) {
         const auto file = module.files.find(
             instruction.location < 0 ? -1 : module.locations[static_cast<std::size_t>(instruction.location)].file);
-        return code.sourcePath.ends_with(".ptx") ||
-               (file != module.files.end() && ptx::isUsersFile(file->second, code.toolkitFolders));
+        return code.isSource() || (file != module.files.end() && ptx::isUsersFile(file->second, code.toolkitFolders));
     };
     std::map<ptx::SourceLine, std::uint32_t> ids;
     for (const Routine& routine : kernel.routines) {

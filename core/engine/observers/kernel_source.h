@@ -93,9 +93,7 @@ public:
     std::uint64_t launchIndex() const { return m_launches - 1; }
     std::uint64_t launchInStep() const { return launchIndex() % launchesPerStep(); }
     std::uint64_t step() const { return launchIndex() / launchesPerStep(); }
-    std::uint64_t launchesPerStep() const {
-        return m_subject.plan.steps.empty() ? 1 : m_subject.plan.launchesOf(0).size();
-    }
+    std::uint64_t launchesPerStep() const { return std::max<std::size_t>(m_subject.plan.launches.size(), 1); }
     ExecutionPoint pointOf(const Block& block, std::uint64_t tick, unsigned lane) const;
 
 private:

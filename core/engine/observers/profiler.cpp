@@ -224,7 +224,7 @@ void Profiler::add(const Op& op, std::uint32_t site, const Counters& counters,
 }
 
 std::vector<LaunchProfile> Profiler::profiles() const {
-    std::vector<LaunchProfile> all(subject().plan.launchesOf(0).size());
+    std::vector<LaunchProfile> all(subject().plan.launches.size());
     for (const auto& [launch, instructions] : m_launches) {
         for (const auto& entry : instructions)
             all[launch].push_back(entry.second);

@@ -204,14 +204,14 @@ TEST_CASE("the guess takes what the host code plainly states", "[whole-program][
         })";
     const Result result = Sandbox().run(source);
     REQUIRE(result.status == Status::Ok);
-    CHECK(describeLaunch(result.plan->launchesOf(0)[0]) == "k <<<11, 96>>>");
+    CHECK(describeLaunch(result.plan->launches[0]) == "k <<<11, 96>>>");
     CHECK(result.setup.launches[0].args.toml() == R"({ in = "in", sums = "sums", n = "n", gain = 0.5, rounds = 7 })");
     CHECK(result.setup.buffers[0].shape == Names{"n"});
     CHECK(valuesOf(result, "in").size() == 1000);
     CHECK(valuesOf(result, "sums").size() == 11);
 
     const Result huge = Sandbox().bind(replaced(source, "= 1000", "= 1 << 30"));
-    CHECK(huge.plan->launchesOf(0)[0].shape.block[0] == 96);
+    CHECK(huge.plan->launches[0].shape.block[0] == 96);
     CHECK(huge.plan->buffers[0].form.count() < 1 << 20);
 }
 
@@ -227,7 +227,7 @@ TEST_CASE("a stated block is taken only by the kernels that are launched with it
         "template <int N> __global__ void k(float* p) { p[threadIdx.x] = N; }\nvoid f(float* p) { " + host + " }");
     CAPTURE(host);
     REQUIRE(result.status == Status::Ok);
-    CHECK(describeLaunch(result.plan->launchesOf(0)[0]) == launch);
+    CHECK(describeLaunch(result.plan->launches[0]) == launch);
 }
 
 TEST_CASE("template arguments may use vars", "[whole-program][device]") {

@@ -20,7 +20,7 @@ Bytes runOn(Device& device, const DirectLaunch& launch) {
                                 launch.shape,
                                 {0, 8},
                                 {Bytes(16), {{.at = 0, .buffer = 0}, {.at = 8, .buffer = 1}}}};
-    Executor(device, {.steps = {{planned}}}, buffers).run(launch.code, 0);
+    Executor(device, {.launches = {planned}}, buffers).run(launch.code, 0);
     return output;
 }
 

@@ -126,7 +126,7 @@ TEST_CASE("a .u64 of a .ptx source takes null, even if the kernel never follows 
                                        ".visible .entry k(.param .u64 p) { ret; }",
                                        "launch = [{ grid = 1, block = 1, args = ['null'] }]");
     REQUIRE(result.message.empty());
-    CHECK(result.plan->launchesOf(0)[0].parameters.bytes == Bytes(8));
+    CHECK(result.plan->launches[0].parameters.bytes == Bytes(8));
 }
 
 } // namespace kpad::test

@@ -25,7 +25,7 @@ std::string modesOf(const std::string& source, const std::string& launchText = {
     if (result.status != Status::Ok)
         return result.message;
     std::vector<std::string> textures;
-    for (const BufferUse& use : result.plan->launchesOf(0).front().parameters.uses)
+    for (const BufferUse& use : result.plan->launches.front().parameters.uses)
         if (use.sampler)
             textures.push_back(describeSampler(*use.sampler).substr(describeSampler(*use.sampler).find("of ") + 3));
     return join(textures, " | ");

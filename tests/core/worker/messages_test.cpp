@@ -40,7 +40,7 @@ TEST_CASE("a message that would exhaust the stack or the memory is refused", "[m
 
 TEST_CASE("a message whose parts contradict one another is refused", "[messages]") {
     checkRefused<Run>("a buffer's index", [](Run& run) { run.plan.expectations[0].buffer = 1; });
-    checkRefused<Run>("an argument's place", [](Run& run) { run.plan.steps[0][0].parameters.uses[0].at = 9; });
+    checkRefused<Run>("an argument's place", [](Run& run) { run.plan.launches[0].parameters.uses[0].at = 9; });
     checkRefused<Run>("a field's place", [](Run& run) { run.plan.buffers[0].records.fields[0].offset = 4; });
     checkRefused<Run>("a kind", [](Run& run) { run.plan.buffers[0].form.type = static_cast<ElementType>(200); });
     checkRefused<DeviceList>("a device's id", [](DeviceList& list) { list.devices[0].id = "other/cpu"; });
