@@ -6,7 +6,7 @@ install(TARGETS kpad COMPONENT kpad)
 # The programs know by this folder that they are installed, so it does not follow CMAKE_INSTALL_DATADIR.
 install(DIRECTORY resources/examples DESTINATION share/kernelpad COMPONENT kpad)
 install(DIRECTORY docs/ DESTINATION share/doc/kernelpad/docs COMPONENT kpad)
-install(FILES README.md resources/toolchain/wheels.json DESTINATION share/doc/kernelpad COMPONENT kpad)
+install(FILES README.md CHANGELOG.md resources/toolchain/wheels.json DESTINATION share/doc/kernelpad COMPONENT kpad)
 
 # kpad writes its own manual page and completions.
 function(kernelpad_install_generated what destination)

@@ -19,7 +19,7 @@ from pathlib import Path
 
 KPAD = Path(sys.argv.pop(1)).resolve()
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 # Their commands build and install, which CI itself and tests/packaging do.
 NOT_RUN = {"README.md", "building.md", "installing.md", "library.md"}
 BLOCK = re.compile(r"^```(\w*) ?([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)

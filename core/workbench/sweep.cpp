@@ -104,15 +104,30 @@ std::optional<std::size_t> pointOf(const Setup& setup, const Sweep& sweep) {
     return found == sweep.points.end() ? std::nullopt : std::optional<std::size_t>(found - sweep.points.begin());
 }
 
-/// A var does not reach the macro of its name unless a define passes it on, which is easy to forget.
+bool mentions(const Value& value, const std::string& var) {
+    return namesIn(value.text).contains(var) ||
+           std::ranges::any_of(value.items, [&](const Value& item) { return mentions(item, var); });
+}
+
+/// A var does not reach the macro of its name unless a define passes it on, which is easy to forget. Throws if the
+/// var then changes nothing at all, since the best point would be chance.
 std::vector<std::string> macrosThatStay(std::string_view source, const Setup& setup, const Sweep& sweep) {
+    Value uses = treeOf(setup);
+    uses.erase({"sweep"});
     std::vector<std::string> notes;
     for (const std::string_view line : split(source, '\n')) {
         const auto words = trim(line).starts_with("#define") ? splitWords(line) : std::vector<std::string>();
-        if (words.size() > 1 && contains(sweep.vars, words[1]) && !findNamed(setup.compile.defines, words[1]))
-            notes.push_back(fmt::format("The macro {0} does not follow the var {0}. Remove its #define, and add the "
-                                        "define {0}={0} to the compiler options.",
-                                        words[1]));
+        for (const std::string& var : sweep.vars) {
+            if (words.size() < 2 || lowerCase(words[1]) != lowerCase(var) || findNamed(setup.compile.defines, words[1]))
+                continue;
+            const std::string advice = fmt::format("The macro {0} does not follow the var {1}. Remove its #define, and "
+                                                   "add {0} = \"{1}\" to compile.defines.",
+                                                   words[1], var);
+            if (!mentions(uses, var))
+                throw badInput("{} As it stands, every value of {} gives the same run.", advice, var);
+            if (words[1] == var)
+                notes.push_back(advice);
+        }
     }
     return notes;
 }

@@ -34,7 +34,7 @@ TEST_CASE("a header counts however the compiler reaches it", "[compile]") {
     const std::string host = GENERATE("", "#include <vector>\nint main() {}\n");
     CAPTURE(directive, host);
     Sandbox sandbox;
-    sandbox.write("wide.h", encodeText("#include \"inner.h\"\n", {TextFormat::Encoding::Utf16Little, true}));
+    sandbox.write("wide.h", encodeText("#include \"inner.h\"\n", {TextFormat::Encoding::Utf16Little, "\r\n"}));
     sandbox.write("a/next.h", "#include_next <next.h>\n");
     sandbox.write("b/next.h", "#include \"../inner.h\"\n");
     const Request request = sandbox.request(directive + kPutValue + host, settings + kOneValue);

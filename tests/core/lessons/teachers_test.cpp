@@ -46,7 +46,7 @@ TEST_CASE("a lesson that was saved on Windows reads like a clean one", "[lessons
     const fs::path folder = writeScaleLesson(sandbox);
     const auto clean = readLessons(folder).front();
     for (const auto& [name, text] : clean->files)
-        writeFileAtomically(folder / name, encodeText(text, {TextFormat::Encoding::Utf8WithMark, true}));
+        writeFileAtomically(folder / name, encodeText(text, {TextFormat::Encoding::Utf8WithMark, "\r\n"}));
     sandbox.write("course/01-scale/Thumbs.db", "");
     const auto saved = readLessons(folder.parent_path()).front();
     CHECK(saved->name == "scale");
@@ -65,7 +65,7 @@ TEST_CASE("a class is graded past work that hangs, does not compile or is not it
     sandbox.write("class/a-broken.cu", "int int");
     sandbox.write("class/b-hangs.cu",
                   replaced(kScaleKernel, "if (i", "while (*(volatile float*)values == 0) {}\nif (i"));
-    sandbox.write("class/c-right.CU", encodeText(kScaleKernel, {TextFormat::Encoding::Utf16Little, true}));
+    sandbox.write("class/c-right.CU", encodeText(kScaleKernel, {TextFormat::Encoding::Utf16Little, "\r\n"}));
     sandbox.write("class/d-folder/src/scale.cu", "#include \"mine.cuh\"");
     sandbox.write("class/d-folder/src/mine.cuh", kScaleKernel);
     sandbox.write("class/d-folder/old.cu", "");

@@ -71,7 +71,7 @@ TEST_CASE("settings survive edits to the signature", "[guess]") {
 
     SECTION("parameters change places") {
         const Result result = afterEdit(sandbox, start, withSignature("scale(int count, float factor, float* values)"));
-        CHECK(loadAs<float>(&result.plan->steps[0][0].parameters.bytes[4]) == 7);
+        CHECK(loadAs<float>(&result.plan->launches[0].parameters.bytes[4]) == 7);
     }
     SECTION("the kernel and a parameter are renamed") {
         const Result result = afterEdit(sandbox, start, withSignature("grow(float* values, float gain, int count)"));

@@ -127,6 +127,14 @@ TEST_CASE("the point that the user has been running is the one that the others a
     CHECK_THAT(sweep.notes.at(0), says("The macro mode does not follow"));
 }
 
+TEST_CASE("a sweep over a var that was meant for a macro, and reaches nothing, is refused", "[sweep]") {
+    Sandbox sandbox;
+    const Request request =
+        sandbox.request("#define TILE 8\n" + std::string(kScaleKernel),
+                        replaced(kScaleLaunch, "n = 4", "n = 4\ntile = 8") + "[sweep]\nvars.tile = [8, 16]");
+    CHECK_THROWS_WITH(runSweep(sandbox.workbench(), {request}), says("TILE = \"tile\"") && says("the same run"));
+}
+
 TEST_CASE("a sweep goes on past each kind of failure, and resumes where it was stopped", "[sweep][device]") {
     Sandbox sandbox;
     Request request = sandbox.request(
