@@ -127,7 +127,7 @@ private:
             return builder.newStackSlot(8, 8);
         const ptx::Variable* formal = declared && index < declared->size() ? &(*declared)[index] : nullptr;
         const std::vector<Operand> parts = m_lowering.elements(operand);
-        const Type type = typeOf(parts, formal);
+        const Type type = formal ? partOf(formal->type) : typeOf(parts.front());
         const StackSlot slot = builder.newStackSlot(parts.size() * sizeOf(type), sizeOf(type));
         if (formal && formal->size() != slot.size)
             m_lowering.refuse("an argument or result has the wrong size");
@@ -141,20 +141,16 @@ private:
         return slot;
     }
 
-    /// The type of an operand's parts. A register may be shaped otherwise than its parameter, as a .b64 is for a
-    /// .v2 .b32, and a call through a pointer has no parameter to go by.
-    Type typeOf(const std::vector<Operand>& parts, const ptx::Variable* formal) {
-        if (formal && formal->size() == parts.size() * sizeOf(partOf(formal->type)))
-            return partOf(formal->type);
-        const Operand& first = parts.front();
-        if (first.kind != Operand::Kind::Number) {
-            const std::string name = first.name.substr(0, first.name.find('.'));
+    /// For a call through a pointer, which has no parameter to go by.
+    Type typeOf(const Operand& part) {
+        if (part.kind != Operand::Kind::Number) {
+            const std::string name = part.name.substr(0, part.name.find('.'));
             return partOf(m_lowering.builder().typeOf(name, m_lowering.instruction().scope).value_or(Type::B32));
         }
-        if (first.literal.kind == ptx::Literal::Kind::Double)
+        if (part.literal.kind == ptx::Literal::Kind::Double)
             m_lowering.refuse("the size of a floating-point constant is not known here; pass it in a register");
         // The callee takes as many of an integer's bytes as it needs.
-        return first.literal.kind == ptx::Literal::Kind::Single ? Type::F32 : Type::B64;
+        return part.literal.kind == ptx::Literal::Kind::Single ? Type::F32 : Type::B64;
     }
 
     void callRoutine(const std::vector<StackSlot>& slots) {

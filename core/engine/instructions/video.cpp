@@ -1,3 +1,5 @@
+// Since Volta a GPU has no scalar video instructions, and ptxas writes each as a run of ordinary ones. Those depart
+// from the PTX manual in several forms. The rules here give what the GPU gives, and a comment marks each departure.
 #include "core/engine/lowering.h"
 #include "core/support/text.h"
 
@@ -39,6 +41,7 @@ struct Video {
 
 /// A part of a word: its width in bytes, times 4, plus its index.
 constexpr U8 kWholeWord = 16;
+constexpr U8 kUpperHalf = 9;
 
 S64 extract(U64 bits, unsigned width, unsigned index, bool isSigned) {
     const U64 top = bits << (64 - width * (index + 1));
@@ -64,7 +67,7 @@ S64 operate(const Video& video, S64 a, S64 b) {
     case Verb::Min: return std::min(a, b);
     case Verb::Max: return std::max(a, b);
     case Verb::Average: return (a + b + (a + b >= 0 ? 1 : 0)) >> 1;
-    case Verb::ShiftLeft: return extract(static_cast<U64>(a) << shift, 34, 0, true);
+    case Verb::ShiftLeft: return static_cast<S64>(static_cast<U64>(a) << shift);
     case Verb::ShiftRight: return a >> shift;
     case Verb::Eq: return a == b;
     case Verb::Ne: return a != b;
@@ -75,16 +78,30 @@ S64 operate(const Video& video, S64 a, S64 b) {
     }
 }
 
+S64 signedWord(S64 value) {
+    return static_cast<S32>(value);
+}
+
 U32 multiplyAdd(Mode mode, const Video& video, S64 a, S64 b, U32 c) {
-    __extension__ using S128 = __int128;
     const bool isSigned = (video.aIsSigned | video.bIsSigned | video.negatesProduct | video.negatesAddend) != 0;
-    const S128 product = S128{a} * b;
-    // A GPU takes c as signed even where the manual has it unsigned.
-    const S64 addend = extract(video.negatesAddend != 0 ? ~c : c, 32, 0, true) + (video.addsOne | video.negatesAddend);
-    const S128 result = ((video.negatesProduct != 0 ? -product : product) + addend) >> video.scale;
-    return static_cast<U32>(
-        mode.saturate ? std::clamp<S128>(result, isSigned ? INT32_MIN : 0, isSigned ? S128{INT32_MAX} : UINT32_MAX)
-                      : result);
+    // Whole words are signed whatever their types say, and the types then choose the shift and the clamp.
+    const S64 product = signedWord(a) * signedWord(b);
+    const S64 addend = signedWord(video.negatesAddend != 0 ? ~c : c) + (video.addsOne | video.negatesAddend);
+    const S64 sum = (video.negatesProduct != 0 ? -product : product) + addend;
+    const S64 result = isSigned ? sum >> video.scale : static_cast<S64>(static_cast<U64>(sum) >> video.scale);
+    return static_cast<U32>(mode.saturate ? clampTo(result, 32, isSigned) : result);
+}
+
+S64 saturate(const Video& video, S64 value, unsigned width) {
+    const bool isSigned = video.dIsSigned != 0;
+    // A shift has 34 bits, and is clamped to a word even if its destination is a part of one.
+    if (video.verb == Verb::ShiftLeft || video.verb == Verb::ShiftRight)
+        return signedWord(clampTo(extract(static_cast<U64>(value), 34, 0, true), 32, isSigned));
+    // A part of a word takes its greatest value for a negative result too.
+    if (width < 32)
+        return clampTo(value < 0 ? INT64_MAX : value, width, isSigned);
+    // An unsigned word is clamped at zero only, and wraps at the top.
+    return isSigned ? clampTo(value, 32, true) : std::max<S64>(value, 0);
 }
 
 U32 scalarVideo(Mode mode, U32 a, U32 b, U32 c, U64 control) {
@@ -98,15 +115,18 @@ U32 scalarVideo(Mode mode, U32 a, U32 b, U32 c, U64 control) {
         return multiplyAdd(mode, video, first, second, c);
     const unsigned width = video.destination / 4U * 8;
     const S64 exact = operate(video, first, second);
-    const S64 result = mode.saturate ? clampTo(exact, width, video.dIsSigned != 0) : exact;
+    const S64 clamped = mode.saturate ? saturate(video, exact, width) : exact;
+    // A sum or a difference reaches min and max as a signed word.
+    const S64 result = video.verb == Verb::Add || video.verb == Verb::Sub ? signedWord(clamped) : clamped;
     const S64 third = part(c, kWholeWord, video.dIsSigned != 0);
-    // For an unsigned destination, a GPU ranks a negative result above every c.
+    // For an unsigned destination, a negative result ranks above every c.
     const bool isBelow = result < third && (video.dIsSigned != 0 || result >= 0);
     switch (video.then) {
     case Then::Add: return static_cast<U32>(result + third);
     case Then::Min: return static_cast<U32>(isBelow ? result : third);
     case Then::Max: return static_cast<U32>(isBelow ? third : result);
-    default: return merge(c, result, width, video.destination % 4U);
+    // The upper half takes the result's upper half, where a byte takes its lowest byte.
+    default: return merge(c, video.destination == kUpperHalf ? result >> 16 : result, width, video.destination % 4U);
     }
 }
 
@@ -139,7 +159,7 @@ public:
                      : m_lowering.has("min") ? Then::Min
                      : m_lowering.has("max") ? Then::Max
                                              : Then::Merge;
-        video.dIsSigned = firstSource == 1 && isSigned(m_lowering.type(0));
+        video.dIsSigned = isSigned(m_lowering.type(0)); // vset has no type for d, and takes that of a.
         video.aIsSigned = isSigned(m_lowering.type(firstSource));
         video.bIsSigned = isSigned(m_lowering.type(firstSource + 1));
         video.wraps = m_lowering.has("wrap");

@@ -28,8 +28,7 @@ std::string ptxOf(const std::string& functions, const std::string& body) {
                        functions, body);
 }
 
-// ptxas takes a predicate in a call only once a function with two results has made it give up the calling convention,
-// and it then takes no recursion and no pointers. So these run on a GPU only where `isPortable` says so.
+/// On the engine in each of its modes, and on the GPU under test if `isPortable`.
 void checkCalls(const std::string& functions, const std::string& body, const std::function<unsigned(unsigned)>& want,
                 bool isPortable = true) {
     const DirectLaunch launch{.code = {.ptx = ptxOf(functions, body), .sourcePath = "calls.ptx"},
@@ -70,22 +69,24 @@ unsigned guardedByResult(unsigned t) {
 
 } // namespace
 
-TEST_CASE("a predicate keeps its value into a call and out of it", "[engine][device]") {
+// Not on a GPU: ptxas takes a predicate in a call only beside a function with two results, and the 580 driver
+// crashes on compiling one of those.
+TEST_CASE("a predicate keeps its value into a call and out of it", "[engine]") {
+    const auto check = [](const auto&... arguments) { checkCalls(arguments..., false); };
     const std::string isInexact = "call (x, p), divide, (t, 3);";
-    checkCalls(kPredicates, kGuardedByResult, guardedByResult);
-    checkCalls(kPredicates, isInexact + "mov.u32 r, 0; @!p mov.u32 r, 7;", [](unsigned t) { return t % 3 ? 0 : 7; });
-    checkCalls(kPredicates, isInexact + "call (r), pick, (p);", [](unsigned t) { return t % 3 ? 1 : 2; });
-    checkCalls(kPredicates, isInexact + "call (q), negate, (p); vote.sync.ballot.b32 r, q, 0xffffffff;",
-               [](unsigned t) { return t < 32 ? 0x49249249 : 0x92; });
+    check(kPredicates, kGuardedByResult, guardedByResult);
+    check(kPredicates, isInexact + "mov.u32 r, 0; @!p mov.u32 r, 7;", [](unsigned t) { return t % 3 ? 0 : 7; });
+    check(kPredicates, isInexact + "call (r), pick, (p);", [](unsigned t) { return t % 3 ? 1 : 2; });
+    check(kPredicates, isInexact + "call (q), negate, (p); vote.sync.ballot.b32 r, q, 0xffffffff;",
+          [](unsigned t) { return t < 32 ? 0x49249249 : 0x92; });
     // Only some lanes call, and the call changes its own guard.
-    checkCalls(kPredicates, isInexact + "@p call (x, p), divide, (t, 2); selp.u32 r, 1, 0, p;",
-               [](unsigned t) { return t % 3 != 0 && t % 2 != 0; });
-    checkCalls(kPredicates, isInexact + "call (r), pick, (!p);", [](unsigned t) { return t % 3 ? 2 : 1; }, false);
-    checkCalls(
-        kPredicates, isInexact + R"(mov.u64 f, negate; prototype: .callprototype (.reg .pred _) _ (.reg .pred _);
+    check(kPredicates, isInexact + "@p call (x, p), divide, (t, 2); selp.u32 r, 1, 0, p;",
+          [](unsigned t) { return t % 3 != 0 && t % 2 != 0; });
+    check(kPredicates, isInexact + "call (r), pick, (!p);", [](unsigned t) { return t % 3 ? 2 : 1; });
+    check(kPredicates, isInexact + R"(mov.u64 f, negate; prototype: .callprototype (.reg .pred _) _ (.reg .pred _);
             call (q), f, (p), prototype; selp.u32 r, 1, 0, q;)",
-        [](unsigned t) { return t % 3 == 0; }, false);
-    checkCalls(
+          [](unsigned t) { return t % 3 == 0; });
+    check(
         R"(.func (.reg .pred result) flip(.reg .pred given, .reg .u32 times) {
             .reg .pred isDone, flipped; .reg .u32 fewer;
             mov.pred result, given; setp.eq.u32 isDone, times, 0;
@@ -95,7 +96,7 @@ TEST_CASE("a predicate keeps its value into a call and out of it", "[engine][dev
             ret;
         })",
         "setp.lt.u32 p, t, 20; call (q), flip, (p, t); selp.u32 r, 1, 0, q;",
-        [](unsigned t) { return (t < 20) != (t % 2 == 1); }, false);
+        [](unsigned t) { return (t < 20) != (t % 2 == 1); });
 }
 
 TEST_CASE("a vector keeps its elements into a call and out of it", "[engine][device]") {
@@ -116,16 +117,19 @@ TEST_CASE("a vector keeps its elements into a call and out of it", "[engine][dev
                pair + "mov.u64 f, swap; prototype: .callprototype (.reg .v2 .u32 _) _ (.reg .v2 .u32 _);" +
                    "call (v), f, (v), prototype;" + digits,
                swapped);
-    checkCalls(functions, pair + "mov.b64 f, {v.x, v.y}; call (v), swap, (f);" + digits, swapped);
+    const DirectLaunch misshapen{.code = {.ptx = ptxOf(functions, pair + "call (v), swap, (f);")}};
+    CHECK_THROWS_WITH(runOn(*engines().front().device, misshapen), says("wrong size"));
     checkCalls(functions, R"(.reg .v4 .u16 v; cvt.u16.u32 v.x, t; mov.u16 v.y, 1; mov.u16 v.z, 2; mov.u16 v.w, 3;
                    call (v), turn, (v); mov.b32 r, {v.w, v.y};)",
                [](unsigned t) { return t + (2 << 16); });
     checkCalls(functions, R"(.reg .v2 .f64 v; cvt.rn.f64.u32 v.x, t; mov.f64 v.y, 0.5; call (v), scale, (v, 4.0);
                    add.f64 v.x, v.x, v.y; cvt.rzi.u32.f64 r, v.x;)",
                [](unsigned t) { return 4 * t + 2; });
-    checkCalls(functions, R"(.reg .b128 wide, back; cvt.u64.u32 f, t; mov.u64 to, 5; mov.b128 wide, {to, f};
+    // ptxas 13.0 loses the upper half.
+    checkCalls(
+        functions, R"(.reg .b128 wide, back; cvt.u64.u32 f, t; mov.u64 to, 5; mov.b128 wide, {to, f};
                    call (back), same, (wide); mov.b128 {f, to}, back; mad.lo.u64 f, to, 10, f; cvt.u32.u64 r, f;)",
-               [](unsigned t) { return 10 * t + 5; });
+        [](unsigned t) { return 10 * t + 5; }, false);
 }
 
 TEST_CASE("a constant keeps its value through a function pointer", "[engine][device]") {
