@@ -52,7 +52,9 @@ Kernel describeKernel(const ptx::Module& module, const ptx::Function& function) 
             kernel.maxThreads = volume(values);
         else if (directive == "reqntid")
             kernel.requiredBlock = values;
-        else if (directive == "reqnctapercluster" && volume(values) != 0)
+        // With __block_size__ the grid counts clusters, and so need not be a multiple of one.
+        else if (directive == "reqnctapercluster" && volume(values) != 0 &&
+                 !function.tuning.contains("blocksareclusters"))
             kernel.cluster = values;
     }
     return kernel;
