@@ -31,6 +31,14 @@ Verdict check(const PlannedExpectation& expectation, const Plan& plan, StoredBuf
     throw badInput("expect.{}: {}", plan.buffers[expectation.buffer].name, error.what());
 }
 
+/// Beside its two copies, each buffer then needs a second input, a second output and its marks.
+bool hasRoomToRunAgain(const Plan& plan) {
+    std::uint64_t bytes = 0;
+    for (const PlannedBuffer& buffer : plan.buffers)
+        bytes += 4 * buffer.form.bytes() + buffer.form.count();
+    return bytes <= 2 * cpuDeviceInfo().limits.memoryBytes;
+}
+
 /// Calls visit(i) for each element that the run left as it was.
 template <class Visit>
 void forEachUnchanged(const StoredBuffer& buffer, const Visit& visit) {
@@ -67,7 +75,10 @@ RunReport RunService::run(const Run& request) {
         report.timings = execute(request, buffers, report.printed).timings;
         for (const PlannedExpectation& expectation : plan.expectations)
             report.verdicts.push_back(check(expectation, plan, buffers));
-        if (request.options.findsUnwritten || !std::ranges::all_of(report.verdicts, &Verdict::holds))
+        if (request.options.findsUnwritten && !hasRoomToRunAgain(plan))
+            throw unavailable("There is too little memory to look for unwritten elements in buffers of this size.");
+        if (request.options.findsUnwritten ||
+            (!std::ranges::all_of(report.verdicts, &Verdict::holds) && hasRoomToRunAgain(plan)))
             findUnwritten(request, buffers, report);
         report.outcome = m_store.keep(std::move(buffers));
     } catch (const std::exception& error) {

@@ -107,7 +107,8 @@ TEST_CASE("a captured launch runs again by itself and gives what it gave", "[exe
 
     const Finished again = shell(client, "kpad run got/0001-scale/scale.kpad.toml --device cpu");
     CHECK(again.exitCode == 0);
-    CHECK_THAT(again.output, says("arg0  f32[64]  ✓ matches\n  2.4  2.5") && says("i32[2]  ✓ matches\n  5  8197"));
+    CHECK_THAT(again.output, says("arg0  f32[64]  ✓ matches: largest error 0,") && says("\n  2.4  2.5") &&
+                                 says("i32[2]  ✓ matches: largest error 0, tolerance 0\n  5  8197"));
 
     SECTION("and a later capture goes beside it, even if its kernel faults") {
         shell(client, "kpad exec --capture got -- driver_client k.ptx overrun 2>&1");

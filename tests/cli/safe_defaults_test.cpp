@@ -101,7 +101,8 @@ TEST_CASE("a program that never used the stand-in driver has not been checked", 
     CHECK(shell(Sandbox(), "kpad exec -- true").exitCode == 0);
 }
 
-TEST_CASE("-D reaches the compiler as typed, and a define is evaluated only if it names a var", "[cli]") {
+TEST_CASE("a define on the command line stays as typed, and one in a launch file is evaluated only if it names a var",
+          "[cli]") {
     const Sandbox sandbox;
     sandbox.write("k.cu",
                   "__global__ void k(int* y) { const int n = 100; y[0] = A; y[1] = 2 * B; y[2] = 2 * C; y[3] = D; }");

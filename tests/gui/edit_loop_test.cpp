@@ -108,7 +108,7 @@ TEST_CASE("a save in another editor, of the source, a header or the launch file,
 }
 
 TEST_CASE("the form explains a mistake beside its field, and keeps the file's comments", "[window]") {
-    ScaleWindow window(kScaleKernel, replaced(kScaleLaunch, "block = 64", "block = 64  # two warps\nmine = 1"));
+    ScaleWindow window(kScaleKernel, replaced(kScaleLaunch, "block = 64", "block = 64  # two warps\n# mine"));
     window.driver.enter("launch.0.block", "64, 32");
     window.driver.settle();
     CHECK_THAT(window.driver.textOf("launch.0.block:problem"), says("at most 1024"));
@@ -118,7 +118,7 @@ TEST_CASE("the form explains a mistake beside its field, and keeps the file's co
     window.driver.click("Add launch");
     CHECK(window.shows("4"));
     CHECK(window.driver.textOf("launch.0.block:problem").empty());
-    CHECK_THAT(window.sandbox.read("scale.kpad.toml"), says("block = 32  # two warps\nmine = 1"));
+    CHECK_THAT(window.sandbox.read("scale.kpad.toml"), says("block = 32  # two warps\n# mine"));
 }
 
 TEST_CASE("the launch file follows an edited signature", "[window]") {

@@ -51,7 +51,7 @@ TEST_CASE("the first start shows Mandelbrot, already drawn", "[outputs][device]"
     const QImage image = pictureIn(driver).image;
     CHECK(image.pixel(image.width() / 2, image.height() / 2) == gui::scaleColour(gui::Colouring::Heat, 1));
     CHECK(image.pixel(0, 0) == gui::scaleColour(gui::Colouring::Heat, 0));
-    CHECK(driver.textOf("verdict") == "✓ steps matches");
+    CHECK(driver.textOf("verdict") == "✓ steps matches: largest error 0, tolerance 0");
     CHECK(driver.window().minimumSizeHint().boundedTo({1024, 600}) == driver.window().minimumSizeHint());
     driver.screenshot("first");
 }

@@ -6,19 +6,19 @@ namespace kpad::test {
 
 TEST_CASE("the window opens a launch file with an unknown key, marks it, keeps it, and runs nothing", "[window]") {
     const Sandbox sandbox;
-    sandbox.write("scale.kpad.toml", replaced(kScaleLaunch, "fill", "fil"));
+    sandbox.write("scale.kpad.toml", replaced(kScaleLaunch, "fill", "filll"));
     WindowDriver driver({sandbox.write("scale.cu", kScaleKernel)});
     driver.settle();
     const gui::KernelDocument* kernel = driver.workspace().kernel();
     CHECK(kernel->lastProgram());
     CHECK_FALSE(kernel->result().wasRun);
     const Form form = kernel->form();
-    CHECK_THAT(std::ranges::find(form, "buffers.v", &FormSection::key)->problem, says("'fil'") && says("'fill'"));
+    CHECK_THAT(std::ranges::find(form, "buffers.v", &FormSection::key)->problem, says("'filll'") && says("'fill'"));
     driver.screenshot("unknown-key");
 
     driver.enter("vars.n", "5");
     driver.settle();
-    CHECK_THAT(sandbox.read("scale.kpad.toml"), says("n = 5") && says("fil = \"i\""));
+    CHECK_THAT(sandbox.read("scale.kpad.toml"), says("n = 5") && says("filll = \"i\""));
     CHECK_FALSE(kernel->result().wasRun);
     sandbox.write("scale.kpad.toml", kScaleLaunch);
     CHECK(eventually([&] { return kernel->result().outcome != nullptr; }));

@@ -18,9 +18,15 @@ struct Idle : Sandbox {
     }
 
     Result take(const std::string& element, const std::string& buffer) {
-        return run(fmt::format("#include <cuda_bf16.h>\nstruct Mixed {{ int a; float b; }};\n"
-                               "struct Pair {{ float a, b; }};\n__global__ void k({}* x) {{}}",
-                               element),
+        // Debug information describes a struct only if the code uses it.
+        constexpr const char* kTypes = R"(#include <cuda_bf16.h>
+            struct Mixed { int a; float b; };
+            struct Pair { float a, b; };
+            using Point = float2;
+            template <class T> __device__ void use(T* x) { if (threadIdx.x == 99) x[0] = x[1]; }
+            __device__ void use(void*) {}
+        )";
+        return run(fmt::format("{}__global__ void k({}* x) {{ use(x); }}", kTypes, element),
                    "launch = [{ grid = 1, block = 1, args = ['x'] }]\n[buffers.x]\n" + buffer);
     }
 };
@@ -34,7 +40,7 @@ TEST_CASE("a file reaches its parameter by value, and as bits only where those a
             {I64, "int", "", I32, 64},
             {F64, "short", "", I16, 64},
             {U8, "float", "", F32, 64},
-            {I32, "float2", "", F32, 64},
+            {I32, "Point", "", F32, 64},
             {F64, "Pair", "", F32, 64},
             {I64, "Pair", "", F32, 64},
             {I16, "__nv_bfloat16", "", BF16, 64},

@@ -126,7 +126,7 @@ TEST_CASE("a buffer that is given a file passes its extents to the vars, and kee
     form.type("buffers.in.fill", (sourceFolder() / "tests/data/arrays/pair.npz:columns").string());
     CHECK(form.field("vars.w").text == "3");
     CHECK(form.field("vars.h").text == "2");
-    CHECK(form.field("buffers.in.type").text == "f32");
+    CHECK(form.field("buffers.in.type").value == "f32");
     CHECK(form.field("buffers.in.fill").problem.empty());
 }
 

@@ -95,7 +95,8 @@ TEST_CASE("a failed expectation gives the worst element and keeps the buffers", 
     const Result result = Sandbox().run(kScaleKernel, std::string(kScaleLaunch) +
                                                           "[expect.v]\nvalue = '2 * i + (i == 1) + 5 * (i == 2)'");
     CHECK(result.status == Status::Failed);
-    CHECK(result.message == "v differs in 2 of 4 elements; the worst is v[2]: got 4, expected 9");
+    CHECK(result.message == "v differs in 2 of 4 elements; the worst is v[2]: got 4, expected 9; largest error 5, "
+                            "tolerance rtol 1e-05 and atol 6e-05");
     CHECK(valuesOf(result, "v").size() == 4);
 }
 

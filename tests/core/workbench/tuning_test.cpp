@@ -39,7 +39,8 @@ TEST_CASE("each sample starts afresh, the outputs are one run's, and a slower ba
         benchmark(sandbox.workbench(), {sandbox.request(kChains, std::string(kChainLaunch) + "bench.flops = '50 * 2'"),
                                         {},
                                         {Baseline::Kind::Kernel, "slow"}});
-    REQUIRE(result.message.empty());
+    REQUIRE(result.benchmark);
+    CHECK(result.status == Status::Failed); // The two chains end on different values.
     CHECK(valuesOf(result, "x") == std::vector<double>{101});
     const Benchmark& made = *result.benchmark;
     CHECK(made.samples.milliseconds.size() >= 10);

@@ -32,8 +32,8 @@ std::string editAndRun(Sandbox& sandbox, int edit) try {
 TEST_CASE("a worker that is killed at any moment costs at most the run that it was in", "[recovery][device]") {
     const std::string role = GENERATE("compiler", "supervisor", "runner", "analyst");
     std::mt19937 random(static_cast<unsigned>(stableHash(role)));
-    const std::size_t processesBefore = descendantsOf(::getpid()).size();
     Sandbox sandbox;
+    const std::size_t processesBefore = descendantsOf(::getpid()).size();
     int edit = static_cast<int>(random() % 1'000'000);
     REQUIRE(editAndRun(sandbox, ++edit).empty());
     int kills = 0;

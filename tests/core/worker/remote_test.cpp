@@ -122,9 +122,10 @@ TEST_CASE("references, benchmarks and faults work on a remote", "[remote]") {
     Sandbox sandbox;
     const SavedRemote lab(behindScript("lab", sandbox, R"(printf 'Welcome!\nNo mail.'; exec "$@")"));
     const Result timed = benchmark(
-        sandbox.workbench(), {requestOn("lab/cpu", sandbox, std::string(kScaleLaunch) + "[expect.v]\nkernel = 'scale'"),
-                              {},
-                              {Baseline::Kind::Kernel, "scale"}});
+        sandbox.workbench(),
+        {requestOn("lab/cpu", sandbox, std::string(kScaleLaunch) + "[expect.v]\nkernel = 'scale'\nblock = 32"),
+         {},
+         {Baseline::Kind::Kernel, "scale"}});
     CHECK(timed.orThrow().run.verdicts.size() == 1);
     const auto& rival = timed.benchmark->rival;
     CHECK((rival && rival->outputs.agrees == true));
