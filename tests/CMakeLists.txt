@@ -16,7 +16,8 @@ function(kernelpad_tests name)
   add_dependencies(${name} kpad)
   catch_discover_tests(${name} PROPERTIES SKIP_REGULAR_EXPRESSION Skipped:)
   add_test(NAME "${name} on a GPU" COMMAND ${name} "[device],[gpu]")
-  set_tests_properties("${name} on a GPU" PROPERTIES ENVIRONMENT KERNELPAD_TEST_DEVICE=cuda:0 SKIP_RETURN_CODE 77 TIMEOUT 900)
+  set_tests_properties("${name} on a GPU" PROPERTIES ENVIRONMENT KERNELPAD_TEST_DEVICE=cuda:0 SKIP_RETURN_CODE 77 TIMEOUT 900
+                       RESOURCE_LOCK gpu) # One of them fills the card.
 endfunction()
 
 kernelpad_sources(core_tests core)

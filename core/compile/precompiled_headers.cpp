@@ -5,6 +5,8 @@
 #include "core/compile/options.h"
 #include "core/support/text.h"
 
+#include <fmt/format.h>
+
 namespace kpad {
 namespace {
 

@@ -174,7 +174,7 @@ private:
     void noteIfUnknown(const std::string& key, const std::string& owner, const Texts& known) const {
         if (m_unknown && !contains(known, key))
             m_unknown->push_back({owner.empty() ? key : owner + "." + key,
-                                  fmt::format("The key '{}' is unknown. The nearest known one is '{}'.", excerpt(key),
+                                  fmt::format("A launch file has no key '{}' here. The nearest is '{}'.", excerpt(key),
                                               nearestWord(key, known))});
     }
 

@@ -14,7 +14,8 @@ add_dependencies(core_tests driver_client)
 add_test(NAME "driver_tests on the stand-in" COMMAND kpad exec --devices 2 -- $<TARGET_FILE:driver_tests>)
 add_test(NAME "driver_tests on a GPU"
          COMMAND sh -c [[ldd "$0" | grep 'libcuda.*not found' && exit 77; exec "$0"]] $<TARGET_FILE:driver_tests>)
-set_tests_properties("driver_tests on a GPU" PROPERTIES ENVIRONMENT KERNELPAD_TEST_DEVICE=cuda:0 SKIP_RETURN_CODE 77)
+set_tests_properties("driver_tests on a GPU" PROPERTIES ENVIRONMENT KERNELPAD_TEST_DEVICE=cuda:0 SKIP_RETURN_CODE 77
+                     RESOURCE_LOCK gpu)
 
 # [engine] and [examples] would only test the engine again, and [hardware] needs what only a GPU has.
 # The GPU back end tries a cubin first, and the driver's note on that would pass for a kernel's printed text.

@@ -50,7 +50,7 @@ KernelDocument::~KernelDocument() {
 
 QString KernelDocument::launchFileProblem() const {
     return m_launchFileProblem.isEmpty() && !m_unknownKeys.empty()
-               ? tr("Nothing runs until the launch file's key %1 is corrected or removed.")
+               ? tr("Nothing runs until the launch file's unknown key '%1' is corrected or removed.")
                      .arg(qt(describeField(m_unknownKeys.front().field)))
                : m_launchFileProblem;
 }

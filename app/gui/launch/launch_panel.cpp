@@ -9,14 +9,18 @@
 
 namespace kpad::gui {
 
+/// A Python reference may import a whole package.
+constexpr std::size_t kMostFilesShown = 6;
+
 LaunchPanel::LaunchPanel(Workspace* workspace, QWidget* parent)
     : QWidget(parent), m_workspace(workspace), m_sectionLayout(tightLayout<QVBoxLayout>(m_form, 2)) {
     m_banner->setObjectName("launchProblem");
     m_banner->addButton(tr("Open it"), [workspace] { workspace->openLaunchFileAsText(); });
     m_trust->setObjectName("trust");
     m_trust->addButton(tr("Read it"), [this] {
-        for (const fs::path& file : untrustedFiles())
-            m_workspace->openAsText(file);
+        const std::vector<fs::path> files = untrustedFiles();
+        for (std::size_t i = 0; i < std::min(files.size(), kMostFilesShown); ++i)
+            m_workspace->openAsText(files[i]);
     });
     m_trust->addButton(tr("Trust"), [workspace] { workspace->trustReferences(); })->setObjectName("Trust");
     m_sectionLayout->setContentsMargins(2, 2, 6, 2);
@@ -90,6 +94,8 @@ void LaunchPanel::refresh() {
     QStringList untrusted;
     for (const fs::path& file : untrustedFiles())
         untrusted << qtPath(file.filename());
+    if (const qsizetype more = untrusted.size() - qsizetype{kMostFilesShown}; more > 0)
+        untrusted = untrusted.first(kMostFilesShown) << tr("and %1 more").arg(more);
     m_trust->setMessage(
         untrusted.isEmpty() ? QString() : tr("Run %1? Python can do anything that you can.").arg(untrusted.join(", ")));
     const bool isUsable = m_kernel && !m_kernel->isLaunchFileUnreadable();

@@ -3,6 +3,8 @@
 #include "core/compile/kernel_names.h"
 #include "core/support/text.h"
 
+#include <fmt/format.h>
+
 namespace kpad::host {
 namespace {
 

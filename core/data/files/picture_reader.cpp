@@ -109,11 +109,10 @@ StoredArray openPicture(const DataFile& file, const ArrayWish& wish) {
     const Orientation orientation = orientationOf(outline.exif);
     const bool isDeep = stbi_is_16_bit_from_memory(dataOf(*bytes), length) != 0;
     const ElementType levelType = isDeep ? ElementType::U16 : ElementType::U8;
-    // Integers stay levels, to be converted as those of any other file are.
-    const bool endsAtOne = wish.type && !wish.takesBits && (isFloating(*wish.type) || wish.type == ElementType::Bool);
+    const ElementType type = wish.takesBits ? levelType : wish.type.value_or(levelType);
+    const bool endsAtOne = isFloating(type) || type == ElementType::Bool;
     const double white = !endsAtOne ? 1 : isDeep ? UINT16_MAX : UINT8_MAX;
-    ArrayForm form{endsAtOne ? *wish.type : levelType,
-                   orientation.swapsAxes ? Shape{columns, rows} : Shape{rows, columns}};
+    ArrayForm form{type, orientation.swapsAxes ? Shape{columns, rows} : Shape{rows, columns}};
     const std::uint64_t channels = channelsFor(wish, form.shape, own);
     if (channels > 1)
         form.shape.push_back(channels);
@@ -138,8 +137,9 @@ StoredArray openPicture(const DataFile& file, const ArrayWish& wish) {
                                                 (orientation.mirrorsColumns ? columns - 1 - column : column);
                     const Number level = loadElement(levelType, levels.at(pixel * channels + i % channels));
                     if (!storeIfFits(form.type, &into[i * sizeOf(form.type)], Number::ofReal(level.real() / white)))
-                        throw badInput("its element {} is {}, which is neither black nor white.",
-                                       formatShape(form.coordinates(i)), level.text());
+                        throw badInput("its element {} is {}, a {}-bit level which does not fit in {}.",
+                                       formatShape(form.coordinates(i)), level.text(), isDeep ? 16 : 8,
+                                       traitsOf(type).name);
                 }
             }};
 }

@@ -119,9 +119,12 @@ TEST_CASE("a file must have its buffer's shape, and not only its count", "[bind]
         CHECK(status(shape) == Status::BadInput);
 }
 
-TEST_CASE("a picture gives a float4 its four channels", "[bind]") {
+TEST_CASE("a picture gives a vector its channels, by value", "[bind]") {
     Idle idle;
     idle.save("x.png", {U8, {1, 2}}, {0, 255});
+    const Result wide = idle.take("int2", "file = 'x.png'");
+    CHECK(wide.plan->buffers[0].form.text() == "i32[1, 2, 2]");
+    CHECK(valuesOf(wide, "x") == Values{0, 255, 255, 255});
     for (const std::string shape : {"", "shape = [1, 2]", "shape = [2]"})
         CHECK(valuesOf(idle.take("float4", "file = 'x.png'\n" + shape), "x") == Values{0, 0, 0, 1, 1, 1, 1, 1});
 }
