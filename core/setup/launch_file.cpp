@@ -90,7 +90,7 @@ Error namingFile(const fs::path& path, const Error& error) {
 
 /// STEM with the ending as an existing file spells it, or else as given.
 fs::path withEnding(const fs::path& stem, std::string_view ending) {
-    const fs::path plain = stem.string().append(ending);
+    fs::path plain = stem.string().append(ending);
     if (isFile(plain) || stem.is_relative())
         return plain;
     const std::string name = stem.filename().string();
