@@ -51,7 +51,7 @@ public:
                     .code = {.sourcePath = m_request.path},
                     .log = malformed->text() + "\n",
                     .diagnostics = {*malformed}};
-        if (!m_selection.isWholeProgram && !m_selection.launchesFromDevice &&
+        if (!m_selection.isWholeProgram && !m_selection.launchesFromDevice && m_unit.renamed.empty() &&
             !m_selection.foreignNames.contains(host::kStandardPow))
             program = compileAsGiven(m_compiler, m_request, m_files, {},
                                      outline({std::vector<bool>(m_unit.tokens.size(), true)}, ""));
@@ -268,7 +268,8 @@ private:
         std::string need = lacksName ? ", which device code may need.\nAdd its folder to the include paths." : "";
         if (const Unit::Doubt* doubt = host::doubtThatMatters(m_unit, m_declarations, m_selection); doubt && !lacksName)
             need = fmt::format(", which may define {0}, and device code depends on that at {1}:{2}.\nAdd its folder to "
-                               "the include paths, or settle the matter with the option -D{0} or -U{0}.",
+                               "the include paths. Or give the macro's value with -D{0}=VALUE, or say that it has none "
+                               "with --options=-U{0}.",
                                doubt->name, fs::path(m_unit.files[doubt->chain.file].path).filename().string(),
                                m_unit.lineOf(doubt->chain.file, doubt->chain.begin));
         std::vector<Diagnostic> missing;
@@ -315,7 +316,7 @@ private:
             if (launch != m_launches.end())
                 kernel.stated = launch->stated;
         }
-        host::noteTextureModes(m_declarations, program);
+        host::noteTextureModes(m_unit, m_declarations, program);
         if (program.compiled && program.kernels.empty()) {
             const auto missing = includesOf(Unit::Include::Kind::Missing);
             program.whyNoKernel = whyNoKernel(program, says(m_request.source, "__global__"), missing);

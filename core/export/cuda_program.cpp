@@ -27,7 +27,11 @@ public:
             return {};
         m_joined.emplace_back(name);
         const std::string joined = join(name, *text);
-        return text->find("#pragma once") == std::string::npos
+        const auto isPragmaOnce = [](const host::Token& a, const host::Token& b) {
+            return a == "pragma" && b == "once";
+        };
+        const host::Tokens tokens = host::tokenize(*text);
+        return std::ranges::adjacent_find(tokens, isPragmaOnce) == tokens.end()
                    ? joined
                    : fmt::format("#ifndef ONCE_{0:X}\n#define ONCE_{0:X}\n{1}#endif\n", stableHash(name), joined);
     }
@@ -91,23 +95,44 @@ private:
     /// The includes that are left name other people's headers, or stand in a branch that the host code's reader
     /// skipped.
     std::string joinLines(const std::string& path, const std::string& text) {
+        const host::Tokens tokens = host::tokenize(text);
         std::string joined;
-        for (const std::string_view line : split(text, '\n')) {
-            const std::string directive = withoutSpaces(line);
-            const bool isInclude = directive.starts_with("#include\"") || directive.starts_with("#include<");
-            const auto start = line.find_first_of("\"<") + 1;
-            const std::string name(isInclude ? line.substr(start, line.find_first_of("\">", start) - start) : "");
-            if (const fs::path found = isInclude ? find(name, path) : fs::path(); isAmong(found, m_read))
-                joined += header(found);
-            else if (isInclude && !m_request.boundary.empty() &&
-                     (name.starts_with('/') || name.find("..") != std::string::npos))
-                joined += "\n"; // nvcc knows no boundary, and may take a branch that NVRTC did not.
-            else if (isInclude)
-                joined += fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", name);
-            else if (directive != "#pragmaonce" && !(directive.empty() && joined.ends_with("\n\n")))
-                joined.append(directive.empty() ? "" : line).append("\n");
+        std::size_t done = 0;
+        for (auto start = tokens.begin(), end = start; start != tokens.end(); start = end) {
+            end = std::find_if(start + 1, tokens.end(), std::mem_fn(&host::Token::startsLine));
+            if (const auto replacement = rewrite(path, {start, end})) {
+                joined += text.substr(done, start->extent.begin - done) + *replacement;
+                done = std::prev(end)->extent.end;
+            }
         }
-        return joined;
+        std::string tidied;
+        for (const std::string_view line : split(joined.append(text, done), '\n'))
+            if (!trim(line).empty() || !tidied.ends_with("\n\n"))
+                tidied.append(trim(line).empty() ? "" : line).append("\n");
+        return tidied;
+    }
+
+    /// What stands for a line in the export; nothing if it stays as it is.
+    std::optional<std::string> rewrite(const std::string& path, host::TokenSpan line) {
+        if (line.size() < 2 || !line[0].isOneOf({"#", "%", "?"}) || (line[0] != "#" && !line[1].isOneOf({":", "?"})))
+            return std::nullopt;
+        const std::string operand = withoutSpaces(host::spell(line.subspan(2)));
+        const bool isPlain = line[1] == "include" && operand.size() > 2 && (operand[0] == '<' || operand[0] == '"');
+        const std::string name = !isPlain            ? ""
+                                 : operand[0] == '"' ? std::string(line[2].text.substr(1, line[2].text.size() - 2))
+                                                     : operand.substr(1, operand.size() - 2);
+        if (const fs::path found = isPlain ? find(name, path) : fs::path(); isAmong(found, m_read))
+            return header(found);
+        // nvcc knows no boundary, and may take a branch that NVRTC did not. So of somebody else's directives, only
+        // those stay that cannot name a file outside its include paths.
+        const bool staysInside = isPlain ? !name.starts_with('/') && name.find('\\') == std::string::npos &&
+                                               name.find("..") == std::string::npos
+                                         : line[1].isOneOf({"if", "ifdef", "ifndef", "elif", "else", "endif", "define",
+                                                            "undef", "pragma", "error", "warning"});
+        if ((!m_request.boundary.empty() && !staysInside) || (line[1] == "pragma" && operand == "once"))
+            return "";
+        return isPlain ? std::optional(fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#endif", name))
+                       : std::nullopt;
     }
 
     fs::path find(const std::string& name, const fs::path& includer) {

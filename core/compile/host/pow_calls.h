@@ -8,7 +8,7 @@ namespace kpad::host {
 constexpr const char* kStandardPow = "_Pw";
 
 /// NVRTC's pow(float, int) works in single precision, where C++ and nvcc work in double. An overload that is built in
-/// cannot be hidden, so the kept calls go to another function, unless the source has a pow of its own.
-void redirectPowCalls(const Unit& unit, Selection& selection);
+/// cannot be hidden, so the kept calls go to another function. The source's own global overloads are renamed with them.
+void redirectPowCalls(const Unit& unit, const std::vector<Declaration>& declarations, Selection& selection);
 
 } // namespace kpad::host

@@ -45,7 +45,7 @@ public:
                 m_waiting.push_back(&declaration);
         keepWaiting();
         findForeignNames();
-        redirectPowCalls(m_unit, m_selection);
+        redirectPowCalls(m_unit, m_declarations, m_selection);
         return std::move(m_selection);
     }
 

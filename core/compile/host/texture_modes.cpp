@@ -65,7 +65,6 @@ public:
     /// `isSure` if the statement runs whenever the texture is created.
     void follow(TokenSpan statement, bool isSure) {
         const auto declarators = readDeclarators(statement);
-        const std::string text = withoutSpaces(spell(statement));
         if (isSure && declarators.size() == 1 && declarators[0].name == m_name && !contains(statement, "&") &&
             !contains(statement, "static") &&
             declarators[0].type.back().isOneOf({"cudaTextureDesc", "CUDA_TEXTURE_DESC"})) {
@@ -74,8 +73,7 @@ public:
             const auto open = std::ranges::find(statement, "{", &Token::text);
             if (open != statement.end() && statement.back() == "}" && !contains(statement, "("))
                 initialise(inside({open, statement.end()}, 0));
-        } else if (const std::string clears = fmt::format("memset(&{},0,sizeof", m_name);
-                   isSure && (text.starts_with(clears) || text.starts_with("std::" + clears))) {
+        } else if (isSure && clears(statement)) {
             m_slots.fill(0);
         } else {
             assign(statement, isSure && statement[0] == m_name);
@@ -103,6 +101,15 @@ public:
     }
 
 private:
+    bool clears(TokenSpan statement) const {
+        const std::size_t name = statement[0] == "std" ? 2 : 0;
+        if (statement.size() < name + 2 || statement[name] != "memset")
+            return false;
+        const auto arguments = splitAtCommas(inside(statement, name + 1));
+        return arguments.size() == 3 && withoutSpaces(spell(arguments[0])) == fmt::format("&{}", m_name) &&
+               valueOf(arguments[1]) == 0U && contains(arguments[2], "sizeof");
+    }
+
     /// Where a member starts among the slots, and its length, which is 0 for a member that does not matter.
     std::pair<std::size_t, std::size_t> placeOf(std::string_view name) const {
         const std::map<std::string_view, std::pair<std::size_t, std::size_t>> places{
@@ -177,18 +184,45 @@ bool creates(const Token& token) {
     return token.isOneOf({"cudaCreateTextureObject", "cuTexObjectCreate"});
 }
 
+/// The unit is read as for the device, and the host's compiler may take other branches.
+bool hidesTextureCode(const Unit& unit) {
+    return std::ranges::any_of(unit.skipped, [&](const Unit::Skipped& branch) {
+        const std::string_view text = unit.files[branch.text.file].text;
+        const std::string_view chain = text.substr(branch.chainStart, branch.text.end - branch.chainStart);
+        const auto setsModes = [](const Token& token) {
+            return creates(token) || token.isOneOf({"addressMode", "filterMode", "readMode", "normalizedCoords"});
+        };
+        return chain.find("__CUDA") != std::string_view::npos &&
+               std::ranges::any_of(tokenize(chain.substr(branch.text.begin - branch.chainStart)), setsModes);
+    });
+}
+
+/// After a label, or a lambda that captures by reference, statements may run in another order than they stand in.
+bool runsInOrder(const Declaration& function, const Token* end) {
+    const TokenSpan body = function.body;
+    for (const Token* token = body.data(); token < end; ++token) {
+        const auto jumpsHere = [token](const Token& a, const Token& b) { return a == "goto" && b == token->text; };
+        if ((token[0] == "[" && token[1] == "&") ||
+            (token[1] == ":" && std::ranges::adjacent_find(body, jumpsHere) != body.end()))
+            return false;
+    }
+    return true;
+}
+
 class TextureReader {
 public:
-    explicit TextureReader(const std::vector<Declaration>& declarations) {
+    TextureReader(const Unit& unit, const std::vector<Declaration>& declarations) {
         addStatements(declarations, m_statements);
         for (const Statement& statement : m_statements)
             for (std::size_t at = 0; at + 1 < statement.tokens.size(); ++at)
                 if (creates(statement.tokens[at]))
                     readCreation(statement, at);
-        // A whole program that creates no texture here has it from another source.
-        const auto isMain = [](const Declaration& each) { return contains(each.names, "main"); };
-        if (m_common.empty() && std::ranges::any_of(declarations, isMain))
+        // Host code that creates no texture here has it from another source.
+        const bool hasHost = contains(unit.tokens, "<<<") || contains(unit.tokens, "main");
+        if ((m_common.empty() && hasHost) || hidesTextureCode(unit)) {
             m_common = Descriptor("", false).modes();
+            m_byHandle.clear();
+        }
     }
 
     /// What all of the host code's textures have in common.
@@ -221,8 +255,9 @@ private:
         };
         Descriptor descriptor(addressed(2), creation.tokens[at] == "cuTexObjectCreate");
         const Token* place = creation.tokens.data();
+        const bool isInOrder = runsInOrder(*creation.function, place);
         for (const Statement& each : m_statements)
-            if (each.function == creation.function && contains(each.tokens, addressed(2)) &&
+            if (isInOrder && each.function == creation.function && contains(each.tokens, addressed(2)) &&
                 std::ranges::none_of(each.tokens, creates) && (&each < &creation || creation.isInLoop))
                 descriptor.follow(each.tokens, &each < &creation && place < each.block.data() + each.block.size());
         merge(m_byHandle[addressed(0)], descriptor.modes());
@@ -268,11 +303,11 @@ void note(Field& field, std::uint64_t offset, const Modes& modes, const IsHidden
 
 } // namespace
 
-void noteTextureModes(const std::vector<Declaration>& declarations, Program& program) {
+void noteTextureModes(const Unit& unit, const std::vector<Declaration>& declarations, Program& program) {
     if (program.code.ptx.find("\ttex.") == std::string::npos && program.code.ptx.find("\ttld4.") == std::string::npos)
         return;
     const bool hasCalls = program.code.ptx.find(".func") != std::string::npos;
-    const TextureReader reader(declarations);
+    const TextureReader reader(unit, declarations);
     for (Kernel& kernel : program.kernels) {
         const std::string name = TemplateName(plainName(kernel.symbol)).stem;
         for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {

@@ -1,6 +1,7 @@
 #include "core/compile/host/unit.h"
 
 #include "core/compile/architecture.h"
+#include "core/compile/host/host_macros.h"
 #include "core/compile/host/macros.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
@@ -19,35 +20,6 @@ constexpr std::string_view kCutlassMacros = R"(
 #define CUTE_HOST_DEVICE __device__
 #define CUTLASS_GLOBAL __global__
 )";
-
-// What nvcc's host compiler and C library would tell an #if. To define these names would mislead the toolkit's own
-// headers, so a condition that tests one is made to test a copy.
-constexpr std::pair<std::string_view, std::string_view> kHostFacts[] = {{"__NVCC__", "1"},
-                                                                        {"__GNUC__", "12"},
-                                                                        {"__GNUC_MINOR__", "2"},
-                                                                        {"__GNUG__", "12"},
-                                                                        {"__x86_64__", "1"},
-                                                                        {"__BYTE_ORDER__", "1234"},
-                                                                        {"__ORDER_LITTLE_ENDIAN__", "1234"},
-                                                                        {"__ORDER_BIG_ENDIAN__", "4321"},
-                                                                        {"__SIZEOF_POINTER__", "8"},
-                                                                        {"__SIZEOF_LONG__", "8"},
-                                                                        {"__WORDSIZE", "64"},
-                                                                        {"CHAR_BIT", "8"},
-                                                                        {"SHRT_MAX", "32767"},
-                                                                        {"USHRT_MAX", "65535"},
-                                                                        {"INT_MAX", "2147483647"},
-                                                                        {"UINT_MAX", "4294967295U"},
-                                                                        {"UINT32_MAX", "4294967295U"},
-                                                                        {"LONG_MAX", "9223372036854775807L"},
-                                                                        {"LLONG_MAX", "9223372036854775807L"},
-                                                                        {"INT64_MAX", "9223372036854775807L"},
-                                                                        {"INTPTR_MAX", "9223372036854775807L"},
-                                                                        {"ULONG_MAX", "18446744073709551615UL"},
-                                                                        {"ULLONG_MAX", "18446744073709551615UL"},
-                                                                        {"UINT64_MAX", "18446744073709551615UL"},
-                                                                        {"UINTPTR_MAX", "18446744073709551615UL"},
-                                                                        {"SIZE_MAX", "18446744073709551615UL"}};
 
 std::string compilerMacros(const CompileRequest& request, const Environment& environment) {
     const Architecture architecture = Architecture::parse(request.architecture);
@@ -134,14 +106,23 @@ private:
         m_macros.expand(waiting, m_unit.tokens);
     }
 
-    Tokens withHostFacts(TokenSpan condition) {
+    bool isHostsMacro(std::string_view name) const {
+        const auto found = hostMacroTable().find(name);
+        if (found == hostMacroTable().end() || m_macros.has(name) || m_undefined.contains(name))
+            return false;
+        const std::string& header = found->second.header;
+        return header.empty() || std::ranges::any_of(m_unit.includes, [&](const Unit::Include& include) {
+                   return include.name == header + ".h" || include.name == "c" + header;
+               });
+    }
+
+    /// To define the host's macros would mislead the toolkit's own headers, so a condition is made to test a copy.
+    Tokens withHostMacros(TokenSpan condition) {
         Tokens result(condition.begin(), condition.end());
-        for (Token& token : result) {
-            const auto isFact = [&](const auto& fact) { return token == fact.first; };
-            if (std::ranges::any_of(kHostFacts, isFact) && !m_macros.has(token.text))
+        for (Token& token : result)
+            if (isHostsMacro(token.text))
                 token.text = m_unit.renamed[token.extent] =
                     m_unit.texts.emplace_back(fmt::format("__kpad_{}", token.text));
-        }
         return result;
     }
 
@@ -168,7 +149,7 @@ private:
             if (const auto seen = m_environment.takenBranches.find({m_unit.files[file].path, open.chainStart});
                 seen != m_environment.takenBranches.end())
                 return seen->second == here;
-            const Tokens condition = withHostFacts(line.subspan(1));
+            const Tokens condition = withHostMacros(line.subspan(1));
             return word == "else" || (word.text.ends_with("if")
                                           ? isTrue(condition, file)
                                           : (!condition.empty() && isDefined(condition[0].text)) == (word == "ifdef"));
@@ -264,7 +245,8 @@ private:
             m_unit.includes.push_back({Kind::HostOnly, name, directive});
         } else if (path.empty() && !m_files.isInToolkit(name)) {
             m_unit.includes.push_back({Kind::Missing, name, directive});
-            m_isHeaderMissing = true;
+            // The helpers of NVIDIA's samples are often left behind, and configure nothing.
+            m_isHeaderMissing = m_isHeaderMissing || !fs::path(name).filename().string().starts_with("helper_");
         } else if (isCutlass) {
             read(kCutlassMacros, 0);
         } else if (isUsers && (isQuoted || !m_files.isInToolkit(name))) {
@@ -306,8 +288,8 @@ int Unit::lineOf(std::uint32_t file, std::uint32_t offset) const {
 std::string Environment::hostMacros() const {
     std::string text = fmt::format("#define __linux__ 1\n#define __unix__ 1\n#define CUDA_VERSION {}\n",
                                    1000 * compilerVersion.first + 10 * compilerVersion.second);
-    for (const auto& [name, value] : kHostFacts)
-        text += fmt::format("#define __kpad_{} {}\n", name, value);
+    for (const auto& [name, macro] : hostMacroTable())
+        text += fmt::format("#define __kpad_{} {}\n", name, macro.value);
     return text;
 }
 

@@ -64,6 +64,20 @@ TEST_CASE("an exported program has every header that was read, or is refused", "
     CHECK_THROWS_WITH(exported("%:include \"inner.h\""), says("inner.h cannot be put into"));
 }
 
+TEST_CASE("the export of a hand-out names no file outside it, even for nvcc alone", "[compile][export]") {
+    const std::string directive =
+        GENERATE("#include \"/secret.h\"", "#/**/include \"../secret.h\"", "#inc\\\nlude </secret.h>",
+                 "%:include \"/secret.h\"", "#include_next </secret.h>", "#include PATH(secret)");
+    CAPTURE(directive);
+    Sandbox sandbox;
+    markBoundary(sandbox.path(""));
+    sandbox.write("inner.h", "# pragma  once\nconstexpr int VALUE = 1;\n");
+    const Result run =
+        sandbox.run("#include \"inner.h\"\n#ifndef __CUDACC_RTC__\n" + directive + "\n#endif" + kPutValue, kOneValue);
+    CHECK_THAT(readTextFile(exportRun(run.orThrow(), ExportForm::Cuda, sandbox.path("out"), true).front()).text,
+               says("#ifndef ONCE_") && says("#ifndef __CUDACC_RTC__") && !says("secret"));
+}
+
 TEST_CASE("a header that a precompiled header includes is never stale", "[compile]") {
     Sandbox sandbox;
     // This header includes <cuda/std/version>, which is looked for beside the source first.
@@ -210,6 +224,7 @@ TEST_CASE("a missing header is an error if it could have changed device code", "
     if (isRefused) {
         CHECK_THAT(result.message, says("\"config.h\", which may define SCALE"));
         CHECK(sandbox.compile(source, "compile.options = ['-USCALE']").status == Status::Ok);
+        CHECK(sandbox.compile("#include <helper_cuda.h>\n" + code + "\nint main() {}").status == Status::Ok);
     }
 }
 

@@ -66,7 +66,12 @@ TEST_CASE("the libraries' integer types are those of Linux too", "[compile][linu
 }
 
 TEST_CASE("pow works in double precision unless both arguments are floats", "[compile][linux-types][device]") {
-    const std::string includes = GENERATE("", "#include <cmath>\nusing std::pow;\n");
+    const std::string includes = GENERATE(
+        "", "#include <cmath>\nusing std::pow;\n", "__device__ int shift(int a, int pow) { return a << pow; }\n",
+        "struct V { __device__ float pow(float a) { return a; } __device__ float f() { return pow(1); } };\n",
+        "__device__ float2 pow(float2 a, float b) { return {pow(a.x, b), pow(a.y, b)}; }\n",
+        "namespace my { __device__ int pow(int a) { return a; } __device__ int f() { return pow(1); } }\n");
+    CAPTURE(includes);
     const Result result =
         Sandbox().run(includes + R"(#define SQUARE(x) pow(x, 2)
         __global__ void k(double* out, float x, int two) {
@@ -86,6 +91,19 @@ TEST_CASE("a source's own pow, and a library's, are left alone", "[compile][linu
         "__global__ void k(float* p, float pow) { *p = pow; }",
         "#include <cuda/std/complex>\n__global__ void k(cuda::std::complex<float>* p) {\n"
         "p[0] = pow(p[1], 2.0f) + cuda::std::pow(p[2], p[3]); }"));
+}
+
+// The expected values are those that nvcc's preprocessor gives.
+TEST_CASE("an #if sees the C library's macros", "[compile][linux-types]") {
+    const auto [lines, holds] = GENERATE(table<std::string, std::string>(
+        {{"#ifndef M_PI\n#define M_PI 3.14f\n#endif", "sizeof(M_PI) == 8"},
+         {"#ifdef M_PI\n#undef M_PI\n#endif\n#ifndef M_PI\n#define M_PI 3\n#endif", "M_PI == 3"},
+         {"#if !defined(INFINITY)\n#define INFINITY 1e30f\n#endif", "INFINITY > 1e38f"},
+         {"#ifndef FLT_MAX\n#define FLT_MAX 1e30f\n#endif", "FLT_MAX == 1e30f"},
+         {"#include <cfloat>\n#ifndef FLT_MAX\n#define FLT_MAX 1e30f\n#endif", "FLT_MAX > 1e38f"},
+         {"#include <inttypes.h>\n#ifndef PRId64\n#define PRId64 \"d\"\n#endif", "PRId64[0] == 'l'"}}));
+    const std::string host = GENERATE("", "int main() {}");
+    requireCompiles(fmt::format("{}\n__global__ void k() {{ static_assert({}); }}\n{}", lines, holds, host));
 }
 
 } // namespace kpad::test

@@ -43,6 +43,7 @@ std::string launchWith(const std::string& settings, const std::string& buffer = 
 TEST_CASE("a texture has the modes that the host code plainly sets", "[textures][guess]") {
     const auto [descriptor, modes] = GENERATE(table<std::string, std::string>(
         {{"cudaTextureDesc d = {};", "f32×1"},
+         {"cudaTextureDesc d; std::memset(&d, 0x0, sizeof d);", "f32×1"},
          {"cudaTextureDesc d{}; d.normalizedCoords = true;", "f32×1, normalized, wrap"},
          {"struct cudaTextureDesc d; memset(&d, 0, sizeof(d)); d.filterMode = cudaFilterModeLinear;\n"
           "d.addressMode[0] = d.addressMode[1] = cudaAddressModeBorder;",
@@ -89,12 +90,20 @@ TEST_CASE("a run is refused until it is given the modes that the host code leave
           "coordinates."},
          {"cudaTextureDesc d = {}; configure(d);" + both, all},
          {"cudaTextureDesc d = usual();" + both, all},
+         {"cudaTextureDesc d = {};\n#ifndef __CUDA_ARCH__\nd.normalizedCoords = 1;\n#endif\n" + both, all},
+         {"cudaTextureDesc d = {}; auto f = [&] { d.normalizedCoords = 1; }; d.normalizedCoords = 0; f();" + both, all},
+         {"cudaTextureDesc d = {}; if (argc) goto make; d.normalizedCoords = 1; make:;" + both, all},
          {"a = b = fromAnotherSource();", all}}));
     CAPTURE(creation);
     CHECK_THAT(modesOf(programWith(creation)), says("modes of the texture: " + unknown));
     CHECK(
         modesOf(programWith(creation), launchWith(", filter = 'point', address = 'border', coordinates = 'texels'")) ==
         "f32×1, border | f32×1, border");
+}
+
+TEST_CASE("host code that is handed its textures says nothing of their modes", "[textures][guess]") {
+    CHECK_THAT(modesOf(kKernel + "void start(cudaTextureObject_t t, float* out) { k<<<1, 4>>>(t, t, out); }"),
+               says("modes of the texture"));
 }
 
 TEST_CASE("a launch file's modes come first, and those that it leaves out follow the host code", "[textures]") {

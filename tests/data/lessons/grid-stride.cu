@@ -44,3 +44,6 @@ KERNEL {
     int each = (n + stride - 1) / stride;
     for (int i = first * each; i < min(n, (first + 1) * each); ++i) y[i] += a * x[i];
 }
+
+//// wrong: the value passes through an int => y
+KERNEL { INDICES; for (int i = first; i < n; i += stride) y[i] += a * (int)x[i]; }

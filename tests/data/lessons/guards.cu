@@ -29,3 +29,6 @@ KERNEL { if (INDEX == 0) for (int i = 0; i < n; ++i) y[i] = 2 * x[i]; }
 
 //// wrong: only block 0 works => busiest thread: 40
 KERNEL { if (blockIdx.x == 0) for (int i = threadIdx.x; i < n; i += 128) y[i] = 2 * x[i]; }
+
+//// wrong: the value passes through an int => y
+KERNEL { int i = INDEX; if (i < n) { int v = x[i]; y[i] = 2 * v; } }

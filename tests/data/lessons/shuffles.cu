@@ -38,3 +38,6 @@ KERNEL { LOAD; v += __shfl_down_sync(~0u, v, 16); if (i % 32 < 16 && i < n) atom
 
 //// wrong: the values pass through an int => sums
 KERNEL { LOAD; for (int s = 16; s > 0; s /= 2) v += __shfl_down_sync(~0u, (int)v, s); STORE; }
+
+//// wrong: a warp past the end stores too => n = 992
+KERNEL { LOAD; for (int s = 1; s < 32; s *= 2) v += __shfl_xor_sync(~0u, v, s); if (i % 32 == 0 && i <= n) sums[i / 32] = v; }

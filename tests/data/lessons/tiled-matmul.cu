@@ -80,3 +80,18 @@ KERNEL {
     }
     STORE;
 }
+
+//// wrong: a tile of ints => c
+KERNEL {
+    __shared__ float as[16][16];
+    __shared__ int bs[16][16];
+    PLACE;
+    for (int s = 0; s < k; s += 16) {
+        as[y][x] = A(row, s + x);
+        bs[y][x] = B(s + y, col);
+        __syncthreads();
+        for (int j = 0; j < 16; ++j) sum += as[y][j] * bs[j][x];
+        __syncthreads();
+    }
+    STORE;
+}
