@@ -7,6 +7,11 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(file_formats REQUIRED IMPORTED_TARGET libzip stb libpng libexif)
 
+find_path(PFR_INCLUDE_DIR boost/pfr.hpp HINTS ${PROJECT_SOURCE_DIR}/.toolkit/packages/usr/include REQUIRED)
+add_library(serialization INTERFACE)
+target_include_directories(serialization SYSTEM INTERFACE ${PFR_INCLUDE_DIR})
+target_link_libraries(serialization INTERFACE nlohmann_json::nlohmann_json)
+
 # Only declarations are taken from CUDA. Its libraries are loaded at run time.
 macro(kernelpad_find_cuda_headers)
   find_program(NVCC nvcc)

@@ -70,8 +70,8 @@ std::vector<Finding> Result::findings() const {
     std::vector<Finding> all;
     if (m_state->check)
         for (const kpad::engine::Finding& each : m_state->check->findings)
-            all.push_back(
-                {std::string(each.kindName()), each.place.file, each.place.line, each.otherPlace.line, each.message});
+            all.push_back({std::string(each.kindName()), each.fault.place.file, each.fault.place.line,
+                           each.fault.otherPlace.line, describe(each.fault)});
     return all;
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 void printFindings(const Result& result) {
     for (const engine::Finding& finding : result.check->findings)
-        fmt::print("{}\n", fmt::join(split(finding.labelledText(), '\n'), "\n    "));
+        fmt::print("{}\n", fmt::join(split(finding.text(), '\n'), "\n    "));
     if (result.status == Status::Ok)
         fmt::print("{} Checked on the CPU engine in {}.\n", result.check->summary(),
                    formatDuration(result.check->milliseconds));
@@ -20,19 +20,22 @@ void printProfile(const Result& result) {
         std::string row = fmt::format("{:{}}{:>12}", label, width, fmt::join(cells, ""));
         fmt::print("{}\n", row.erase(row.find_last_not_of(' ') + 1));
     };
-    const auto labelOf = [](const ptx::SourceLine& place) {
-        return place.line == 0 ? "no line" : fmt::format("{}:{}", fs::path(place.file).filename().string(), place.line);
+    const auto textsOf = [](const engine::Counters& counters) {
+        std::vector<std::string> texts;
+        std::ranges::transform(counterCells(counters), std::back_inserter(texts), &CounterCell::text);
+        return texts;
     };
+    const auto labelOf = [](const SourceLine& place) { return place.line == 0 ? "no line" : place.text(); };
     for (std::size_t i = 0; i < result.profile->launches.size(); ++i) {
         const auto lines = result.profile->byLine(i);
         std::size_t width = 5;
         for (const auto& line : lines)
             width = std::max(width, labelOf(line.first).size());
         fmt::print("{}\n", describeLaunch(result.plan->launches[i]));
-        printRow("", width, kCounterHeadings);
+        printRow("", width, counterHeadings());
         for (const auto& [place, counters] : lines)
-            printRow(labelOf(place), width, counterCells(counters));
-        printRow("all", width, counterCells(result.profile->total(i)));
+            printRow(labelOf(place), width, textsOf(counters));
+        printRow("all", width, textsOf(result.profile->total(i)));
         fmt::print("\n");
     }
     fmt::print(

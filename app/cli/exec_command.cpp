@@ -18,8 +18,7 @@ void printReport(const ExecResult& result, const ExecRequest& request) {
     if (!result.signalName.empty())
         say(fmt::format("{} was ended by a signal: {}.", request.command.front(), result.signalName));
     for (const auto& [kernel, finding] : report.findings)
-        fmt::print(stderr, "{}\n    In the kernel {}.\n", fmt::join(split(finding.labelledText(), '\n'), "\n    "),
-                   kernel);
+        fmt::print(stderr, "{}\n    In the kernel {}.\n", fmt::join(split(finding.text(), '\n'), "\n    "), kernel);
     const bool captures = !request.driver.captureFolder.empty();
     if (result.wentUnseen) {
         say("The program never called cuInit in the stand-in driver, so no launch was seen.");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/data/records.h"
+#include "core/gpu/occupancy.h"
 #include "core/support/basics.h"
 
 #include <map>
@@ -113,6 +114,9 @@ struct Kernel {
     KernelHabits habits;
     StatedLaunch stated;
 
+    BlockResources resourcesOfBlock(std::uint64_t threads, std::uint64_t dynamicSharedBytes) const {
+        return {threads, registers, sharedBytes + dynamicSharedBytes, barriers};
+    }
     /// "18 registers, 2 KiB shared"; empty where ptxas has not said.
     std::string resourceText() const;
 };

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/compile/program.h"
-#include "core/setup/device_limits.h"
+#include "core/engine/fault.h"
+#include "core/gpu/gpu_model.h"
 #include "core/setup/plan.h"
 #include "core/support/error.h"
 
@@ -16,7 +17,7 @@ struct DeviceInfo {
     std::string name;
     int architecture = 0; ///< 90 for sm_90; 0 for the CPU engine, which takes the limits of any.
     int driverMajor = 0;  ///< The newest CUDA that its driver supports.
-    DeviceLimits limits;
+    GpuModel limits;
 
     /// Empty for a device of this machine.
     std::string remote() const { return id.substr(0, id.find('/') == std::string::npos ? 0 : id.find('/')); }
@@ -28,7 +29,7 @@ struct DeviceInfo {
     /// The same for devices whose times can be compared, wherever they are.
     std::string model() const {
         return isCpu() ? "CPU engine"
-                       : fmt::format("{} (sm_{}, {} SMs)", limits.owner, architecture, limits.multiprocessors);
+                       : fmt::format("{} (sm_{}, {} SMs)", limits.name, architecture, limits.multiprocessors);
     }
     /// For the middle of a sentence.
     std::string title() const { return isCpu() ? "the " + name : name; }
@@ -37,19 +38,6 @@ struct DeviceInfo {
 struct DeviceList {
     std::vector<DeviceInfo> devices; ///< The GPUs, and then the CPU engine.
     std::string whyNoGpu;
-};
-
-/// A failure of a run that may have a place in the source.
-class RunError : public Error {
-public:
-    RunError(Status status, const std::string& message, std::string file = {}, int line = 0)
-        : Error(status, message), m_file(std::move(file)), m_line(line) {}
-    const std::string& file() const { return m_file; }
-    int line() const { return m_line; }
-
-private:
-    std::string m_file;
-    int m_line;
 };
 
 /// A buffer's memory on the host, which the caller keeps for the length of a run.
@@ -70,7 +58,7 @@ struct DeviceSettings {
 };
 
 /// Somewhere to run kernels. A run calls load, upload, the launches and download, in that order. What kernels print
-/// goes to standard output. After a RunError the device, and for a GPU the whole process, is of no more use.
+/// goes to standard output. After an error the device, and for a GPU the whole process, is of no more use.
 class Device {
 public:
     Device() = default;

@@ -26,7 +26,7 @@ void finishAtExit() {
 
 } // namespace
 
-Driver::Driver() : limits(limitsOfArchitecture(settings().architecture, Memory::totalBytes())) {
+Driver::Driver() : limits(GpuModel::ofArchitecture(settings().architecture, Memory::totalBytes())) {
     limits.multiprocessors = kMultiprocessors;
     for (CUdevice device = 0; device < settings().devices; ++device) {
         primaries.push_back(std::make_shared<Context>(Context{.device = device, .isPrimary = true, .isActive = false}));

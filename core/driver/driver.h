@@ -1,14 +1,15 @@
 #pragma once
 
+#include "core/compile/program.h"
 #include "core/driver/handles.h"
 #include "core/driver/memory.h"
 #include "core/driver/module.h"
 #include "core/driver/settings.h"
-#include "core/setup/device_limits.h"
+#include "core/gpu/gpu_model.h"
 
 namespace kpad::driver {
 
-constexpr int kMultiprocessors = 16;
+constexpr int kMultiprocessors = kEngineMultiprocessors;
 constexpr int kHighestPriority = -5;
 
 /// A CUDA array: texels with no address, in rows with no padding.
@@ -44,7 +45,7 @@ struct Driver {
     std::mutex mutex;
     WorkQueue queue{mutex};
     Memory memory;
-    DeviceLimits limits;
+    GpuModel limits;
     std::vector<std::shared_ptr<Context>> primaries;
     Handles<CUcontext, Context, CUDA_ERROR_INVALID_CONTEXT> contexts;
     Handles<CUstream, Stream> streams;

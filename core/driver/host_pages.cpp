@@ -13,9 +13,6 @@ constexpr std::uint64_t kSlotCount = 62;
 constexpr std::uint64_t kSharedSlot = kFirstSlot + kSlotCount;
 constexpr std::uint64_t kPageBytes = 4096;
 
-constexpr const char* kNotPinned = "host memory that is not pinned, or no longer.\n"
-                                   "Pass the kernel device memory, or memory from cuMemHostAlloc.";
-
 std::byte* mapSlot(engine::AddressSpace& space, std::uint64_t slot, const std::string& name, std::uint64_t bytes) {
     const std::uint64_t start = slot * engine::kSlotSize + engine::kSlotSize / 2;
     if (space.at(start).region.host)
@@ -33,7 +30,7 @@ std::byte* mapSlot(engine::AddressSpace& space, std::uint64_t slot, const std::s
 } // namespace
 
 HostPages::HostPages(engine::AddressSpace& space) : m_space(space) {
-    space.reserveBelow(kFirstDeviceAddress, kNotPinned);
+    space.reserveBelow(kFirstDeviceAddress, engine::Fault::Kind::PageableMemory);
 }
 
 std::byte* HostPages::mapFreeSlot(const std::string& name, std::uint64_t bytes) {
@@ -66,7 +63,7 @@ void HostPages::release(std::span<std::byte> memory) {
         return;
     }
     munmap(memory.data(), memory.size());
-    m_space.at(address) = {.absence = kNotPinned};
+    m_space.at(address) = {.absence = engine::Fault::Kind::PageableMemory};
 }
 
 } // namespace kpad::driver

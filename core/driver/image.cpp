@@ -155,17 +155,20 @@ const ptx::Function& Image::definitionOf(const Kernel& kernel) const {
     });
 }
 
-ptx::SourceLine Image::placeOf(const engine::KernelError& error) const {
-    const ptx::SourceLine place = userLine(*module, error.location(), program.code.toolkitFolders);
-    return place.line != 0 ? place : ptx::SourceLine{kNameOfPtx, error.ptxLine()};
+engine::Fault Image::faultOf(const engine::KernelError& error) const {
+    engine::Fault fault = error.fault();
+    fault.place = userLine(*module, error.location(), program.code.toolkitFolders);
+    if (fault.place.line == 0)
+        fault.place = {kNameOfPtx, error.ptxLine()};
+    fault.instruction = instructionAt(fault.place);
+    return fault;
 }
 
-std::string Image::quote(const ptx::SourceLine& place) const {
+std::string Image::instructionAt(const SourceLine& place) const {
     const auto lines = split(program.code.ptx, '\n');
     if (place.file != kNameOfPtx || place.line < 1 || static_cast<std::size_t>(place.line) > lines.size())
         return {};
-    return fmt::format("\nThe instruction is `{}`. Compile with -lineinfo to see the line of the source.",
-                       join(splitWords(lines[static_cast<std::size_t>(place.line) - 1]), " "));
+    return join(splitWords(lines[static_cast<std::size_t>(place.line) - 1]), " ");
 }
 
 } // namespace kpad::driver

@@ -36,10 +36,10 @@ struct Image {
 
     const Kernel& kernel(const char* symbol) const;
     const ptx::Function& definitionOf(const Kernel& kernel) const;
-    /// In the source, if the PTX was compiled with line information, and else in the PTX.
-    ptx::SourceLine placeOf(const engine::KernelError& error) const;
-    /// A sentence that quotes the instruction, for a place in the PTX. Empty for one in the source.
-    std::string quote(const ptx::SourceLine& place) const;
+    /// Placed in the source, if the PTX was compiled with line information, and else in the PTX.
+    engine::Fault faultOf(const engine::KernelError& error) const;
+    /// Empty for a place in the source.
+    std::string instructionAt(const SourceLine& place) const;
 
     std::shared_ptr<const ptx::Module> module;
     Program program;

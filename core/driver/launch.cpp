@@ -3,18 +3,14 @@
 #include "core/compile/kernel_habits.h"
 #include "core/driver/driver.h"
 #include "core/driver/run.h"
-#include "core/inspect/occupancy.h"
-#include "core/setup/cluster_sizes.h"
 #include "core/support/host.h"
 
 namespace kpad::driver {
 namespace {
 
-constexpr int kSharedBytesWithoutOptIn = 48 << 10;
-
 void checkShape(const Function& function, const LaunchShape& shape) {
     const Kernel& kernel = *function.kernel;
-    const DeviceLimits& limits = state().limits;
+    const GpuModel& limits = state().limits;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         require(shape.grid[axis] != 0 && shape.grid[axis] <= limits.grid[axis]);
         require(shape.block[axis] != 0 && shape.block[axis] <= limits.block[axis]);
@@ -99,11 +95,13 @@ int maxThreadsOf(const Kernel& kernel) {
 }
 
 int maxDynamicSharedBytesOf(const Kernel& kernel, const Tuning& tuning) {
-    return tuning.maxDynamicSharedBytes.value_or(kSharedBytesWithoutOptIn - static_cast<int>(kernel.sharedBytes));
+    return tuning.maxDynamicSharedBytes.value_or(
+        static_cast<int>(GpuModel::kSharedBytesWithoutOptIn - kernel.sharedBytes));
 }
 
 int residentBlocksOf(const Kernel& kernel, std::uint64_t blockThreads, std::uint64_t dynamicSharedBytes) {
-    return static_cast<int>(inspect::occupancyOf(kernel, state().limits, blockThreads, dynamicSharedBytes).blocks);
+    return static_cast<int>(
+        occupancyOf(state().limits, kernel.resourcesOfBlock(blockThreads, dynamicSharedBytes)).blocks);
 }
 
 Launch prepareLaunch(std::shared_ptr<Function> function, const LaunchShape& shape, void** arguments, void** extra) {

@@ -45,7 +45,7 @@ std::string obstacleTo(const Kernel& kernel, Module& module, const JitOptions& o
     return {};
 } catch (const engine::KernelError& error) {
     const std::string why = fmt::format("Line {} of the PTX, in {}: {}", error.ptxLine(), kernel.name, error.what());
-    if (isMistake(*module.image->module, error.ptxLine()) || why.find("an operand is missing") != std::string::npos)
+    if (isMistake(*module.image->module, error.ptxLine()) || error.fault().kind == engine::Fault::Kind::MissingOperand)
         options.fail(CUDA_ERROR_INVALID_PTX, why);
     return why;
 }

@@ -25,7 +25,7 @@ public:
             allocation.elementSize = sizeOf(buffer.form.type);
         }
         for (const std::uint64_t address : foreign)
-            change(address) = {.absence = "memory of another context.\nCopy it over, or call cuCtxEnablePeerAccess."};
+            change(address) = {.absence = engine::Fault::Kind::OtherContext};
     }
     LaunchView(const LaunchView&) = delete;
     LaunchView& operator=(const LaunchView&) = delete;
@@ -44,8 +44,8 @@ private:
     std::map<std::uint64_t, engine::Allocation> m_saved;
 };
 
-CUresult codeOf(const engine::KernelError& error) {
-    switch (error.defect()) {
+CUresult codeOf(const engine::Fault& fault) {
+    switch (fault.defect()) {
     case engine::Defect::OutOfBounds: return CUDA_ERROR_ILLEGAL_ADDRESS;
     case engine::Defect::Misaligned: return CUDA_ERROR_MISALIGNED_ADDRESS;
     case engine::Defect::Assert: return CUDA_ERROR_ASSERT;
@@ -54,18 +54,13 @@ CUresult codeOf(const engine::KernelError& error) {
 }
 
 /// In the form of NVIDIA's driver, which programs and people search logs for.
-void printAssertion(const engine::Finding& fault, const Kernel& kernel) {
-    Dim3 thread{};
-    Dim3 block{};
-    const std::string& text = fault.message;
-    std::sscanf(text.c_str(), "thread (%u,%u,%u) of block (%u,%u,%u)", thread.data(), &thread[1], &thread[2],
-                block.data(), &block[1], &block[2]);
-    fmt::print(stderr, "{}:{}: {}: block: [{}], thread: [{}] Assertion {} failed.\n", fault.place.file,
-               fault.place.line, kernel.name, fmt::join(block, ","), fmt::join(thread, ","),
-               text.substr(text.find('`'), text.rfind('`') + 1 - text.find('`')));
+void printAssertion(const engine::Fault& fault, const Kernel& kernel) {
+    fmt::print(stderr, "{}:{}: {}: block: [{}], thread: [{}] Assertion `{}` failed.\n", fault.place.file,
+               fault.place.line, kernel.name, fmt::join(fault.thread.block, ","), fmt::join(fault.thread.thread, ","),
+               fault.detail);
 }
 
-std::optional<engine::KernelError> runOnEngine(const Launch& launch, engine::LaunchObserver* observer) try {
+std::optional<engine::Fault> runOnEngine(const Launch& launch, engine::LaunchObserver* observer) try {
     const unsigned threads = settings().hostThreads != 0 ? settings().hostThreads : availableCores();
     engine::launch(*launch.module().loaded, {.symbol = launch.kernel().symbol,
                                              .shape = launch.shape,
@@ -75,10 +70,10 @@ std::optional<engine::KernelError> runOnEngine(const Launch& launch, engine::Lau
                                              .observer = observer});
     return std::nullopt;
 } catch (const engine::KernelError& error) {
-    return error;
+    return launch.module().image->faultOf(error);
 }
 
-std::optional<engine::KernelError> runChecked(const Launch& launch, const std::vector<ArgumentBuffer>& buffers) {
+std::optional<engine::Fault> runChecked(const Launch& launch, const std::vector<ArgumentBuffer>& buffers) {
     // Said first, as the program may be killed before the launch ends.
     if (static bool hasBegun = false; !std::exchange(hasBegun, true))
         DriverReport{.hasChecked = true}.appendTo(settings().reportFile);
@@ -93,43 +88,41 @@ std::optional<engine::KernelError> runChecked(const Launch& launch, const std::v
         watched.insert(space.find(slot)->name);
     const engine::Subject subject(image.program.code, plan);
     engine::Checker checker(subject, {}, watched);
-    std::optional<engine::KernelError> error = runOnEngine(launch, &checker);
+    std::optional<engine::Fault> fault = runOnEngine(launch, &checker);
 
     std::vector<engine::Finding> findings = checker.findings();
     std::erase_if(findings, [](const engine::Finding& finding) { return finding.isDoubtful; });
-    if (error && std::ranges::none_of(findings, &engine::Finding::isFatal))
-        findings.push_back({.kind = error->defect(), .place = image.placeOf(*error), .message = error->what()});
+    if (fault && std::ranges::none_of(findings, &engine::Finding::isFatal))
+        findings.push_back({*fault});
     DriverReport report;
     for (engine::Finding& finding : findings) {
-        finding.message += image.quote(finding.place);
+        finding.fault.instruction = image.instructionAt(finding.fault.place);
         report.findings.push_back({launch.kernel().name, finding});
     }
     if (!findings.empty())
         report.appendTo(settings().reportFile);
-    return error;
+    return fault;
 }
 
 } // namespace
 
 void runLaunch(const Launch& launch, const std::vector<ArgumentBuffer>& buffers,
                const std::vector<std::uint64_t>& foreign) {
-    std::optional<engine::KernelError> error;
+    std::optional<engine::Fault> fault;
     state().queue.unlocked([&] {
         Capture capture(launch, buffers);
         const LaunchView view(state().memory.space(), buffers, foreign);
-        error = settings().checks ? runChecked(launch, buffers) : runOnEngine(launch, nullptr);
-        if (!error)
+        fault = settings().checks ? runChecked(launch, buffers) : runOnEngine(launch, nullptr);
+        if (!fault)
             capture.addOutputs();
     });
-    if (!error)
+    if (!fault)
         return;
-    const Image& image = *launch.module().image;
-    const engine::Finding fault{.place = image.placeOf(*error), .message = error->what()};
-    launch.module().context->fault = codeOf(*error);
-    if (error->defect() == engine::Defect::Assert)
-        printAssertion(fault, launch.kernel());
+    launch.module().context->fault = codeOf(*fault);
+    if (fault->kind == engine::Fault::Kind::Assertion)
+        printAssertion(*fault, launch.kernel());
     else if (!settings().checks)
-        sayOnce(fmt::format("In the kernel {}, {}{}", launch.kernel().name, fault.text(), image.quote(fault.place)));
+        sayOnce(fmt::format("In the kernel {}, {}: {}", launch.kernel().name, fault->place.text(), describe(*fault)));
 }
 
 } // namespace kpad::driver

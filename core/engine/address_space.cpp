@@ -81,11 +81,11 @@ void AddressSpace::release(std::uint64_t address) {
     Allocation& allocation = at(address);
     dropSamplersOver({allocation.region.host, allocation.region.size});
     m_owned.erase(allocation.region.start);
-    allocation = {.absence = "memory that has been freed.\nFree it only after the last launch that uses it."};
+    allocation = {.absence = Fault::Kind::FreedMemory};
     m_released.push_back(indexOf(address));
 }
 
-void AddressSpace::reserveBelow(std::uint64_t address, const std::string& absence) {
+void AddressSpace::reserveBelow(std::uint64_t address, Fault::Kind absence) {
     m_allocations.resize(std::max<std::size_t>(m_allocations.size(), indexOf(address)), {.absence = absence});
 }
 

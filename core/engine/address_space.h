@@ -2,6 +2,7 @@
 
 #include "core/engine/sampling.h"
 
+#include "core/engine/fault.h"
 #include <deque>
 #include <map>
 #include <memory>
@@ -43,7 +44,7 @@ struct alignas(128) Allocation {
     std::string name;
     std::uint64_t elementSize = 1;
     Region region;
-    std::string absence; ///< For a slot that has no memory, what an access to it has hit: "memory that was freed."
+    std::optional<Fault::Kind> absence; ///< Why a slot has no memory.
 };
 
 /// The heap behind malloc and free in a kernel. Any thread may call it.
@@ -84,7 +85,7 @@ public:
     /// Ends an allocation. Its slot is given out again only after many others, so that a stale pointer is caught.
     void release(std::uint64_t address);
     /// Leaves the slots below an address to the caller, who may fill them through `at`.
-    void reserveBelow(std::uint64_t address, const std::string& absence);
+    void reserveBelow(std::uint64_t address, Fault::Kind absence);
     /// The slot must exist.
     Allocation& at(std::uint64_t address) { return m_allocations.at(indexOf(address)); }
 

@@ -4,9 +4,6 @@
 
 namespace kpad::engine {
 
-/// "thread (1,0,0) of block (3,0,0)"
-std::string nameThread(const Dim3& thread, const Dim3& block);
-
 /// A thread block in flight: a value that can be paused, copied and resumed.
 ///
 /// Threads at the same place in the same call form a group, and each op is dispatched once for a whole group. The
@@ -52,9 +49,9 @@ public:
     /// The host memory for one lane's access, or a fault that says what was wrong with it.
     std::byte* locate(const Op& op, unsigned lane, std::uint64_t address, std::uint64_t bytes, Access access,
                       std::uint64_t alignment = 0);
-    std::string nameOfLane(unsigned lane) const { return nameThread(shape().threadIndex(lane), m_place.index); }
+    ThreadId threadOf(unsigned lane) const { return {shape().threadIndex(lane), m_place.index}; }
     /// Its message is the lane's name, and then `what`.
-    [[noreturn]] void fault(const Op& op, unsigned lane, std::string_view what, Defect defect = Defect::Other);
+    [[noreturn]] void fault(const Op& op, unsigned lane, Fault what);
 
     /// Notes that memory is being prefetched, and says whether the latest such was within `distance` of it.
     bool notePrefetch(std::uintptr_t start, std::uint64_t distance) {
@@ -174,7 +171,7 @@ private:
 
     // block_memory.cpp
     Region windowOf(std::uint64_t address, ptx::Space space);
-    std::string describeMiss(std::uint64_t address, std::uint64_t bytes);
+    Fault missAt(std::uint64_t address, std::uint64_t bytes);
 
     const LaunchContext* m_launch;
     std::shared_ptr<BlockObserver> m_observer;

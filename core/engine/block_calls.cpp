@@ -1,7 +1,4 @@
 #include "core/engine/block.h"
-#include "core/support/text.h"
-
-#include <fmt/format.h>
 
 namespace kpad::engine {
 namespace {
@@ -74,12 +71,14 @@ void Block::call(const Op& op, std::uint32_t routine, const LaneMask& lanes) {
     const std::uint64_t stackBase =
         roundUp(m_frames[m_frame].stackBase + routineOf(m_frame).stackBytes, kFrameAlignment);
     if (op.constants.size() != 2 * callee.slots.size())
-        fault(op, lanes.first(), fmt::format("called {} with the wrong number of arguments.", callee.name));
+        fault(op, lanes.first(), {.kind = Fault::Kind::WrongArgumentCount, .name = callee.name});
     if (depth > kMaxCallDepth || stackBase + callee.stackBytes > kMaxStackBytes || m_registerBytes > kMaxRegisterBytes)
         fault(op, lanes.first(),
-              fmt::format("overflowed its stack on calling {}, {} calls deep.\nLook for recursion that never ends. The "
-                          "engine allows {} calls and {} a thread.",
-                          callee.name, depth, kMaxCallDepth, formatBytes(kMaxStackBytes)));
+              {.kind = Fault::Kind::StackOverflow,
+               .bytes = kMaxStackBytes,
+               .name = callee.name,
+               .value = depth,
+               .limit = kMaxCallDepth});
 
     std::uint32_t frame = 1;
     while (frame < m_frames.size() && (m_frames[frame].laneCount != 0 || m_frames[frame].routine != routine))

@@ -1,11 +1,12 @@
 #include "core/engine/block.h"
 #include "core/engine/fault.h"
-#include "core/support/text.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 namespace kpad::engine {
 namespace {
+
+using Kind = Fault::Kind;
 
 std::int64_t floorDivide(std::uint64_t offset, std::uint64_t size) {
     const auto signedOffset = static_cast<std::int64_t>(offset);
@@ -13,16 +14,15 @@ std::int64_t floorDivide(std::uint64_t offset, std::uint64_t size) {
     return signedOffset / signedSize - (signedOffset % signedSize < 0 ? 1 : 0);
 }
 
-std::string describeOverrun(const Allocation& allocation, std::uint64_t address) {
-    const std::string& name = allocation.name;
-    const std::uint64_t length = allocation.region.size / allocation.elementSize;
-    std::int64_t index = floorDivide(address - allocation.region.start, allocation.elementSize);
-    if (index < 0)
-        return fmt::format("{0}[{1}], before the start of {0}.\nCheck that the index cannot be negative.", name, index);
-    index = std::max(index, static_cast<std::int64_t>(length)); // A wide access may start inside.
-    const std::string end = length == 0 ? "is empty" : fmt::format("ends at {}[{}]", name, length - 1);
-    return fmt::format("{0}[{1}], but {0} {2}.\nCheck the index before this access, or make {0} longer.", name, index,
-                       end);
+Fault overrunOf(const Allocation& allocation, std::uint64_t address) {
+    const auto length = static_cast<std::int64_t>(allocation.region.size / allocation.elementSize);
+    const std::int64_t index = floorDivide(address - allocation.region.start, allocation.elementSize);
+    const auto element = [&](std::int64_t at) { return fmt::format("{}[{}]", allocation.name, at); };
+    return {.kind = index < 0 ? Kind::Underrun : Kind::Overrun,
+            .name = allocation.name,
+            .element = element(index < 0 ? index : std::max(index, length)), // A wide access may start inside.
+            .last = element(length - 1),
+            .limit = length};
 }
 
 } // namespace
@@ -51,59 +51,55 @@ std::byte* Block::locate(const Op& op, unsigned lane, std::uint64_t address, std
                          std::uint64_t alignment) {
     const Region region = regionOf(address, op.address.space);
     alignment = alignment != 0 ? alignment : bytes;
-    const char* verb = verbFor(access);
+    const auto fail = [&](Fault what) {
+        what.access = access;
+        what.address = address;
+        fault(op, lane, std::move(what));
+    };
     if (!region.holds(address, bytes))
-        fault(op, lane, fmt::format("{} {}", verb, describeMiss(address, bytes)), Defect::OutOfBounds);
+        fail(missAt(address, bytes));
     if (access != Access::Read && !region.writable)
-        fault(op, lane, fmt::format("{} constant or parameter memory, which is read-only.", verb));
+        fail({.kind = Kind::ReadOnly, .bytes = bytes});
     if (address % alignment != 0) {
         const Allocation* allocation = m_launch->memory.find(address);
-        fault(op, lane,
-              fmt::format("{} {} bytes at byte {} of {}, which is misaligned.\nThe address must be a multiple of {}.",
-                          verb, bytes, address - region.start, allocation ? allocation->name : "its memory", alignment),
-              Defect::Misaligned);
+        fail({.kind = Kind::Misaligned,
+              .bytes = bytes,
+              .name = allocation ? allocation->name : "its memory",
+              .value = static_cast<std::int64_t>(address - region.start),
+              .limit = static_cast<std::int64_t>(alignment)});
     }
     if (m_observer && op.accessBytes == 0)
         m_observer->touch(*this, op, {lane, address, bytes, access});
     return region.at(address, lane);
 }
 
-std::string Block::describeMiss(std::uint64_t address, std::uint64_t bytes) {
+Fault Block::missAt(std::uint64_t address, std::uint64_t bytes) {
     if (const Allocation* allocation = m_launch->memory.find(address))
-        return allocation->absence.empty() ? describeOverrun(*allocation, address) : allocation->absence;
-    if (address < kSlotSize / 2 || 0 - address < kSlotSize / 2) {
-        const bool heapRanOut = m_launch->memory.heap().hasRefused();
-        return fmt::format("through a null pointer (address {:#x}).\n{}", address,
-                           heapRanOut
-                               ? fmt::format("The device heap of {} is exhausted, so malloc or new returned null.",
-                                             formatBytes(DeviceHeap::kBytes))
-                               : "Give the pointer a buffer.");
-    }
-    const auto outside = [&](Window window, std::string_view name, std::string_view advice) {
+        return allocation->absence ? Fault{*allocation->absence} : overrunOf(*allocation, address);
+    if (address < kSlotSize / 2 || 0 - address < kSlotSize / 2)
+        return m_launch->memory.heap().hasRefused() ? Fault{.kind = Kind::HeapExhausted, .bytes = DeviceHeap::kBytes}
+                                                    : Fault{Kind::NullPointer};
+    const Window window = address < startOf(Window::Count) ? static_cast<Window>(address >> kSlotShift) : Window::Null;
+    const auto outside = [&](Kind kind, const char* name) {
         const Region region = regionOf(startOf(window), ptx::Space::Generic);
-        return fmt::format("{} at byte {} of {} memory, which has {}.\n{}", countOf(bytes, "byte"),
-                           static_cast<std::int32_t>(address - region.start), name, countOf(region.size, "byte"),
-                           advice);
+        return Fault{.kind = kind,
+                     .bytes = bytes,
+                     .name = name,
+                     .value = static_cast<std::int32_t>(address - region.start),
+                     .limit = static_cast<std::int64_t>(region.size)};
     };
-    switch (address < startOf(Window::Count) ? static_cast<Window>(address >> kSlotShift) : Window::Null) {
-    case Window::Shared:
-        return outside(Window::Shared, "the block's shared",
-                       "Check the index, or give the launch more dynamic shared memory.");
-    case Window::Local: return outside(Window::Local, "its local", "Check the index into the local array.");
-    case Window::Const: return outside(Window::Const, "constant", "Check the index into the __constant__ array.");
-    case Window::Param: return outside(Window::Param, "parameter", "Check the index into the parameter.");
-    default: return fmt::format("address {:#x}, which is in no buffer.\nCheck how the pointer was computed.", address);
+    switch (window) {
+    case Window::Shared: return outside(Kind::OutsideShared, "the block's shared");
+    case Window::Local: return outside(Kind::OutsideLocal, "its local");
+    case Window::Const: return outside(Kind::OutsideConstant, "constant");
+    case Window::Param: return outside(Kind::OutsideParameters, "parameter");
+    default: return {Kind::WildPointer};
     }
 }
 
-std::string nameThread(const Dim3& thread, const Dim3& block) {
-    return fmt::format("thread ({}) of block ({})", fmt::join(thread, ","), fmt::join(block, ","));
-}
-
-void Block::fault(const Op& op, unsigned lane, std::string_view what, Defect defect) {
-    const auto error = [&] {
-        return KernelError(Status::Fault, fmt::format("{} {}", nameOfLane(lane), what), op.instruction, defect);
-    };
+void Block::fault(const Op& op, unsigned lane, Fault what) {
+    what.thread = threadOf(lane);
+    const auto error = [&] { return KernelError(what, op.instruction->ptxLine, op.instruction->location); };
     if (m_observer)
         m_observer->fail(*this, op, lane, error());
     throw error();

@@ -1,7 +1,5 @@
 #include "core/engine/block.h"
 
-#include <fmt/format.h>
-
 namespace kpad::engine {
 
 /// Lets waiting lanes go on, after `finish` has written their results with those lanes active.
@@ -47,7 +45,8 @@ void Block::arriveAtBarrier(const Op& op, bool waits) {
         const unsigned lane = warp * kWarpSize + *BitsOf(active()[warp]);
         const std::uint64_t index = valueAt(op.sources[0], lane);
         if (index >= kBarrierCount)
-            fault(op, lane, fmt::format("named barrier {}, and there are only {}.", index, kBarrierCount));
+            fault(op, lane,
+                  {.kind = Fault::Kind::BadBarrier, .value = static_cast<std::int64_t>(index), .limit = kBarrierCount});
         Barrier& barrier = m_barriers[index];
         barrier.expected = static_cast<std::uint32_t>(valueAt(op.sources[1], lane));
         barrier.arrived.set(warp, barrier.arrived[warp] | active()[warp]);
@@ -199,16 +198,10 @@ void Block::reportDeadlock() {
     const Group& stuck = *std::ranges::max_element(m_groups, {}, &Group::wait);
     const unsigned others = m_alive.count() - stuck.lanes.count();
     enterFrame(stuck.frame);
-    fault(
-        routineOf(stuck.frame).ops[stuck.pc - 1], stuck.lanes.first(),
-        stuck.wait == Wait::Warp
-            ? "is deadlocked: it waits for lanes in its mask that wait elsewhere.\nName in the mask only the lanes "
-              "that reach this line."
-            : fmt::format(
-                  "is deadlocked: {} threads wait at this barrier for threads that never come, and {} wait elsewhere.\n"
-                  "See that all the threads that it counts reach it.",
-                  stuck.lanes.count(), others),
-        stuck.wait == Wait::Warp ? Defect::WarpSync : Defect::Barrier);
+    fault(routineOf(stuck.frame).ops[stuck.pc - 1], stuck.lanes.first(),
+          {.kind = stuck.wait == Wait::Warp ? Fault::Kind::WarpDeadlock : Fault::Kind::BarrierDeadlock,
+           .value = stuck.lanes.count(),
+           .limit = others});
 }
 
 } // namespace kpad::engine

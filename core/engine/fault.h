@@ -1,27 +1,89 @@
 #pragma once
 
-#include "core/ptx/module.h"
+#include "core/support/basics.h"
 #include "core/support/error.h"
+#include "core/support/source_line.h"
 
 namespace kpad::engine {
 
+/// The families of faults, as `kind` in a report names them.
 enum class Defect : std::uint8_t { OutOfBounds, Misaligned, Uninitialized, Race, Barrier, WarpSync, Assert, Other };
+
+/// Only a race tells the start of an asynchronous copy from a write.
+enum class Access : std::uint8_t { Read, Write, Update, BeginCopy };
+
+struct ThreadId {
+    Dim3 thread{};
+    Dim3 block{};
+
+    bool operator==(const ThreadId&) const = default;
+    /// "thread (232,0,0) of block (3,0,0)"
+    std::string text() const;
+};
+
+/// What went wrong in a kernel, on any device. The wording of each kind, in fault.cpp, shows which fields it has.
+struct Fault {
+    // clang-format off
+    enum class Kind : std::uint8_t {
+        Overrun, DynamicSharedOverrun, Underrun, NullPointer, HeapExhausted, OutsideShared, OutsideLocal,
+        OutsideConstant, OutsideParameters, WildPointer, FreedMemory, PageableMemory, OtherContext, DeadLocal,
+        OutsideHeapBlock, ReadOnly, Misaligned, MisalignedElement, BadFree,
+        NoSampler, WrongSamplerRank, SurfaceMisaligned, SurfaceOverrun,
+        Assertion, Trap, TrapOrGridSync, BadJump, BadFunction, WrongArgumentCount, StackOverflow,
+        BadBarrier, BarrierDeadlock, DifferentBarriers, SkippedBarrier,
+        WarpDeadlock, MaskLacksLane, DifferentMasks, SkippedCollective, ShuffleFromOutside,
+        UnsetVariable, UnsetShared,
+        RaceInBlock, RaceInWarp, RaceOnOneLine, RaceOfBlocks, RaceOfBlocksOnOneLine, RaceWithCopy, RaceOfBlockAtomic,
+        UnknownInstruction, UnsupportedForm, MissingOperand,
+        GuardOverwritten, GpuFault, RunnerDied, TimedOut,
+    };
+    // clang-format on
+    /// What became of a bad value.
+    enum class Use : std::uint8_t { Output, Address, Branch, Printed };
+
+    Kind kind = Kind::Trap;
+    SourceLine place = SourceLine(); // With no initialiser here, GCC 12 warns falsely wherever it is left out.
+    ThreadId thread;
+    Access access = Access::Read;
+    std::uint64_t address = 0;
+    std::uint64_t bytes = 0;
+    std::string name;    ///< Of the buffer, the variable, the function or the instruction.
+    std::string element; ///< The one that was touched: "y[1000]".
+    std::string last;    ///< The last that there is: "y[999]".
+    std::int64_t value = 0;
+    std::int64_t limit = 0;
+    std::uint32_t mask = 0;
+    double seconds = 0;
+    std::string detail; ///< An assertion's condition, or a reason that the driver or the decoder gave.
+
+    SourceLine otherPlace; ///< The other side of a race, the use of a bad value, or the other barrier.
+    ThreadId otherThread;
+    Access otherAccess = Access::Read;
+    std::uint32_t otherMask = 0;
+    Use use = Use::Output;
+    std::string instruction; ///< The PTX at `place`, where the user cannot look that up.
+
+    Defect defect() const;
+};
+
+std::string_view nameOf(Defect defect);
+/// What happened, in one sentence.
+std::string summarize(const Fault& fault);
+/// The same, and on further lines what to try.
+std::string describe(const Fault& fault);
 
 /// A kernel did something wrong (Status::Fault), or needs what the engine lacks (Status::Unavailable).
 class KernelError : public Error {
 public:
-    KernelError(Status status, const std::string& message, const ptx::Instruction* instruction,
-                Defect defect = Defect::Other)
-        : Error(status, message), m_defect(defect), m_ptxLine(instruction ? instruction->ptxLine : 0),
-          m_location(instruction ? instruction->location : -1) {}
+    /// The engine knows only the instruction: its line in the PTX, and its place in the module's table of locations.
+    explicit KernelError(Fault fault, int ptxLine = 0, int location = -1);
 
-    Defect defect() const { return m_defect; }
+    const Fault& fault() const { return m_fault; }
     int ptxLine() const { return m_ptxLine; }
-    /// In the module's table of source locations, or -1.
     int location() const { return m_location; }
 
 private:
-    Defect m_defect;
+    Fault m_fault;
     int m_ptxLine;
     int m_location;
 };

@@ -35,24 +35,36 @@ const std::multimap<std::string_view, IndexedRow>& rowsByOpcode() {
     return index;
 }
 
+InstructionFamily family(std::string_view title, Pipe usualPipe, InstructionDefs rows) {
+    for (InstructionDef& row : rows)
+        row.facts.pipe = row.facts.pipe == Pipe::OfFamily ? usualPipe : row.facts.pipe;
+    return {title, std::move(rows)};
+}
+
 } // namespace
+
+InstructionDefs having(InstructionFacts facts, InstructionDefs rows) {
+    for (InstructionDef& row : rows)
+        row.facts = facts;
+    return rows;
+}
 
 const std::vector<InstructionFamily>& instructionTable() {
     static const std::vector<InstructionFamily> table{
-        {"Integer arithmetic", integerInstructions()},
-        {"Bits and logic", bitInstructions()},
-        {"Floating point", floatInstructions()},
-        {"Comparison and selection", comparisonInstructions()},
-        {"Conversion", conversionInstructions()},
-        {"Moving data", movementInstructions()},
-        {"Textures and surfaces", textureInstructions()},
-        {"Atomics and fences", atomicInstructions()},
-        {"Control flow", controlInstructions()},
-        {"Barriers and warp collectives", synchronizationInstructions()},
-        {"Video", videoInstructions()},
-        {"Asynchronous copies and their barriers", asynchronousInstructions()},
-        {"Matrices in a warp", warpMatrixInstructions()},
-        {"Matrices in a warpgroup", warpgroupMatrixInstructions()},
+        family("Integer arithmetic", Pipe::Integer, integerInstructions()),
+        family("Bits and logic", Pipe::Integer, bitInstructions()),
+        family("Floating point", Pipe::Float, floatInstructions()),
+        family("Comparison and selection", Pipe::Integer, comparisonInstructions()),
+        family("Conversion", Pipe::Special, conversionInstructions()),
+        family("Moving data", Pipe::Memory, movementInstructions()),
+        family("Textures and surfaces", Pipe::Texture, textureInstructions()),
+        family("Atomics and fences", Pipe::Memory, atomicInstructions()),
+        family("Control flow", Pipe::Control, controlInstructions()),
+        family("Barriers and warp collectives", Pipe::Control, synchronizationInstructions()),
+        family("Video", Pipe::Integer, videoInstructions()),
+        family("Asynchronous copies and their barriers", Pipe::Memory, asynchronousInstructions()),
+        family("Matrices in a warp", Pipe::Tensor, warpMatrixInstructions()),
+        family("Matrices in a warpgroup", Pipe::Tensor, warpgroupMatrixInstructions()),
     };
     return table;
 }

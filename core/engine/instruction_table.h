@@ -17,7 +17,8 @@ struct Form {
 
 using Forms = std::vector<Form>;
 
-inline Forms operator+(Forms first, const Forms& second) {
+template <class Row>
+std::vector<Row> operator+(std::vector<Row> first, const std::vector<Row>& second) {
     first.insert(first.end(), second.begin(), second.end());
     return first;
 }
@@ -25,16 +26,20 @@ inline Forms operator+(Forms first, const Forms& second) {
 /// d = rule(a, b, ...)
 void lowerLaneRule(Lowering& lowering);
 
-/// One row of the instruction table, which both the decoder and the manual read.
+/// One row of the instruction table, which the decoder, the analyses and the manual read.
 struct InstructionDef {
     std::string_view name;     ///< The opcode and the modifiers that it must have: "mul.hi".
     std::string_view optional; ///< The modifiers that it may have, between spaces. A * matches any ending.
     std::string_view summary;
     Forms forms; ///< Empty if `lower` checks the types itself.
     void (*lower)(Lowering&) = lowerLaneRule;
+    InstructionFacts facts;
 };
 
 using InstructionDefs = std::vector<InstructionDef>;
+
+/// The rows, each with these facts.
+InstructionDefs having(InstructionFacts facts, InstructionDefs rows);
 
 struct InstructionFamily {
     std::string_view title;

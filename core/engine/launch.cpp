@@ -1,7 +1,6 @@
 #include "core/engine/launch.h"
 
 #include "core/engine/block.h"
-#include "core/setup/cluster_sizes.h"
 #include "core/support/error.h"
 
 #include <atomic>

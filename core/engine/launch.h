@@ -2,13 +2,13 @@
 
 #include "core/engine/launch_context.h"
 #include "core/engine/loaded_module.h"
+#include "core/gpu/gpu_model.h"
 #include "core/setup/plan.h"
 
 namespace kpad::engine {
 
-/// The threads that the engine keeps in flight at once, as a GPU with 132 multiprocessors does. It bounds a
-/// cooperative launch.
-constexpr std::uint64_t kMaxResidentThreads = 132 * 2048ULL;
+/// The threads that the engine keeps in flight at once. It bounds a cooperative launch.
+constexpr std::uint64_t kMaxResidentThreads = kEngineMultiprocessors * 2048;
 
 struct LaunchRequest {
     std::string symbol;

@@ -122,7 +122,7 @@ ptx::Space Lowering::space() const {
 
 const ptx::Operand& Lowering::operand(std::size_t index) const {
     if (index >= operandCount())
-        refuse("an operand is missing");
+        refuse(Fault::Kind::MissingOperand, {});
     return m_instruction->operands[index];
 }
 
@@ -132,16 +132,21 @@ void Lowering::expectOperands(std::size_t least, std::size_t most) const {
 }
 
 void Lowering::refuse(std::string_view reason) const {
-    throw KernelError(
-        Status::Unavailable,
-        fmt::format("The CPU engine cannot run {}{}{}.", m_instruction->mnemonic(), reason.empty() ? "" : ": ", reason),
-        m_instruction);
+    refuse(reason.empty() ? Fault::Kind::UnknownInstruction : Fault::Kind::UnsupportedForm, reason);
+}
+
+void Lowering::refuse(Fault::Kind kind, std::string_view reason) const {
+    throw KernelError({.kind = kind, .name = m_instruction->mnemonic(), .detail = std::string(reason)},
+                      m_instruction->ptxLine, m_instruction->location);
 }
 
 Op& Lowering::emit(Handler handler, Registers results, Registers sources) {
     m_latestTemporary = kNoRegister;
-    return m_builder.routine().ops.emplace_back(
-        Op{.run = handler, .results = std::move(results), .sources = std::move(sources), .instruction = m_instruction});
+    return m_builder.routine().ops.emplace_back(Op{.run = handler,
+                                                   .facts = m_match.row ? m_match.row->facts : InstructionFacts(),
+                                                   .results = std::move(results),
+                                                   .sources = std::move(sources),
+                                                   .instruction = m_instruction});
 }
 
 RegisterId Lowering::apply(const LaneRule* rule, Registers sources, Mode mode, RegisterId result) {

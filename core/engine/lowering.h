@@ -84,6 +84,7 @@ public:
     RegisterId carry();
 
 private:
+    [[noreturn]] void refuse(Fault::Kind kind, std::string_view reason) const;
     void lower(const ptx::Instruction& instruction);
     RegisterId named(const ptx::Operand& operand, ptx::Type type);
     void guardOps(std::size_t first, RegisterId guard, bool negated);
@@ -110,7 +111,7 @@ inline void lowerNothing(Lowering& /*lowering*/) {}
 void emitWarpGathering(Lowering& lowering);
 
 /// Orders accesses between host threads; `isFull` also keeps a store ahead of a later load.
-void emitFence(Lowering& lowering, bool isFull);
+Op& emitFence(Lowering& lowering, bool isFull);
 
 /// Whether `rule` is a plain copy.
 bool isMove(const LaneRule* rule);

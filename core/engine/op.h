@@ -5,6 +5,8 @@
 #include "core/engine/running_lanes.h"
 #include "core/ptx/module.h"
 
+#include "core/engine/fault.h"
+#include "core/engine/instruction_facts.h"
 #include <any>
 
 namespace kpad::engine {
@@ -80,12 +82,6 @@ enum class Effect : std::uint8_t {
     Any,
 };
 
-enum class Access : std::uint8_t { Read, Write, Update };
-
-constexpr const char* verbFor(Access access) {
-    return access == Access::Read ? "read" : access == Access::Write ? "wrote" : "updated";
-}
-
 /// How an op turns its first source into a generic address: window + ((source + offset) & mask).
 struct Addressing {
     std::uint64_t offset = 0;
@@ -115,13 +111,13 @@ struct alignas(64) Op {
     Effect effect = Effect::Any;
     std::uint8_t polling = 0; ///< How strongly it suggests that the loop around it waits for another thread.
     /// Its result may refer to what it read, as that stays unchanged until the result's one reader has run: for a load
-    /// a
-    /// rule, and for a rule that scales an index the next op's address.
+    /// a rule, and for a rule that scales an index the next op's address.
     bool lends = false;
     bool skipsPlainOps = false; ///< A branch forward, over ops that neither wait nor leave for anywhere else.
     /// What each lane of a load, a store or an atomic touches at `address`; zero for any other op.
     std::uint8_t accessBytes = 0;
     Access access = Access::Read;
+    InstructionFacts facts;   ///< Of its instruction's row.
     std::uint32_t serial = 0; ///< Its place among the ops of all the kernel's routines.
     const std::uint64_t* liveAtTarget = nullptr;
     std::vector<RegisterId> results;

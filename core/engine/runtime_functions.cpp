@@ -3,8 +3,6 @@
 #include "core/engine/block.h"
 #include "core/engine/device_printf.h"
 
-#include <fmt/format.h>
-
 namespace kpad::engine {
 namespace {
 
@@ -43,8 +41,7 @@ void failAssertion(Block& block, const Op& op) {
     const unsigned lane = block.firstLane();
     block.fault(
         op, lane,
-        fmt::format("failed the assertion `{}`.", readString(block, op, lane, block.valueAt(op.sources[0], lane))),
-        Defect::Assert);
+        {.kind = Fault::Kind::Assertion, .detail = readString(block, op, lane, block.valueAt(op.sources[0], lane))});
 }
 
 void deviceMalloc(Block& block, const Op& op) {
@@ -57,16 +54,15 @@ void deviceFree(Block& block, const Op& op) {
     block.active().forEach([&](unsigned lane) {
         const std::uint64_t address = block.valueAt(op.sources[0], lane);
         if (address != 0 && !block.launch().memory.heap().release(address))
-            block.fault(op, lane,
-                        fmt::format("freed {:#x}, which malloc did not give or which was freed already.", address));
+            block.fault(op, lane, {.kind = Fault::Kind::BadFree, .address = address});
     });
 }
 
 constexpr RuntimeFunction kFunctions[] = {
-    {"vprintf", 2, true, devicePrintf},
+    {"vprintf", 2, true, devicePrintf, Role::Print},
     {"__assertfail", 5, false, failAssertion},
     {"malloc", 1, true, deviceMalloc},
-    {"free", 1, false, deviceFree},
+    {"free", 1, false, deviceFree, Role::Free},
 };
 
 } // namespace

@@ -12,6 +12,7 @@ struct RuntimeFunction {
     std::size_t argumentCount;
     bool hasResult; ///< A 64-bit one.
     Handler run;
+    Role role = Role::None;
 };
 
 /// Null if the engine has none of that name.

@@ -1,5 +1,6 @@
 #include "core/engine/block.h"
 #include "core/engine/lowering.h"
+#include "core/gpu/gpu_model.h"
 
 #include <chrono>
 
@@ -31,7 +32,7 @@ U64 clusterSize(const In& in) {
     return in.launch.kernel.cluster.at(in.argument);
 }
 
-// The engine presents itself as one multiprocessor.
+// Every block runs on the first multiprocessor.
 constexpr Special kSpecials[] = {
     {"%tid.", Scope::Launch, threadIndex},
     {"%ntid.", Scope::Launch, [](const In& in) { return Affine{in.launch.shape.size.at(in.argument)}; }},
@@ -50,7 +51,7 @@ constexpr Special kSpecials[] = {
      [](const In& in) { return Affine{toLane(volume(in.launch.kernel.cluster) > 1)}; }},
     {"%nwarpid", Scope::Launch, [](const In&) { return Affine{kMaxWarps}; }},
     {"%smid", Scope::Launch, [](const In&) { return Affine{0}; }},
-    {"%nsmid", Scope::Launch, [](const In&) { return Affine{1}; }},
+    {"%nsmid", Scope::Launch, [](const In&) { return Affine{kEngineMultiprocessors}; }},
     {"%dynamic_smem_size", Scope::Launch, [](const In& in) { return Affine{in.launch.dynamicSharedBytes}; }},
     {"%total_smem_size", Scope::Launch,
      [](const In& in) {

@@ -7,8 +7,6 @@
 
 namespace kpad::inspect {
 
-using ptx::SourceLine;
-
 enum class Language : std::uint8_t { Ptx, Sass };
 
 /// Where in the source some code came from.

@@ -15,24 +15,13 @@ bool isOfKind(std::string_view mnemonic, std::string_view kind) {
            std::ranges::all_of(wanted, [&](std::string_view part) { return contains(parts, part); });
 }
 
-void add(Variables& sums, const engine::InstructionProfile& instruction) {
-    const engine::Counters& counters = instruction.counters;
-    const std::uint64_t bytes = instruction.worst ? counters.lanes * instruction.worst->bytes : 0;
-    for (const auto& [name, value] : {std::pair("executions", counters.executions),
-                                      {"lanes", counters.lanes},
-                                      {"divergent_branches", counters.divergentBranches},
-                                      {"global_load_requests", counters.globalLoads.requests},
-                                      {"global_load_sectors", counters.globalLoads.cost},
-                                      {"global_load_bytes", counters.globalLoads.requests != 0 ? bytes : 0},
-                                      {"global_store_requests", counters.globalStores.requests},
-                                      {"global_store_sectors", counters.globalStores.cost},
-                                      {"global_store_bytes", counters.globalStores.requests != 0 ? bytes : 0},
-                                      {"global_atomics", counters.globalAtomics},
-                                      {"shared_load_requests", counters.sharedLoads.requests},
-                                      {"shared_load_conflicts", counters.sharedLoads.cost},
-                                      {"shared_store_requests", counters.sharedStores.requests},
-                                      {"shared_store_conflicts", counters.sharedStores.cost}})
-        sums[name] = {Number::Kind::Signed, sums[name].bits + value};
+Variables variablesOf(const engine::Counters& counters) {
+    Variables variables{{kOutputsPerThread, Number::ofSigned(0)}};
+    for (const engine::Counter& counter : engine::counterTable())
+        for (const std::string_view name : {counter.name, counter.goalName})
+            if (!name.empty())
+                variables[std::string(name)] = {Number::Kind::Signed, counters[counter.name]};
+    return variables;
 }
 
 /// The most elements of one expected buffer that a single thread was the last to write.
@@ -51,9 +40,7 @@ std::int64_t outputsPerThread(const Result& ran, const AnalysisOptions& options)
 } // namespace
 
 Variables counterVariables() {
-    Variables zeros{{kOutputsPerThread, Number::ofSigned(0)}};
-    add(zeros, {});
-    return zeros;
+    return variablesOf({});
 }
 
 RunCounters::RunCounters(const Result& ran, AnalysisOptions options) : m_ran(ran), m_options(std::move(options)) {}
@@ -61,14 +48,15 @@ RunCounters::RunCounters(const Result& ran, AnalysisOptions options) : m_ran(ran
 Number RunCounters::valueOf(const CounterLimit& limit) {
     if (!m_profile)
         m_profile = profileKernels(m_ran, m_options);
-    Variables sums = counterVariables();
+    engine::Counters counters;
     for (const engine::LaunchProfile& launch : m_profile->launches) {
         for (const engine::InstructionProfile& each : launch) {
             const auto matches = [&](const std::string& kind) { return isOfKind(each.mnemonic, kind); };
             if (limit.instructions.empty() || std::ranges::any_of(limit.instructions, matches))
-                add(sums, each);
+                counters += each.counters;
         }
     }
+    Variables sums = variablesOf(counters);
     if (namesIn(limit.counter).contains(kOutputsPerThread))
         sums[kOutputsPerThread] = Number::ofSigned(outputsPerThread(m_ran, m_options));
     return evaluate(limit.counter, sums);

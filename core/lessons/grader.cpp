@@ -98,8 +98,10 @@ private:
         constexpr double kTimeouts = 20; // Two builds may be checked, each for ten.
         const Deadline deadline(m_options.compileSeconds + kTimeouts * m_options.timeoutSeconds, m_stop);
         const Check check = checkKernels(m_workbench, ran, {m_request.options, deadline.token()});
-        if (!check.findings.empty())
-            throw Error(Status::Failed, check.findings.front().text());
+        if (!check.findings.empty()) {
+            const engine::Fault& first = check.findings.front().fault;
+            throw Error(Status::Failed, first.place.text() + ": " + describe(first));
+        }
         if (check.failure)
             throw Error(check.failure->status, check.summary());
     }

@@ -3,6 +3,7 @@
 #include "core/ptx/types.h"
 #include "core/support/basics.h"
 
+#include "core/support/source_line.h"
 #include <map>
 #include <optional>
 #include <string>
@@ -118,13 +119,6 @@ struct Module {
 
 /// Where each of `variables` starts when they are packed in order, and then where the last one ends.
 std::vector<std::uint64_t> packedOffsets(const std::vector<Variable>& variables);
-
-struct SourceLine {
-    std::string file;
-    int line = 0;
-
-    auto operator<=>(const SourceLine&) const = default;
-};
 
 /// Whether a file is neither in `toolkitFolders` nor one that the compiler took from memory.
 bool isUsersFile(const std::string& file, const std::vector<std::string>& toolkitFolders);

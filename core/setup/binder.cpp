@@ -3,6 +3,7 @@
 #include "core/compile/kernel_names.h"
 #include "core/setup/arguments.h"
 #include "core/setup/buffer_binder.h"
+#include "core/setup/launch_limits.h"
 #include "core/setup/packer.h"
 #include "core/setup/variables.h"
 #include "core/support/text.h"
@@ -26,7 +27,7 @@ bool mentionsStep(const Value& value) {
 
 class Binder {
 public:
-    Binder(const Setup& setup, const Program& program, const DeviceLimits& limits, const fs::path& folder,
+    Binder(const Setup& setup, const Program& program, const GpuModel& limits, const fs::path& folder,
            FieldReport& report)
         : m_setup(setup), m_program(program), m_limits(limits), m_report(report),
           m_variables(evaluateVariables(setup.vars, 0, report)), m_bufferBinder(m_variables, folder, report) {}
@@ -241,7 +242,7 @@ private:
 
     const Setup& m_setup;
     const Program& m_program;
-    const DeviceLimits& m_limits;
+    const GpuModel& m_limits;
     FieldReport& m_report;
     Variables m_variables;
     BufferBinder m_bufferBinder;
@@ -252,7 +253,7 @@ private:
 
 } // namespace
 
-Plan bindPlan(const Setup& setup, const Program& program, const DeviceLimits& limits, const fs::path& folder,
+Plan bindPlan(const Setup& setup, const Program& program, const GpuModel& limits, const fs::path& folder,
               FieldReport& report) {
     return Binder(setup, program, limits, folder, report).bind();
 }

@@ -1,7 +1,7 @@
 #include "core/setup/guess.h"
 
+#include "core/gpu/gpu_model.h"
 #include "core/setup/arguments.h"
-#include "core/setup/device_limits.h"
 #include "core/setup/stated_guess.h"
 #include "core/support/text.h"
 
@@ -100,7 +100,7 @@ private:
     Dim3 chooseBlock() const {
         if (volume(m_kernel.requiredBlock) != 0)
             return m_kernel.requiredBlock;
-        std::uint64_t most = std::min<std::uint64_t>(1024, threadsThatRegistersAllow(m_kernel, {}));
+        std::uint64_t most = std::min<std::uint64_t>(1024, GpuModel().threadsThatRegistersAllow(m_kernel.registers));
         most = m_kernel.maxThreads != 0 ? std::min(most, m_kernel.maxThreads) : most;
         if (volume(m_kernel.stated.block) != 0 && volume(m_kernel.stated.block) <= most)
             return m_kernel.stated.block;

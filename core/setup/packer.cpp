@@ -1,7 +1,6 @@
 #include "core/setup/packer.h"
 
 #include "core/setup/arguments.h"
-#include "core/setup/device_limits.h"
 #include "core/setup/element_match.h"
 #include "core/setup/sampler_binder.h"
 #include "core/support/text.h"

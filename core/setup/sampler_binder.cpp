@@ -1,6 +1,6 @@
 #include "core/setup/sampler_binder.h"
 
-#include "core/setup/device_limits.h"
+#include "core/setup/launch_limits.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 

@@ -10,8 +10,8 @@ using engine::Finding;
 
 constexpr double kTimeoutFactor = 10;
 
-std::vector<ptx::SourceLine> unsetLinesOf(const Program& program) {
-    std::vector<ptx::SourceLine> lines;
+std::vector<SourceLine> unsetLinesOf(const Program& program) {
+    std::vector<SourceLine> lines;
     for (const Diagnostic& diagnostic : program.diagnostics)
         if (diagnostic.message.find("is used before its value is set") != std::string::npos)
             lines.push_back({diagnostic.file, diagnostic.line});
@@ -24,8 +24,9 @@ bool hasFatal(const std::vector<Finding>& findings) {
 
 bool hasAlike(const std::vector<Finding>& findings, const Finding& finding) {
     return std::ranges::any_of(findings, [&](const Finding& other) {
-        return other.kind == finding.kind &&
-               (other.place == finding.place || (other.kind == Defect::Race && other.otherPlace == finding.place));
+        const auto& [a, b] = std::tie(finding.fault, other.fault);
+        return a.defect() == b.defect() &&
+               (a.place == b.place || (a.defect() == Defect::Race && b.otherPlace == a.place));
     });
 }
 
@@ -35,12 +36,13 @@ void merge(worker::CheckReport& debug, const worker::CheckReport& optimised, boo
     std::erase_if(debug.findings, [&](const Finding& finding) {
         if (!finding.isDoubtful || hasAlike(optimised.findings, finding))
             return false;
-        doubted.insert(finding.kind);
+        doubted.insert(finding.fault.defect());
         // If the optimised build never reads it, the optimiser has made a value up, which proves nothing.
-        return finding.kind != Defect::Uninitialized || contains(optimised.badReads, finding.place);
+        return finding.fault.defect() != Defect::Uninitialized || contains(optimised.badReads, finding.fault.place);
     });
     for (const Finding& finding : optimised.findings)
-        if ((takesAll || finding.isFatal || doubted.contains(finding.kind)) && !hasAlike(debug.findings, finding))
+        if ((takesAll || finding.isFatal || doubted.contains(finding.fault.defect())) &&
+            !hasAlike(debug.findings, finding))
             debug.findings.push_back(finding);
     debug.failure = debug.failure && !optimised.failure ? debug.failure : optimised.failure;
     debug.memoryBytes = std::max(debug.memoryBytes, optimised.memoryBytes);
@@ -95,7 +97,7 @@ Check checkKernels(Workbench& workbench, const Result& bound, const AnalysisOpti
     const bool isCutShort = report.failure && !hasFatal(report.findings);
     // A fault with a line, such as a trap, would end the optimised build as well.
     const bool needsOther =
-        !debugBuild || (isCutShort && (report.failure->status != Status::Fault || report.failure->line == 0));
+        !debugBuild || (isCutShort && (report.failure->status != Status::Fault || !report.failure->hasLine()));
     // The optimised build shows no overrun of a local array, and few unset variables, so it cannot stand in for -G.
     if (!debugBuild && !bound.job->request.isPtx())
         report.failure = {Status::Unavailable,
@@ -139,10 +141,11 @@ std::string Check::summary() const {
 std::vector<Diagnostic> Check::diagnostics() const {
     std::vector<Diagnostic> all;
     for (const Finding& finding : findings) {
-        all.push_back({.file = finding.place.file, .line = finding.place.line, .message = finding.message});
-        if (finding.kind == Defect::Race && finding.otherPlace != finding.place)
-            all.push_back({Diagnostic::Severity::Warning, finding.otherPlace.file, finding.otherPlace.line, 0,
-                           fmt::format("This races with line {}.", finding.place.line)});
+        all.push_back(
+            {.file = finding.fault.place.file, .line = finding.fault.place.line, .message = describe(finding.fault)});
+        if (finding.fault.defect() == Defect::Race && finding.fault.otherPlace != finding.fault.place)
+            all.push_back({Diagnostic::Severity::Warning, finding.fault.otherPlace.file, finding.fault.otherPlace.line,
+                           0, fmt::format("This races with line {}.", finding.fault.place.line)});
     }
     return all;
 }

@@ -40,19 +40,21 @@ struct Profile {
     /// The loads and stores of global and shared memory that ran.
     std::vector<const engine::InstructionProfile*> accesses() const;
     /// The one of those that wastes most in all, on one line or on any. Null if there is none.
-    const engine::InstructionProfile* worstAccess(const std::optional<ptx::SourceLine>& line = {}) const;
+    const engine::InstructionProfile* worstAccess(const std::optional<SourceLine>& line = {}) const;
     /// Of one launch, or of them all.
-    std::map<ptx::SourceLine, engine::Counters> byLine(std::optional<std::size_t> launch = {}) const;
+    std::map<SourceLine, engine::Counters> byLine(std::optional<std::size_t> launch = {}) const;
 };
 
 Profile profileKernels(const Result& bound, const AnalysisOptions& options);
 
-/// What the counters of a line say, under these headings. A cell with nothing to say is empty.
-constexpr std::array<std::string_view, 8> kCounterHeadings{"Executions", "Lanes", "Divergent", "Requests",
-                                                           "Sectors",    "Ideal", "Shared",    "Conflicts"};
-std::array<std::string, kCounterHeadings.size()> counterCells(const engine::Counters& counters);
-/// Those of the cells that show divergence, waste or conflicts.
-std::vector<int> costlyCells(const engine::Counters& counters);
+struct CounterCell {
+    std::string text; ///< Empty if there is nothing to say.
+    bool showsWaste = false;
+};
+
+std::vector<std::string_view> counterHeadings();
+/// One under each heading.
+std::vector<CounterCell> counterCells(const engine::Counters& counters);
 /// The counters in sentences, one a line.
 std::string describeCounters(const engine::Counters& counters);
 

@@ -3,6 +3,7 @@
 #include "core/support/error.h"
 #include "core/support/host.h"
 
+#include "core/support/serialization.h"
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -11,31 +12,13 @@ namespace kpad {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DriverSettings, devices, architecture, hostThreads, checks,
                                                 captureFolder, kernel, skip, count, reportFile, logFile)
 
-// Spelled out, because the workers' messages give a finding and a source line a JSON form of their own.
-// NOLINTNEXTLINE(readability-identifier-naming): the JSON library looks for this name.
-static void to_json(nlohmann::json& json, const DriverReport::Found& found) {
-    const engine::Finding& finding = found.finding;
-    json = std::tie(found.kernel, finding.kind, finding.place.file, finding.place.line, finding.otherPlace.file,
-                    finding.otherPlace.line, finding.message, finding.count);
-}
-
-// NOLINTNEXTLINE(readability-identifier-naming)
-static void from_json(const nlohmann::json& json, DriverReport::Found& found) {
-    engine::Finding& finding = found.finding;
-    std::size_t index = 0;
-    const auto read = [&](auto&... fields) { (json.at(index++).get_to(fields), ...); };
-    read(found.kernel, finding.kind, finding.place.file, finding.place.line, finding.otherPlace.file,
-         finding.otherPlace.line, finding.message, finding.count);
-}
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DriverReport, wasStarted, hasChecked, hasMoreToCapture, findings, captures)
-
 namespace {
 
 void fold(std::vector<DriverReport::Found>& findings, const DriverReport::Found& found) {
     const auto known = std::ranges::find_if(findings, [&](const DriverReport::Found& each) {
-        return each.kernel == found.kernel && each.finding.kind == found.finding.kind &&
-               each.finding.place == found.finding.place && each.finding.otherPlace == found.finding.otherPlace;
+        return each.kernel == found.kernel && each.finding.fault.defect() == found.finding.fault.defect() &&
+               each.finding.fault.place == found.finding.fault.place &&
+               each.finding.fault.otherPlace == found.finding.fault.otherPlace;
     });
     if (known != findings.end())
         known->finding.count += found.finding.count;
@@ -66,7 +49,7 @@ void DriverReport::appendTo(const fs::path& file) const {
     std::ofstream stream;
     stream.rdbuf()->pubsetbuf(nullptr, 0);
     stream.open(file, std::ios::app);
-    stream << nlohmann::json(*this).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+    stream << toJson(*this).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 
 DriverReport DriverReport::read(const fs::path& file) {
@@ -74,9 +57,10 @@ DriverReport DriverReport::read(const fs::path& file) {
     std::ifstream stream(file);
     for (std::string line; std::getline(stream, line);) {
         const auto parsed = nlohmann::json::parse(line, nullptr, false);
-        if (!parsed.is_object())
+        if (!parsed.is_array())
             continue; // A full disk has cut it short.
-        const auto part = parsed.get<DriverReport>();
+        DriverReport part;
+        fromJson(parsed, part, [](const auto&) {});
         sum.wasStarted = true;
         sum.hasChecked |= part.hasChecked;
         sum.hasMoreToCapture |= part.hasMoreToCapture;

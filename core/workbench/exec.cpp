@@ -123,11 +123,11 @@ std::string ExecResult::json() const {
     for (const auto& [kernel, finding] : report.findings)
         findings.push_back({{"kernel", kernel},
                             {"kind", finding.kindName()},
-                            {"file", finding.place.file},
-                            {"line", finding.place.line},
-                            {"other_file", finding.otherPlace.file},
-                            {"other_line", finding.otherPlace.line},
-                            {"message", finding.message},
+                            {"file", finding.fault.place.file},
+                            {"line", finding.fault.place.line},
+                            {"other_file", finding.fault.otherPlace.file},
+                            {"other_line", finding.fault.otherPlace.line},
+                            {"message", describe(finding.fault)},
                             {"count", finding.count}});
     return nlohmann::ordered_json{{"status", statusName(status())},
                                   {"exit_code", programExitCode},

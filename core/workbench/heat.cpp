@@ -7,9 +7,9 @@ template <class Key>
 void grade(std::map<Key, Heat::Spot>& spots) {
     std::uint64_t most = 1;
     for (const auto& [key, spot] : spots)
-        most = std::max(most, spot.counters.executions);
+        most = std::max(most, spot.counters["executions"]);
     for (auto& [key, spot] : spots)
-        spot.level = static_cast<int>(spot.counters.executions * (Heat::kLevels - 1) / most);
+        spot.level = static_cast<int>(spot.counters["executions"] * (Heat::kLevels - 1) / most);
 }
 
 } // namespace
@@ -17,7 +17,7 @@ void grade(std::map<Key, Heat::Spot>& spots) {
 Heat::Heat(const Profile& profile) {
     for (const engine::LaunchProfile& launch : profile.launches) {
         for (const engine::InstructionProfile& instruction : launch) {
-            std::vector<ptx::SourceLine> lines = instruction.callers;
+            std::vector<SourceLine> lines = instruction.callers;
             lines.push_back(instruction.place);
             for (const auto& [file, line] : lines)
                 m_source[{fs::path(file).lexically_normal().string(), line}].counters += instruction.counters;
@@ -29,15 +29,15 @@ Heat::Heat(const Profile& profile) {
 }
 
 std::string Heat::Spot::note() const {
-    std::uint64_t count = counters.executions;
+    std::uint64_t count = counters["executions"];
     std::size_t unit = 0;
     for (; count >= (unit == 0 ? 10000 : 1000); ++unit)
         count = (count + 500) / 1000;
-    return fmt::format("{}{}{}", costlyCells(counters).empty() ? "" : "!", count,
+    return fmt::format("{}{}{}", counters.waste() == 0 ? "" : "!", count,
                        std::array{"", "k", "M", "G", "T", "P", "E"}.at(unit));
 }
 
-const Heat::Spot* Heat::at(const ptx::SourceLine& line) const {
+const Heat::Spot* Heat::at(const SourceLine& line) const {
     const auto found = m_source.find(line);
     return found == m_source.end() ? nullptr : &found->second;
 }

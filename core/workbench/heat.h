@@ -21,11 +21,11 @@ public:
     explicit Heat(const Profile& profile);
 
     /// Null for a line that did not run.
-    const Spot* at(const ptx::SourceLine& line) const;
+    const Spot* at(const SourceLine& line) const;
     const Spot* atPtxLines(int first, int last) const;
 
 private:
-    std::map<ptx::SourceLine, Spot> m_source;
+    std::map<SourceLine, Spot> m_source;
     std::map<int, Spot> m_ptx;
 };
 

@@ -4,9 +4,9 @@
 
 namespace kpad {
 
-DeviceLimits limitsFor(const Program& program, const DeviceInfo& device) {
+GpuModel limitsFor(const Program& program, const DeviceInfo& device) {
     const int number = Architecture::parse(program.architecture).number;
-    return device.architecture == number ? device.limits : limitsOfArchitecture(number, 0);
+    return device.architecture == number ? device.limits : GpuModel::ofArchitecture(number);
 }
 
 const PlannedLaunch* firstLaunchOf(const Plan* plan, const std::string& kernelSymbol) {
@@ -16,15 +16,17 @@ const PlannedLaunch* firstLaunchOf(const Plan* plan, const std::string& kernelSy
     return nullptr;
 }
 
-OccupancyReport occupancyReport(const Kernel& kernel, const DeviceLimits& limits, const PlannedLaunch* launch) {
-    OccupancyReport report{.curve =
-                               inspect::occupancyByBlockSize(kernel, limits, launch ? launch->shape.sharedBytes : 0),
-                           .text = fmt::format("Occupancy on {}, with {} registers", limits.owner, kernel.registers)};
+OccupancyReport occupancyReport(const Kernel& kernel, const GpuModel& limits, const PlannedLaunch* launch) {
+    const std::uint64_t mostThreads = kernel.maxThreads != 0 ? kernel.maxThreads : limits.threadsPerBlock;
+    OccupancyReport report{.curve = occupancyByBlockSize(
+                               limits, kernel.resourcesOfBlock(mostThreads, launch ? launch->shape.sharedBytes : 0)),
+                           .text = fmt::format("Occupancy on {}, with {} registers", limits.name, kernel.registers)};
     if (!launch) {
         report.text += ". No valid launch runs this kernel.";
         return report;
     }
-    report.current = inspect::occupancyOf(kernel, limits, volume(launch->shape.block), launch->shape.sharedBytes);
+    report.current =
+        occupancyOf(limits, kernel.resourcesOfBlock(volume(launch->shape.block), launch->shape.sharedBytes));
     report.text += fmt::format(" and {} threads, is {}.", report.current->blockThreads, report.current->text());
     if (const std::uint64_t room = report.current->blocks * limits.multiprocessors; volume(launch->shape.grid) < room)
         report.text += fmt::format(" The grid has only {} of the {} blocks that would fill the GPU.",
@@ -42,10 +44,10 @@ InspectionReport inspectProgram(const inspect::Inspection& inspection, const ins
         if (!launch)
             continue;
         try {
-            const DeviceLimits limits = limitsFor(inspection.program(), device);
-            entry.occupancyOwner = limits.owner;
+            const GpuModel limits = limitsFor(inspection.program(), device);
+            entry.occupancyOwner = limits.name;
             entry.occupancy =
-                inspect::occupancyOf(kernel, limits, volume(launch->shape.block), launch->shape.sharedBytes);
+                occupancyOf(limits, kernel.resourcesOfBlock(volume(launch->shape.block), launch->shape.sharedBytes));
         } catch (const Error&) {
             entry.occupancy.reset(); // The rest of the report holds without it.
         }

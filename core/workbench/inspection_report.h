@@ -1,15 +1,15 @@
 #pragma once
 
 #include "core/device/device.h"
+#include "core/gpu/occupancy.h"
 #include "core/inspect/inspection.h"
-#include "core/inspect/occupancy.h"
 
 namespace kpad {
 
 struct KernelReport {
     const Kernel* kernel = nullptr; ///< In the inspected program.
     inspect::KernelFigures figures;
-    std::optional<inspect::Occupancy> occupancy; ///< Of its first launch, if it has one.
+    std::optional<Occupancy> occupancy; ///< Of its first launch, if it has one.
     std::string occupancyOwner;
 };
 
@@ -24,16 +24,16 @@ InspectionReport inspectProgram(const inspect::Inspection& inspection, const ins
                                 const Plan* plan, const DeviceInfo& device, bool withSass);
 
 struct OccupancyReport {
-    std::optional<inspect::Occupancy> current; ///< If the kernel is launched.
-    std::vector<inspect::Occupancy> curve;
+    std::optional<Occupancy> current; ///< If the kernel is launched.
+    std::vector<Occupancy> curve;
     std::string text;
 };
 
 /// `launch` may be null. Throws as occupancyOf does.
-OccupancyReport occupancyReport(const Kernel& kernel, const DeviceLimits& limits, const PlannedLaunch* launch);
+OccupancyReport occupancyReport(const Kernel& kernel, const GpuModel& limits, const PlannedLaunch* launch);
 
 /// The GPU's own if the code is for its architecture, and otherwise those of that architecture.
-DeviceLimits limitsFor(const Program& program, const DeviceInfo& device);
+GpuModel limitsFor(const Program& program, const DeviceInfo& device);
 
 /// Null if the plan does not launch the kernel.
 const PlannedLaunch* firstLaunchOf(const Plan* plan, const std::string& kernelSymbol);

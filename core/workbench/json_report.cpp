@@ -149,27 +149,18 @@ Json benchmarkJson(const Benchmark& benchmark) {
 
 Json findingJson(const engine::Finding& finding) {
     return {{"kind", finding.kindName()},
-            {"file", finding.place.file},
-            {"line", finding.place.line},
-            {"other_file", finding.otherPlace.file},
-            {"other_line", finding.otherPlace.line},
-            {"message", finding.message},
+            {"file", finding.fault.place.file},
+            {"line", finding.fault.place.line},
+            {"other_file", finding.fault.otherPlace.file},
+            {"other_line", finding.fault.otherPlace.line},
+            {"message", describe(finding.fault)},
             {"count", finding.count}};
 }
 
 Json countersJson(const engine::Counters& counters) {
-    Json json{{"executions", counters.executions},
-              {"active_lanes", counters.lanes},
-              {"branches", counters.branches},
-              {"divergent_branches", counters.divergentBranches}};
-    for (const auto& [name, traffic] : {std::pair<std::string, engine::Traffic>("global_load", counters.globalLoads),
-                                        {"global_store", counters.globalStores}})
-        json.update({{name + "_requests", traffic.requests},
-                     {name + "_sectors", traffic.cost},
-                     {name + "_ideal_sectors", traffic.ideal}});
-    for (const auto& [name, traffic] : {std::pair<std::string, engine::Traffic>("shared_load", counters.sharedLoads),
-                                        {"shared_store", counters.sharedStores}})
-        json.update({{name + "_requests", traffic.requests}, {name + "_conflicts", traffic.cost}});
+    Json json;
+    for (const engine::Counter& counter : engine::counterTable())
+        json[std::string(counter.name)] = counters[counter.name];
     return json;
 }
 

@@ -4,7 +4,6 @@
 namespace kpad {
 
 using engine::Counters;
-using engine::Traffic;
 
 Counters Profile::total(std::size_t launch) const {
     Counters sum;
@@ -13,8 +12,8 @@ Counters Profile::total(std::size_t launch) const {
     return sum;
 }
 
-std::map<ptx::SourceLine, Counters> Profile::byLine(std::optional<std::size_t> launch) const {
-    std::map<ptx::SourceLine, Counters> lines;
+std::map<SourceLine, Counters> Profile::byLine(std::optional<std::size_t> launch) const {
+    std::map<SourceLine, Counters> lines;
     for (std::size_t i = 0; i < launches.size(); ++i)
         for (const engine::InstructionProfile& instruction : launches[i])
             if (launch.value_or(i) == i)
@@ -31,58 +30,59 @@ std::vector<const engine::InstructionProfile*> Profile::accesses() const {
     return all;
 }
 
-const engine::InstructionProfile* Profile::worstAccess(const std::optional<ptx::SourceLine>& line) const {
+const engine::InstructionProfile* Profile::worstAccess(const std::optional<SourceLine>& line) const {
     auto all = accesses();
     std::erase_if(all, [&](const engine::InstructionProfile* each) { return line && each->place != *line; });
-    const auto waste = [](const engine::InstructionProfile* each) {
-        const Counters& counters = each->counters;
-        return counters.globalLoads.waste() + counters.globalStores.waste() + counters.sharedLoads.cost +
-               counters.sharedStores.cost;
-    };
+    const auto waste = [](const engine::InstructionProfile* each) { return each->counters.waste(); };
     return all.empty() ? nullptr : std::ranges::max(all, {}, waste);
 }
 
-std::vector<int> costlyCells(const Counters& counters) {
-    std::vector<int> cells;
-    for (const auto& [heading, cost] : {std::pair("Divergent", counters.divergentBranches),
-                                        {"Sectors", counters.globalLoads.waste() + counters.globalStores.waste()},
-                                        {"Conflicts", counters.sharedLoads.cost + counters.sharedStores.cost}})
-        if (cost != 0)
-            cells.push_back(static_cast<int>(std::ranges::find(kCounterHeadings, heading) - kCounterHeadings.begin()));
-    return cells;
+std::vector<std::string_view> counterHeadings() {
+    std::vector<std::string_view> headings;
+    for (const engine::Counter& counter : engine::counterTable())
+        if (!counter.column.empty() && !contains(headings, counter.column))
+            headings.push_back(counter.column);
+    return headings;
 }
 
-std::array<std::string, kCounterHeadings.size()> counterCells(const Counters& counters) {
-    const Traffic global = Traffic(counters.globalLoads) += counters.globalStores;
-    const Traffic shared = Traffic(counters.sharedLoads) += counters.sharedStores;
-    const auto cell = [](std::uint64_t given, std::uint64_t value) { return given == 0 ? "" : std::to_string(value); };
-    return {std::to_string(counters.executions),
-            fmt::format("{:.1f}", static_cast<double>(counters.lanes) /
-                                      static_cast<double>(std::max<std::uint64_t>(counters.executions, 1))),
-            cell(counters.branches, counters.divergentBranches),
-            cell(global.requests, global.requests),
-            cell(global.requests, global.cost),
-            cell(global.requests, global.ideal),
-            cell(shared.requests, shared.requests),
-            cell(shared.requests, shared.cost)};
+std::vector<CounterCell> counterCells(const Counters& counters) {
+    std::vector<CounterCell> cells;
+    for (const std::string_view heading : counterHeadings()) {
+        std::uint64_t sum = 0;
+        std::uint64_t events = 0;
+        bool isMean = false;
+        for (const engine::Counter& counter : engine::counterTable()) {
+            if (counter.column == heading) {
+                sum += counters[counter.name];
+                events += counter.per.empty() ? 1 : counters[counter.per];
+                isMean = counter.isShownAsMean;
+            }
+        }
+        cells.push_back({events == 0 ? ""
+                         : isMean    ? fmt::format("{:.1f}", static_cast<double>(sum) / static_cast<double>(events))
+                                     : std::to_string(sum),
+                         counters.waste(heading) != 0});
+    }
+    return cells;
 }
 
 std::string describeCounters(const Counters& counters) {
     std::vector<std::string> lines{fmt::format("{} by a warp, with {} of 32 lanes active",
-                                               countOf(counters.executions, "PTX instruction"),
-                                               counterCells(counters)[1])};
-    if (counters.branches != 0)
-        lines.push_back(fmt::format("{} of {} branches diverge", counters.divergentBranches, counters.branches));
-    for (const auto& [traffic, name] :
-         {std::pair(counters.globalLoads, "global load"), {counters.globalStores, "global store"}})
-        if (traffic.requests != 0)
-            lines.push_back(fmt::format("{}: {}, where {} would do", countOf(traffic.requests, name),
-                                        countOf(traffic.cost, "sector"), traffic.ideal));
-    for (const auto& [traffic, name] :
-         {std::pair(counters.sharedLoads, "shared load"), {counters.sharedStores, "shared store"}})
-        if (traffic.requests != 0)
-            lines.push_back(
-                fmt::format("{}: {}", countOf(traffic.requests, name), countOf(traffic.cost, "bank conflict")));
+                                               countOf(counters["executions"], "PTX instruction"),
+                                               counterCells(counters)[1].text)};
+    if (counters["branches"] != 0)
+        lines.push_back(fmt::format("{} of {} branches diverge", counters["divergent_branches"], counters["branches"]));
+    for (const std::string space : {"global", "shared"}) {
+        for (const char* access : {"load", "store"}) {
+            const auto count = [&](const char* what) { return counters[fmt::format("{}_{}_{}", space, access, what)]; };
+            if (count("requests") != 0)
+                lines.push_back(countOf(count("requests"), space + ' ' + access) + ": " +
+                                (space == "shared"
+                                     ? countOf(count("conflicts"), "bank conflict")
+                                     : fmt::format("{}, where {} would do", countOf(count("sectors"), "sector"),
+                                                   count("ideal_sectors"))));
+        }
+    }
     return join(lines, "\n");
 }
 

@@ -10,6 +10,7 @@
 #include "core/setup/compile_settings.h"
 #include "core/setup/follow_signature.h"
 #include "core/setup/launch_file.h"
+#include "core/setup/launch_limits.h"
 #include "core/setup/variables.h"
 #include "core/support/text.h"
 #include "core/support/text_file.h"
@@ -66,8 +67,8 @@ void bind(const Request& request, Result& result) {
 
     const DeviceInfo& device = result.device;
     const Architecture architecture = Architecture::parse(program.architecture);
-    const DeviceLimits limits =
-        device.isCpu() ? limitsOfArchitecture(architecture.number, device.limits.memoryBytes) : device.limits;
+    const GpuModel limits =
+        device.isCpu() ? GpuModel::ofArchitecture(architecture.number, device.limits.memoryBytes) : device.limits;
     Plan plan = bindPlan(result.setup, program, limits, folder, result.fields);
     if (!device.isCpu() && !architecture.runsOn(device.architecture))
         result.fields.problems.push_back(
@@ -340,8 +341,8 @@ void Workbench::compile(const Request& request, const std::stop_token& stop, Res
 void Workbench::replayFault(const Request& request, const std::stop_token& stop, Result& result) {
     constexpr double kMostSeconds = 10;
     auto& failure = result.run.failure;
-    if (!failure || failure->status != Status::Fault || failure->line != 0 || result.device.isCpu() ||
-        stop.stop_requested() || failure->message.find("time-out") != std::string::npos)
+    if (!failure || !failure->fault || failure->hasLine() || failure->fault->kind == engine::Fault::Kind::TimedOut ||
+        result.device.isCpu() || stop.stop_requested())
         return;
     const DeviceInfo engine = m_workers->device(result.device.idBeside(kCpuDeviceId), stop);
     Plan plan = *result.plan;
@@ -349,8 +350,8 @@ void Workbench::replayFault(const Request& request, const std::stop_token& stop,
     const auto replay = execute(engine, *result.program, std::make_shared<const Plan>(std::move(plan)),
                                 {kMostSeconds, request.options.hostThreads}, {.stop = stop})
                             .first;
-    if (replay.failure && replay.failure->status == Status::Fault && replay.failure->line != 0) {
-        result.notes.push_back(failure->message.substr(0, failure->message.find('\n')) +
+    if (replay.failure && replay.failure->status == Status::Fault && replay.failure->hasLine()) {
+        result.notes.push_back(summarize(*failure->fault) +
                                " The line and the thread come from a replay on the CPU engine.");
         failure = replay.failure;
     } else {
@@ -390,11 +391,11 @@ void Workbench::run(const Request& request, const std::stop_token& stop, const O
             std::ranges::any_of(result.guessed, [](const std::string& field) { return field.ends_with(".shape"); }))
             result.notes.emplace_back(
                 "The buffers' sizes are guesses, so the kernel may be right and a buffer too small.");
-        if (failure->line == 0)
+        if (!failure->hasLine())
             throw Error(failure->status, failure->message);
-        result.fault = Diagnostic{.file = failure->file, .line = failure->line, .message = failure->message};
-        throw Error(failure->status, fmt::format("{}:{}: {}", fs::path(failure->file).filename().string(),
-                                                 failure->line, failure->message));
+        const SourceLine& place = failure->fault->place;
+        result.fault = Diagnostic{.file = place.file, .line = place.line, .message = failure->message};
+        throw Error(failure->status, place.text() + ": " + failure->message);
     }
 
     result.message = join(result.outcome->failures(), "\n");

@@ -14,16 +14,16 @@ struct OpenRun {
 
 struct CheckReport {
     std::vector<engine::Finding> findings;
-    std::optional<Failure> failure;        ///< Why it did not reach the end.
-    std::vector<ptx::SourceLine> badReads; ///< Where a bad value was read, whatever became of it.
-    std::uint64_t memoryBytes = 0;         ///< Of the cells for global memory.
+    std::optional<Failure> failure;   ///< Why it did not reach the end.
+    std::vector<SourceLine> badReads; ///< Where a bad value was read, whatever became of it.
+    std::uint64_t memoryBytes = 0;    ///< Of the cells for global memory.
     double milliseconds = 0;
 };
 
 struct CheckRun {
     static constexpr std::string_view kName = "check";
     using Reply = CheckReport;
-    std::vector<ptx::SourceLine> unsetLines;
+    std::vector<SourceLine> unsetLines;
 };
 
 struct ProfileReport {

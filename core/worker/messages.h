@@ -10,7 +10,7 @@
 namespace kpad::worker {
 
 /// Raised whenever a message changes; both sides must agree exactly.
-constexpr int kProtocolVersion = 5;
+constexpr int kProtocolVersion = 6;
 
 constexpr double kDefaultTimeoutSeconds = 30;
 
@@ -42,10 +42,16 @@ struct Failure {
     static constexpr std::string_view kName = "failure";
     Status status = Status::Unavailable;
     std::string message;
-    std::string file;
-    int line = 0;
+    std::optional<engine::Fault> fault; ///< If it is the kernel's.
 
     static Failure from(const std::exception& error);
+    bool hasLine() const { return fault && fault->place.line != 0; }
+};
+
+/// A worker's Failure, as against a failure to reach the worker.
+struct WorkerError : Error {
+    explicit WorkerError(Failure reply) : Error(reply.status, reply.message), failure(std::move(reply)) {}
+    Failure failure;
 };
 
 /// May come any number of times before a reply.

@@ -162,7 +162,7 @@ void RemoteHost::sendFile(worker::Link& link, const fs::path& path, const std::s
         held = link.call(piece, lightly(stop));
         worker::require(held.isWhole || held.bytes > piece.offset, "a file's size");
     }
-} catch (const RunError& error) {
+} catch (const worker::WorkerError& error) {
     throw unavailable("Could not send {} to {}. {}", path.string(), m_remote.name, error.what());
 }
 

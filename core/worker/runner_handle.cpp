@@ -20,8 +20,7 @@ std::optional<Packet> RunnerHandle::poll() {
         return std::nullopt;
     auto packet = receive(m_child->channel());
     if (!packet)
-        throw RunError(Status::Fault, fmt::format("The process that runs kernels {}. The next run starts a new one.",
-                                                  m_child->reap()));
+        throw engine::KernelError({.kind = engine::Fault::Kind::RunnerDied, .detail = m_child->reap()});
     return packet;
 }
 
@@ -67,11 +66,7 @@ std::string RunnerHandle::call(const Packet& request, const std::vector<const De
                 onProgress(progress);
             }
             if (isLaunching && timeout > 0 && launches.milliseconds() > 1000 * timeout)
-                throw RunError(
-                    Status::Fault,
-                    fmt::format("The kernel ran past the time-out of {} s, and was stopped.\nLook for a loop that "
-                                "never ends, or allow more time.",
-                                timeout));
+                throw engine::KernelError({.kind = engine::Fault::Kind::TimedOut, .seconds = timeout});
         }
         throw stopped();
     } catch (const Error&) {
@@ -79,7 +74,7 @@ std::string RunnerHandle::call(const Packet& request, const std::vector<const De
         printed = child.takePrinted();
         m_child.reset();
         if (const auto assertion = cuda::takeFailedAssertion(printed))
-            throw RunError(*assertion);
+            throw engine::KernelError(*assertion);
         throw;
     }
 }

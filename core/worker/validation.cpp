@@ -135,15 +135,15 @@ void validate(const Plan& plan) {
 void validate(const DeviceInfo& device) {
     constexpr std::string_view kGpuPrefix = "cuda:";
     constexpr std::size_t kMaxNameBytes = 256;
-    const DeviceLimits& limits = device.limits;
+    const GpuModel& limits = device.limits;
     require(device.id == kCpuDeviceId ||
                 (device.id.starts_with(kGpuPrefix) && parseCount(device.id.substr(kGpuPrefix.size()))),
             "a device's id");
-    require(device.name.size() <= kMaxNameBytes && limits.owner.size() <= kMaxNameBytes, "a device's name");
+    require(device.name.size() <= kMaxNameBytes && limits.name.size() <= kMaxNameBytes, "a device's name");
     require(device.architecture >= 0 && device.architecture < 10'000 &&
                 std::ranges::all_of(
                     std::array{limits.threadsPerBlock, limits.registersPerBlock, limits.threadsPerMultiprocessor,
-                               limits.multiprocessors + 1},
+                               limits.blocksPerMultiprocessor, limits.multiprocessors + 1},
                     [](std::uint64_t limit) { return limit >= 1 && limit <= 1 << 20; }),
             "a device's limit");
 }
@@ -154,7 +154,8 @@ void validate(const DeviceList& list) {
 }
 
 void validate(const Failure& failure) {
-    require(failure.status != Status::Ok && failure.line >= 0, "a failure's status or line");
+    require(failure.status != Status::Ok && (!failure.fault || failure.fault->place.line >= 0),
+            "a failure's status or line");
 }
 
 void validate(const Progress& progress) {
@@ -182,6 +183,14 @@ void validate(const Execute& request) {
 
 void validate(const engine::WriterMap& map) {
     require(map.blocks.size() == map.threads.size(), "a count of writers");
+}
+
+void validate(const engine::WarpRequest& request) {
+    require(request.elements.size() == engine::kWarpSize, "a warp's elements");
+}
+
+void validate(const engine::StepView::Row& row) {
+    require(row.values.size() == engine::kWarpSize, "a warp's values");
 }
 
 void validate(const engine::StepView& view) {

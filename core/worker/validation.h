@@ -20,7 +20,9 @@ constexpr auto lastOf(Sampler::Address) { return Sampler::Address::Border; }
 constexpr auto lastOf(Diagnostic::Severity) { return Diagnostic::Severity::Note; }
 constexpr auto lastOf(Field::Kind) { return Field::Kind::Union; }
 constexpr auto lastOf(Progress::Phase) { return Progress::Phase::Downloading; }
-constexpr auto lastOf(engine::Defect) { return engine::Defect::Other; }
+constexpr auto lastOf(engine::Access) { return engine::Access::BeginCopy; }
+constexpr auto lastOf(engine::Fault::Kind) { return engine::Fault::Kind::TimedOut; }
+constexpr auto lastOf(engine::Fault::Use) { return engine::Fault::Use::Printed; }
 constexpr auto lastOf(engine::StepCommand::Kind) { return engine::StepCommand::Kind::Look; }
 // clang-format on
 
@@ -44,6 +46,8 @@ void validate(const measure::Samples& samples);
 void validate(const Pulse& pulse);
 void validate(const Execute& request);
 void validate(const engine::WriterMap& map);
+void validate(const engine::WarpRequest& request);
+void validate(const engine::StepView::Row& row);
 void validate(const engine::StepView& view);
 
 void validateVerdict(const Verdict& verdict, const ArrayForm& form);

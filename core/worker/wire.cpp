@@ -16,10 +16,12 @@ bool startsAsPacket(std::string_view message) {
 } // namespace
 
 Failure Failure::from(const std::exception& error) {
-    const auto* located = dynamic_cast<const RunError*>(&error);
+    if (const auto* relayed = dynamic_cast<const WorkerError*>(&error))
+        return relayed->failure;
+    if (const auto* kernel = dynamic_cast<const engine::KernelError*>(&error))
+        return {kernel->status(), kernel->what(), kernel->fault()};
     const bool outOfMemory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-    return {statusOf(error), outOfMemory ? "The machine ran out of memory." : error.what(),
-            located ? located->file() : "", located ? located->line() : 0};
+    return {statusOf(error), outOfMemory ? "The machine ran out of memory." : error.what()};
 }
 
 // A packet is "<id> <name> <body>", so that it can be routed, and a hello read, without decoding the body.
@@ -46,10 +48,8 @@ std::optional<Packet> receive(Channel& channel) {
 }
 
 std::string_view replyBody(const Packet& packet) {
-    if (packet.is<Failure>()) {
-        const auto failure = decode<Failure>(packet.body);
-        throw RunError(failure.status, failure.message, failure.file, failure.line);
-    }
+    if (packet.is<Failure>())
+        throw WorkerError(decode<Failure>(packet.body));
     return packet.body;
 }
 

@@ -38,7 +38,7 @@ std::optional<Packet> parsePacket(std::string message);
 /// Nothing when the other side has gone, or has sent what is no packet.
 std::optional<Packet> receive(Channel& channel);
 
-/// The body of a reply; a Failure is thrown as a RunError.
+/// The body of a reply; a Failure is thrown as a WorkerError.
 std::string_view replyBody(const Packet& packet);
 /// Throws unless the packet is the hello of a worker of this very version.
 void checkHello(const Packet& packet);

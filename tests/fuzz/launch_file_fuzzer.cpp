@@ -26,7 +26,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         std::vector<Problem> unknownKeys;
         Setup setup = parseLaunchText(text, &unknownKeys);
         FieldReport report;
-        bindPlan(setup, program, limitsOfArchitecture(80, 1 << 20), folder.path(), report);
+        bindPlan(setup, program, GpuModel::ofArchitecture(80, 1 << 20), folder.path(), report);
         report.text();
 
         setup.vars.push_back({"added", "1"});

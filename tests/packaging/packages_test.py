@@ -45,7 +45,6 @@ class PackagesTest(unittest.TestCase):
     def check_contents_and_run_an_example(self, prefix: Path) -> None:
         names = [path.name for path in prefix.rglob("*.so*") if path.parent != prefix / "lib/kernelpad/driver"]
         self.assertEqual([name for name in names if re.match(r"lib(nv|cuda|cublas|curand|cupti)", name)], [])
-        self.assertIn("NVIDIA", (prefix / "share/doc/kernelpad/notices/cuda_occupancy.txt").read_text())
         example = prefix / "share/kernelpad/examples/vector_add/vector_add.cu"
         printed = run(prefix / "bin/kpad", "run", example, "--device", "cpu", "--json", environment=self.environment)
         self.assertEqual(json.loads(printed)["status"], "ok")

@@ -25,7 +25,9 @@ FindingsPanel::FindingsPanel(Workspace* workspace) : m_workspace(workspace) {
     layout->addLayout(makeRow({m_summary, m_debug}, m_summary));
     layout->addWidget(m_list, 1);
 
-    const auto reveal = [this] { m_workspace->reveal({.file = chosen()->place.file, .line = chosen()->place.line}); };
+    const auto reveal = [this] {
+        m_workspace->reveal({.file = chosen()->fault.place.file, .line = chosen()->fault.place.line});
+    };
     connect(m_list, &QListWidget::itemClicked, this, reveal);
     connect(m_list, &QListWidget::itemActivated, this, reveal);
     connect(workspace->analyser(), &Analyser::checkChanged, this, &FindingsPanel::refresh);
@@ -42,7 +44,7 @@ void FindingsPanel::refresh() {
         m_list->clear();
         for (const engine::Finding& finding :
              m_check ? std::span(m_check->findings) : std::span<const engine::Finding>())
-            m_list->addItem(qt(finding.labelledText()));
+            m_list->addItem(qt(finding.text()));
         m_list->setCurrentRow(0);
     }
     m_debug->setEnabled(m_list->count() != 0);

@@ -16,7 +16,7 @@ QString whyNoProfile(const Analyser& analyser) {
 
 ProfilePanel::ProfilePanel(Workspace* workspace) : m_workspace(workspace) {
     QStringList headings{tr("Line")};
-    std::ranges::transform(kCounterHeadings, std::back_inserter(headings), qt);
+    std::ranges::transform(counterHeadings(), std::back_inserter(headings), qt);
     m_table = makeTable("profile", tr("Counters by line"), headings << tr("Source"));
     const QStringList meanings{tr("PTX instructions run by a warp"),
                                tr("Active lanes, on average"),
@@ -63,15 +63,13 @@ void ProfilePanel::fill() {
     const auto addRow = [this](const std::string& title, const engine::Counters& counters, std::string_view text) {
         auto* item = new QTreeWidgetItem(m_table, {qt(title)});
         int column = 1;
-        for (const std::string& cell : counterCells(counters)) {
+        for (const CounterCell& cell : counterCells(counters)) {
             item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
-            item->setText(column++, qt(cell));
+            if (cell.showsWaste)
+                item->setForeground(column, theme().error);
+            item->setText(column++, qt((cell.showsWaste ? "▲ " : "") + cell.text));
         }
         item->setText(column, qt(text));
-        for (const int costly : costlyCells(counters)) {
-            item->setForeground(costly + 1, theme().error);
-            item->setText(costly + 1, "▲ " + item->text(costly + 1));
-        }
         return item;
     };
     for (std::size_t launch = 0; launch < m_profile->launches.size(); ++launch) {

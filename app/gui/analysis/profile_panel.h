@@ -18,7 +18,7 @@ private:
 
     Workspace* m_workspace;
     std::shared_ptr<const Profile> m_profile;
-    std::map<const QTreeWidgetItem*, ptx::SourceLine> m_places;
+    std::map<const QTreeWidgetItem*, SourceLine> m_places;
     NoteLabel* m_caption = new NoteLabel;
     QTreeWidget* m_table = nullptr;
 };

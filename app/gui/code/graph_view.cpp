@@ -86,7 +86,7 @@ void GraphView::paintEvent(QPaintEvent* /*event*/) {
 
 void GraphView::paintNode(QPainter& painter, const GraphLayout::Node& node) const {
     const Theme& colours = theme();
-    const inspect::SourceLine* home = homeOf(node.origin, m_inspector->frontFile());
+    const SourceLine* home = homeOf(node.origin, m_inspector->frontFile());
     const QRectF box = boxOf(node);
     painter.setPen(holds(node, m_inspector->pointed()) ? QPen(colours.accent, 3) : QPen(colours.faint));
     painter.setBrush(home && m_inspector->showsColours() ? bandColour(CodeView::bandOf(home->line)) : colours.panel);

@@ -26,13 +26,13 @@ public:
     }
 
     void show(const OccupancyReport& report) {
-        const auto plot = [](QCPGraph* graph, const std::vector<inspect::Occupancy>& points) {
+        const auto plot = [](QCPGraph* graph, const std::vector<Occupancy>& points) {
             graph->data()->clear();
-            for (const inspect::Occupancy& point : points)
+            for (const Occupancy& point : points)
                 graph->addData(static_cast<double>(point.blockThreads), 100 * point.share());
         };
         plot(m_curve, report.curve);
-        plot(m_current, report.current ? std::vector{*report.current} : std::vector<inspect::Occupancy>());
+        plot(m_current, report.current ? std::vector{*report.current} : std::vector<Occupancy>());
         redraw();
     }
 

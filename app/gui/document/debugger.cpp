@@ -41,12 +41,12 @@ void Debugger::followEdits(const TextDocument* document) {
     });
 }
 
-const engine::Breakpoint* Debugger::breakpointAt(const ptx::SourceLine& place) const {
+const engine::Breakpoint* Debugger::breakpointAt(const SourceLine& place) const {
     const auto found = std::ranges::find(m_breakpoints, place, &engine::Breakpoint::place);
     return found == m_breakpoints.end() ? nullptr : &*found;
 }
 
-void Debugger::toggleBreakpoint(const ptx::SourceLine& place) {
+void Debugger::toggleBreakpoint(const SourceLine& place) {
     if (std::erase_if(m_breakpoints, [&](const engine::Breakpoint& each) { return each.place == place; }) == 0)
         m_breakpoints.push_back({place});
     emit breakpointsChanged();
@@ -57,7 +57,7 @@ void Debugger::clearBreakpoints() {
     emit breakpointsChanged();
 }
 
-void Debugger::setCondition(const ptx::SourceLine& place, const std::string& condition) {
+void Debugger::setCondition(const SourceLine& place, const std::string& condition) {
     engine::checkCondition(condition);
     std::erase_if(m_breakpoints, [&](const engine::Breakpoint& each) { return each.place == place; });
     m_breakpoints.push_back({place, condition});

@@ -16,11 +16,11 @@ public:
     explicit Debugger(Workspace* workspace);
 
     /// Their lines are those of the text as it stands, and move with its edits.
-    const engine::Breakpoint* breakpointAt(const ptx::SourceLine& place) const;
-    void toggleBreakpoint(const ptx::SourceLine& place);
+    const engine::Breakpoint* breakpointAt(const SourceLine& place) const;
+    void toggleBreakpoint(const SourceLine& place);
     void clearBreakpoints();
     /// Also sets a breakpoint if there is none. Throws if the condition is no good.
-    void setCondition(const ptx::SourceLine& place, const std::string& condition);
+    void setCondition(const SourceLine& place, const std::string& condition);
 
     /// Starts a run if there is none: at the first line, or with Continue at the first breakpoint.
     void move(Kind kind);

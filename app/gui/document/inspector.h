@@ -6,7 +6,7 @@
 
 namespace kpad::gui {
 
-using SourceLines = std::vector<inspect::SourceLine>;
+using SourceLines = std::vector<SourceLine>;
 
 /// What the code views are about. A copy keeps it alive, so a job can take one along.
 struct Subject {
@@ -19,7 +19,7 @@ struct Subject {
 
 /// What the source's margin and notes show.
 struct SourceMarks {
-    std::map<inspect::SourceLine, inspect::LineCount> counts;
+    std::map<SourceLine, inspect::LineCount> counts;
     std::vector<inspect::Hint> hints;
 };
 
@@ -78,7 +78,7 @@ signals:
     /// The colours, or what is pointed at.
     void lookChanged();
     void led(const kpad::gui::SourceLines& lines, const QObject* from);
-    void sourceRequested(const kpad::inspect::SourceLine& line);
+    void sourceRequested(const kpad::SourceLine& line);
 
 private:
     struct State {

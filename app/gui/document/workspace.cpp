@@ -70,7 +70,7 @@ Workspace::Workspace() {
     connect(this, &Workspace::currentChanged, &m_inspector,
             [this] { m_inspector.setFrontFile(m_current ? m_current->path() : fs::path()); });
     connect(&m_inspector, &Inspector::sourceRequested, this,
-            [this](const inspect::SourceLine& place) { reveal({.file = place.file, .line = place.line}); });
+            [this](const SourceLine& place) { reveal({.file = place.file, .line = place.line}); });
 }
 
 Workspace::~Workspace() {

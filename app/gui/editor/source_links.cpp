@@ -83,7 +83,7 @@ void SourceLinks::decorate(int first, int end) {
 }
 
 void SourceLinks::follow(const SourceLines& lines) {
-    if (const auto place = std::ranges::find(lines, m_file, &inspect::SourceLine::file);
+    if (const auto place = std::ranges::find(lines, m_file, &SourceLine::file);
         place != lines.end() && m_lines.forward(place->line) != 0)
         m_editor->bringIntoView(m_lines.forward(place->line) - 1);
 }

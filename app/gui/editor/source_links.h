@@ -20,7 +20,7 @@ private:
     void decorate(int first, int end);
     void follow(const SourceLines& lines);
     /// For a line of the editor, from 0.
-    inspect::SourceLine placeOf(int line) const { return {m_file, m_lines.back(line + 1)}; }
+    SourceLine placeOf(int line) const { return {m_file, m_lines.back(line + 1)}; }
     const inspect::LineCount* countOf(int line) const;
     const Heat::Spot* heatAt(int line) const {
         return m_inspector->heat() && placeOf(line).line > 0 ? m_inspector->heat()->at(placeOf(line)) : nullptr;

@@ -21,7 +21,7 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    ptx::SourceLine placeOf(int line) const { return {m_document->path().lexically_normal().string(), line + 1}; }
+    SourceLine placeOf(int line) const { return {m_document->path().lexically_normal().string(), line + 1}; }
     /// -1 if the stepper is not in this file.
     int currentLine() const;
     void decorate(int first, int end);

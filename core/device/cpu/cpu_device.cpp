@@ -83,9 +83,10 @@ private:
         try {
             work();
         } catch (const engine::KernelError& error) {
-            const ptx::SourceLine place = m_code.isSource() ? ptx::SourceLine{m_code.sourcePath, error.ptxLine()}
-                                                            : userLine(*m_ptx, error.location(), m_code.toolkitFolders);
-            throw RunError(error.status(), error.what(), place.file, place.line);
+            engine::Fault fault = error.fault();
+            fault.place = m_code.isSource() ? SourceLine{m_code.sourcePath, error.ptxLine()}
+                                            : userLine(*m_ptx, error.location(), m_code.toolkitFolders);
+            throw engine::KernelError(fault);
         }
     }
 

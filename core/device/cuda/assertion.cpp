@@ -12,26 +12,35 @@ std::string_view takeUntil(std::string_view& rest, std::string_view separator) {
     return taken;
 }
 
-/// Reads "file:line: function: block: [0,0,0], thread: [1,0,0] Assertion `text` failed."
-std::optional<RunError> parseAssertion(std::string_view line) {
+Dim3 parseIndex(std::string_view text) {
+    Dim3 index{};
+    for (std::uint32_t& part : index)
+        part = static_cast<std::uint32_t>(parseCount(takeUntil(text, ",")).value_or(0));
+    return index;
+}
+
+/// Reads the driver's "file:line: function: block: [0,0,0], thread: [1,0,0] Assertion `text` failed."
+std::optional<engine::Fault> parseAssertion(std::string_view line) {
     const std::string_view place = takeUntil(line, ": ");
     takeUntil(line, "block: [");
     const std::string_view block = takeUntil(line, "], thread: [");
-    const std::string_view thread = takeUntil(line, "] Assertion ");
-    constexpr std::string_view kEnd = " failed.";
+    const std::string_view thread = takeUntil(line, "] Assertion `");
+    constexpr std::string_view kEnd = "` failed.";
     const auto colon = place.rfind(':');
     if (!line.ends_with(kEnd) || colon == std::string_view::npos)
         return std::nullopt;
     line.remove_suffix(kEnd.size());
-    return RunError(
-        Status::Fault, fmt::format("thread ({}) of block ({}) failed the assertion {}.", thread, block, line),
-        std::string(place.substr(0, colon)), static_cast<int>(parseCount(place.substr(colon + 1)).value_or(0)));
+    return engine::Fault{.kind = engine::Fault::Kind::Assertion,
+                         .place = {std::string(place.substr(0, colon)),
+                                   static_cast<int>(parseCount(place.substr(colon + 1)).value_or(0))},
+                         .thread = {parseIndex(thread), parseIndex(block)},
+                         .detail = std::string(line)};
 }
 
 } // namespace
 
-std::optional<RunError> takeFailedAssertion(std::string& printed) {
-    std::optional<RunError> first;
+std::optional<engine::Fault> takeFailedAssertion(std::string& printed) {
+    std::optional<engine::Fault> first;
     std::vector<std::string> rest;
     for (const std::string_view line : split(printed, '\n')) {
         const auto assertion = parseAssertion(line);

@@ -13,6 +13,6 @@ std::vector<DeviceInfo> listGpus();
 std::unique_ptr<Device> makeDevice(int ordinal);
 
 /// Finds the driver's report of a failed assert in what a kernel printed, and takes all such lines out of it.
-std::optional<RunError> takeFailedAssertion(std::string& printed);
+std::optional<engine::Fault> takeFailedAssertion(std::string& printed);
 
 } // namespace kpad::cuda

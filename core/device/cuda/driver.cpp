@@ -1,7 +1,7 @@
 #include "core/device/cuda/driver.h"
 
 #include "core/device/device.h"
-#include "core/setup/cluster_sizes.h"
+#include "core/gpu/gpu_model.h"
 #include "core/support/host.h"
 #include "core/support/text.h"
 
@@ -73,24 +73,23 @@ std::string describe(CUresult status) {
 
 void check(CUresult status, std::string_view action) {
     if (status == CUDA_ERROR_LAUNCH_TIMEOUT)
-        throw RunError(Status::Unavailable,
-                       fmt::format("Could not {}: this GPU also drives a display, and its watchdog stops any launch "
-                                   "that takes more than a few seconds (CUDA_ERROR_LAUNCH_TIMEOUT).\nGive each launch "
-                                   "less work, or use a GPU with no display or the CPU engine. If the kernel should be "
-                                   "quick, look for a loop that never ends.",
-                                   action));
+        throw Error(Status::Unavailable,
+                    fmt::format("Could not {}: this GPU also drives a display, and its watchdog stops any launch "
+                                "that takes more than a few seconds (CUDA_ERROR_LAUNCH_TIMEOUT).\nGive each launch "
+                                "less work, or use a GPU with no display or the CPU engine. If the kernel should be "
+                                "quick, look for a loop that never ends.",
+                                action));
     if (status == CUDA_ERROR_INVALID_CLUSTER_SIZE)
-        throw RunError(Status::BadInput,
-                       fmt::format("Could not {}: its cluster has no size, or more blocks than this GPU allows "
-                                   "(CUDA_ERROR_INVALID_CLUSTER_SIZE).\nGive __cluster_dims__ a size of at most {}.",
-                                   action, kPortableClusterBlocks));
+        throw Error(Status::BadInput,
+                    fmt::format("Could not {}: its cluster has no size, or more blocks than this GPU allows "
+                                "(CUDA_ERROR_INVALID_CLUSTER_SIZE).\nGive __cluster_dims__ a size of at most {}.",
+                                action, kPortableClusterBlocks));
     if (isKernelFault(status))
-        throw RunError(Status::Fault,
-                       fmt::format("Could not {}: {}.\nRun it on the CPU engine to see the line and the thread.",
-                                   action, describe(status)));
+        throw engine::KernelError(
+            {.kind = engine::Fault::Kind::GpuFault, .name = std::string(action), .detail = describe(status)});
     if (status != CUDA_SUCCESS)
-        throw RunError(status == CUDA_ERROR_OUT_OF_MEMORY ? Status::BadInput : Status::Unavailable,
-                       fmt::format("Could not {}: {}.", action, describe(status)));
+        throw Error(status == CUDA_ERROR_OUT_OF_MEMORY ? Status::BadInput : Status::Unavailable,
+                    fmt::format("Could not {}: {}.", action, describe(status)));
 }
 
 Owned<CUevent> makeEvent(unsigned flags) {
@@ -109,10 +108,10 @@ std::size_t freeMemoryBytes() {
 DeviceMemory::DeviceMemory(std::size_t bytes, std::string_view purpose) {
     const CUresult status = driver().cuMemAlloc(&m_address, std::max<std::size_t>(bytes, 1));
     if (status == CUDA_ERROR_OUT_OF_MEMORY)
-        throw RunError(Status::BadInput,
-                       fmt::format("Could not allocate {} on the GPU for {}: only {} is free.\nUse smaller buffers, or "
-                                   "end other programs that hold the GPU's memory; nvidia-smi lists them.",
-                                   formatBytes(bytes), purpose, formatBytes(freeMemoryBytes())));
+        throw Error(Status::BadInput,
+                    fmt::format("Could not allocate {} on the GPU for {}: only {} is free.\nUse smaller buffers, or "
+                                "end other programs that hold the GPU's memory; nvidia-smi lists them.",
+                                formatBytes(bytes), purpose, formatBytes(freeMemoryBytes())));
     check(status, fmt::format("allocate {} on the GPU for {}", formatBytes(bytes), purpose));
 }
 

@@ -29,9 +29,12 @@ void GuardedMemory::checkZones(Staging& staging, const HostBuffer& buffer) const
             continue;
         const auto count = static_cast<std::int64_t>(m_size / buffer.elementSize);
         const auto beyond = static_cast<std::int64_t>(distance / buffer.elementSize);
-        throw RunError(Status::Fault, fmt::format("A kernel wrote {0}[{1}], but {0} runs from {0}[0] to {0}[{2}].\n"
-                                                  "Run it on the CPU engine to see the line and the thread.",
-                                                  buffer.name, isAfter ? count + beyond : -1 - beyond, count - 1));
+        const auto element = [&](std::int64_t index) { return fmt::format("{}[{}]", buffer.name, index); };
+        throw engine::KernelError({.kind = engine::Fault::Kind::GuardOverwritten,
+                                   .access = engine::Access::Write,
+                                   .name = buffer.name,
+                                   .element = element(isAfter ? count + beyond : -1 - beyond),
+                                   .last = element(count - 1)});
     }
 }
 

@@ -25,12 +25,11 @@ struct Jit {
 
     void check(CUresult status, const DeviceCode& code, std::string_view verb) const {
         if (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
-            throw RunError(Status::Unavailable,
-                           "The PTX is newer than the driver can compile. Compile for this GPU's own "
-                           "architecture, or update the driver.");
+            throw Error(Status::Unavailable, "The PTX is newer than the driver can compile. Compile for this GPU's own "
+                                             "architecture, or update the driver.");
         if (status != CUDA_SUCCESS && text[0] != '\0')
-            throw RunError(Status::CompileError,
-                           fmt::format("The driver could not {} the PTX:\n{}", verb, trim(text.data())));
+            throw Error(Status::CompileError,
+                        fmt::format("The driver could not {} the PTX:\n{}", verb, trim(text.data())));
         cuda::check(status, "load the code compiled from " + code.sourcePath);
     }
 };
@@ -121,7 +120,7 @@ Owned<CUmodule> loadModuleFromPtx(DeviceCode code, const std::set<std::string>& 
     for (;;) {
         try {
             return compilePtx(code, registers);
-        } catch (const RunError& error) {
+        } catch (const Error& error) {
             // A toolkit marks PTX with its own version, though it seldom uses what is new in that.
             if (error.status() != Status::Unavailable || !lowerVersion(code.ptx))
                 return nullptr;

@@ -7,7 +7,7 @@ using namespace kpad::driver;
 namespace {
 
 /// Any attribute that is not listed is of a feature that the engine lacks, and so zero.
-std::uint64_t attributeOf(CUdevice_attribute attribute, CUdevice device, const DeviceLimits& limits) {
+std::uint64_t attributeOf(CUdevice_attribute attribute, CUdevice device, const GpuModel& limits) {
     switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return limits.threadsPerBlock;
     case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X:
@@ -16,19 +16,18 @@ std::uint64_t attributeOf(CUdevice_attribute attribute, CUdevice device, const D
     case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X:
     case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y:
     case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z: return limits.grid.at(attribute - CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
-    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: return 48 << 10;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: return GpuModel::kSharedBytesWithoutOptIn;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return limits.sharedBytesPerBlock;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: return limits.sharedBytesPerMultiprocessor;
-    case CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK: return limits.architecture >= 80 ? 1024 : 0;
+    case CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK: return limits.reservedSharedBytes();
     case CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY: return 64 << 10;
-    case CU_DEVICE_ATTRIBUTE_WARP_SIZE: return 32;
+    case CU_DEVICE_ATTRIBUTE_WARP_SIZE: return GpuModel::kWarpSize;
     case CU_DEVICE_ATTRIBUTE_MAX_PITCH: return INT32_MAX;
     case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK:
     case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR: return limits.registersPerBlock;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return limits.multiprocessors;
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return limits.threadsPerMultiprocessor;
-    case CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR:
-        return static_cast<std::uint64_t>(residentBlocksOf({.registers = 1}, 1, 0));
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR: return limits.blocksPerMultiprocessor;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return static_cast<std::uint64_t>(limits.architecture / 10);
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return static_cast<std::uint64_t>(limits.architecture % 10);
     case CU_DEVICE_ATTRIBUTE_PCI_BUS_ID: return static_cast<std::uint64_t>(device) + 1;

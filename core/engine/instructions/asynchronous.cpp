@@ -203,6 +203,10 @@ void lowerCountedStore(Lowering& lowering) {
 } // namespace
 
 InstructionDefs asynchronousInstructions() {
+    constexpr InstructionFacts kCopy{Role::Copy, Derivation::Sum, MemoryUse::ByLane};
+    constexpr InstructionFacts kBulk{Role::BulkCopy, Derivation::Sum};
+    constexpr InstructionFacts kCommit{Role::CommitCopies};
+    constexpr InstructionFacts kAwait{Role::AwaitCopies, Derivation::Sum};
     static constexpr std::string_view kBarrier = "shared shared::* relaxed release acquire cta cluster";
     static constexpr std::string_view kArrival = "expect_tx noComplete shared shared::* relaxed release cta cluster";
     static constexpr std::string_view kTest = "parity shared shared::cta relaxed acquire cta cluster";
@@ -219,7 +223,7 @@ InstructionDefs asynchronousInstructions() {
         if (lowering.has("noinc")) // Otherwise it first adds the arrival that it then makes.
             emitArrival(lowering, 0, lowering.constant(1), lowering.constant(0), lowering.temporary(Type::B64));
     };
-    return {
+    const InstructionDefs barriers{
         {"mbarrier.init", kBarrier, "Sets up a barrier in shared memory for a count of arrivals.", word, lowerInit},
         {"mbarrier.inval", kBarrier, "Gives up the barrier's memory.", word, lowerNothing},
         {"mbarrier.arrive", kArrival, "Arrives, and gives the phase to wait out.", word, lowerArrival},
@@ -229,34 +233,42 @@ InstructionDefs asynchronousInstructions() {
         {"mbarrier.test_wait", kTest, "Tests whether a phase is over.", word, lowerPhaseTest},
         {"mbarrier.try_wait", kTest, "As mbarrier.test_wait.", word, lowerPhaseTest},
         {"mbarrier.pending_count", "", "The arrivals that were outstanding in a state.", word, lowerPendingCount},
+    };
+    const InstructionDefs copies{
         {"cp.async.global", "ca cg shared shared::cta L2::*",
-         "Copies 4, 8 or 16 bytes to shared memory, padding with zeros.", untyped(), lowerCopy},
+         "Copies 4, 8 or 16 bytes to shared memory, padding with zeros.", untyped(), lowerCopy, kCopy},
         {"cp.async.mbarrier.arrive", "noinc shared shared::cta", "Arrives once the thread's copies are done.", word,
-         lowerCopyArrival},
-        {"cp.async.commit_group", "bulk", "Closes a group of copies.", untyped(), lowerNothing},
-        {"cp.async.wait_group", "bulk read", "Waits for groups of copies.", untyped(), lowerNothing},
-        {"cp.async.wait_all", "", "Waits for all the thread's copies.", untyped(), lowerNothing},
+         lowerCopyArrival, kAwait},
+        {"cp.async.commit_group", "", "Closes a group of copies.", untyped(), lowerNothing, kCommit},
+        {"cp.async.wait_group", "", "Waits for groups of copies.", untyped(), lowerNothing, kAwait},
+        {"cp.async.wait_all", "", "Waits for all the thread's copies.", untyped(), lowerNothing, kAwait},
+        {"cp.async.bulk.commit_group", "", "Closes a group of bulk copies.", untyped(), lowerNothing},
+        {"cp.async.bulk.wait_group", "read", "Waits for groups of bulk copies.", untyped(), lowerNothing},
         {"cp.async.bulk.prefetch", "L2 global L2::*", "A hint to the caches.", untyped(), lowerNothing},
         {"cp.async.bulk", "global shared::* mbarrier::complete_tx::bytes bulk_group multicast::cluster L2::*",
-         "Copies a run of bytes to or from shared memory.", untyped(), lowerBulkCopy},
+         "Copies a run of bytes to or from shared memory.", untyped(), lowerBulkCopy, kBulk},
         {"cp.reduce.async.bulk",
          "global shared::* mbarrier::complete_tx::bytes bulk_group add min max inc dec and or xor noftz L2::*",
          "Combines a run of elements into their destination.",
          {},
-         lowerBulkCopy},
+         lowerBulkCopy,
+         kBulk},
         {"st.async.mbarrier::complete_tx::bytes",
          "weak cluster shared::cluster v2 v4",
          "Stores to a block's shared memory, and counts the bytes at its barrier.",
          {},
-         lowerCountedStore},
+         lowerCountedStore,
+         {.role = Role::Mbarrier, .memory = MemoryUse::Store}},
         {"red.async.mbarrier::complete_tx::bytes",
          "relaxed cluster shared::cluster add min max inc dec and or xor",
          "As st.async, combining.",
          {},
-         lowerCountedStore},
+         lowerCountedStore,
+         {.role = Role::Mbarrier, .memory = MemoryUse::Reduction}},
         {"griddepcontrol", "wait launch_dependents", "Orders overlapping launches; the engine's do not overlap.",
          untyped(), lowerNothing},
     };
+    return having({Role::Mbarrier}, barriers) + copies;
 }
 
 } // namespace kpad::engine

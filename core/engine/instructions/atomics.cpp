@@ -71,7 +71,7 @@ void lowerWideExchange(Lowering& lowering) {
 
 } // namespace
 
-void emitFence(Lowering& lowering, bool isFull) {
+Op& emitFence(Lowering& lowering, bool isFull) {
     // A loop that waits on plain loads has a fence in it, or the compiler would have read only once.
     const Handler full = [](Block& block, const Op&) {
         std::atomic_thread_fence(std::memory_order_seq_cst);
@@ -81,7 +81,7 @@ void emitFence(Lowering& lowering, bool isFull) {
         std::atomic_thread_fence(std::memory_order_acq_rel);
         block.notePolling(1);
     };
-    lowering.emit(isFull ? full : ordering, {}, {});
+    return lowering.emit(isFull ? full : ordering, {}, {});
 }
 
 InstructionDefs atomicInstructions() {
@@ -100,7 +100,7 @@ InstructionDefs atomicInstructions() {
     const Forms either = laneByLane(kWordTypes, []<class T>(T old, T b) { return old | b; });
     const Forms differing = laneByLane(kWordTypes, []<class T>(T old, T b) { return old ^ b; });
     const auto fence = [](Lowering& lowering) { emitFence(lowering, !lowering.has("cta")); };
-    return {
+    const InstructionDefs atomics{
         {"atom.add", kModifiers, "Adds to a word in memory, and gives its old value.", add, lowerAtomic},
         {"atom.min", kModifiers, "Keeps the lesser value.", least, lowerAtomic},
         {"atom.max", kModifiers, "Keeps the greater value.", greatest, lowerAtomic},
@@ -116,6 +116,8 @@ InstructionDefs atomicInstructions() {
         {"atom.exch", kModifiers, "Replaces 128 bits.", ofTypes(kOnly<Type::B128>), lowerWideExchange},
         {"atom.cas", kModifiers, "Replaces 128 bits with c if they equal b.", ofTypes(kOnly<Type::B128>),
          lowerWideExchange},
+    };
+    const InstructionDefs reductions{
         {"red.add", kModifiers, "As atom.add, without a result.", add, lowerAtomic},
         {"red.min", kModifiers, "As atom.min, without a result.", least, lowerAtomic},
         {"red.max", kModifiers, "As atom.max, without a result.", greatest, lowerAtomic},
@@ -124,12 +126,20 @@ InstructionDefs atomicInstructions() {
         {"red.and", kModifiers, "As atom.and, without a result.", both, lowerAtomic},
         {"red.or", kModifiers, "As atom.or, without a result.", either, lowerAtomic},
         {"red.xor", kModifiers, "As atom.xor, without a result.", differing, lowerAtomic},
-        {"membar", "cta gl sys proxy alias", "Orders this thread's accesses as others see them.", untyped(), fence},
-        {"fence",
-         "sc acq_rel acquire release cta cluster gpu sys proxy alias async async::generic global shared::* "
-         "mbarrier_init sync_restrict::*",
-         "As membar.", untyped(), fence},
     };
+    constexpr InstructionFacts kFence{Role::Fence};
+    const InstructionDefs fences{
+        {"membar", "cta gl sys", "Orders this thread's accesses as others see them.", untyped(), fence, kFence},
+        {"fence", "sc acq_rel acquire release cta cluster gpu sys sync_restrict::*", "As membar.", untyped(), fence,
+         kFence},
+        {"membar.proxy", "alias", "Orders accesses to one place by different routes.", untyped(), fence},
+        {"fence.proxy",
+         "acquire release cta cluster gpu sys alias async async::generic global shared::* sync_restrict::*",
+         "As membar.proxy.", untyped(), fence},
+        {"fence.mbarrier_init", "release cluster", "Shows a new mbarrier to the cluster.", untyped(), fence},
+    };
+    return having({.memory = MemoryUse::Atomic}, atomics) + having({.memory = MemoryUse::Reduction}, reductions) +
+           fences;
 }
 
 } // namespace kpad::engine

@@ -145,13 +145,18 @@ Forms extension() {
 } // namespace
 
 InstructionDefs bitInstructions() {
+    constexpr InstructionFacts kAnd{.derivation = Derivation::And};
+    constexpr InstructionFacts kOr{.derivation = Derivation::Or};
+    constexpr InstructionFacts kSpecial{.pipe = Pipe::Special};
+    // Setting a bit field keeps the rest of a word that may never have been set.
+    constexpr InstructionFacts kInsertion{.derivation = Derivation::None};
     constexpr auto kShiftRight = []<class T>(T a, U32 count) {
         const T shifted = T(a >> std::min(count, kWidth<T> - 1));
         return count < kWidth<T> || std::is_signed_v<T> ? shifted : T(0);
     };
     return {
-        {"and", "", "The bits set in both.", logic([]<class T>(T a, T b) { return T(a & b); }), lowerLogic},
-        {"or", "", "The bits set in either.", logic([]<class T>(T a, T b) { return T(a | b); }), lowerLogic},
+        {"and", "", "The bits set in both.", logic([]<class T>(T a, T b) { return T(a & b); }), lowerLogic, kAnd},
+        {"or", "", "The bits set in either.", logic([]<class T>(T a, T b) { return T(a | b); }), lowerLogic, kOr},
         {"xor", "", "The bits that differ.", logic([]<class T>(T a, T b) { return T(a ^ b); }), lowerLogic},
         {"not", "", "Flips every bit.", logic<Always>([]<class T>(T a) { return T(~a); }), lowerLogic},
         {"cnot", "", "1 if a is zero, and otherwise 0.", laneByLane(kBitTypes, []<class T>(T a) { return T(a == 0); })},
@@ -168,21 +173,25 @@ InstructionDefs bitInstructions() {
         {"shf.l.clamp", "", "The same, by at most 32.", funnelShift<true, true>()},
         {"shf.r.wrap", "", "Shifts b:a right by c modulo 32, and gives the low word.", funnelShift<false, false>()},
         {"shf.r.clamp", "", "The same, by at most 32.", funnelShift<false, true>()},
-        {"popc", "", "Counts the bits set.", perLane(kWordTypes, []<class T>(T a) { return U32(std::popcount(a)); })},
+        {"popc", "", "Counts the bits set.", perLane(kWordTypes, []<class T>(T a) { return U32(std::popcount(a)); }),
+         lowerLaneRule, kSpecial},
         {"clz", "", "Counts the leading zeros.",
-         perLane(kWordTypes, []<class T>(T a) { return U32(std::countl_zero(a)); })},
-        {"brev", "", "Reverses the bits.", perLane(kWordTypes, []<class T>(T a) { return reversed(a); })},
+         perLane(kWordTypes, []<class T>(T a) { return U32(std::countl_zero(a)); }), lowerLaneRule, kSpecial},
+        {"brev", "", "Reverses the bits.", perLane(kWordTypes, []<class T>(T a) { return reversed(a); }), lowerLaneRule,
+         kSpecial},
         {"bfind", "", "The place of the highest bit that differs from the sign.",
-         laneByLane(kLongIntegerTypes, []<class T>(T a) { return highestBit(a); })},
+         laneByLane(kLongIntegerTypes, []<class T>(T a) { return highestBit(a); }), lowerLaneRule, kSpecial},
         {"bfind.shiftamt", "", "The shift that brings that bit to the top.",
          laneByLane(kLongIntegerTypes,
-                    []<class T>(T a) { return highestBit(a) == ~0U ? ~0U : kWidth<T> - 1 - highestBit(a); })},
+                    []<class T>(T a) { return highestBit(a) == ~0U ? ~0U : kWidth<T> - 1 - highestBit(a); }),
+         lowerLaneRule, kSpecial},
         {"fns", "", "The place of the nth set bit from a base.",
          laneByLane(kOnly<Type::B32>, []<class T>(T mask, T base, S32 n) { return findNthSet(mask, base, n); })},
         {"bfe", "", "Extracts a field of bits.",
          perLane(kLongIntegerTypes, []<class T>(T a, U32 at, U32 length) { return extractField(a, at, length); })},
         {"bfi", "", "Inserts a field of a into b.",
-         perLane(kWordTypes, []<class T>(T a, T b, U32 at, U32 length) { return insertField(a, b, at, length); })},
+         perLane(kWordTypes, []<class T>(T a, T b, U32 at, U32 length) { return insertField(a, b, at, length); }),
+         lowerLaneRule, kInsertion},
         {"bmsk.wrap", "", "A run of set bits, with its start and width modulo 32.", bitMask<false>()},
         {"bmsk.clamp", "", "The same, with both at most 32.", bitMask<true>()},
         {"szext.wrap", "", "Extends the low b bits, with b modulo 32.", extension<false>()},

@@ -141,6 +141,7 @@ void lowerSelectBySign(Lowering& lowering) {
 } // namespace
 
 InstructionDefs comparisonInstructions() {
+    constexpr InstructionFacts kSelection{.derivation = Derivation::Selection};
     static constexpr std::string_view kComparisons =
         "eq ne lt le gt ge lo ls hi hs equ neu ltu leu gtu geu num nan and or xor ftz";
     const Forms selectable = ofTypes(kBitTypes) + ofTypes(kIntegerTypes) + ofTypes(kFloatTypes);
@@ -149,7 +150,7 @@ InstructionDefs comparisonInstructions() {
          lowerSetPredicate},
         {"set", kComparisons, "Compares a with b into all ones, or 1.0, or zero.", {}, lowerSet},
         {"selp", "", "a if the predicate holds, and otherwise b.", selectable,
-         [](Lowering& lowering) { emitSelection(lowering, lowering.source(3, Type::Pred)); }},
+         [](Lowering& lowering) { emitSelection(lowering, lowering.source(3, Type::Pred)); }, kSelection},
         {"slct", "ftz", "a if c is at least zero, and otherwise b.", {}, lowerSelectBySign},
     };
 }

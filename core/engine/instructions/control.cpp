@@ -26,8 +26,9 @@ void forEachValue(Block& block, RegisterId id, const Visit& visit) {
 void branchByIndex(Block& block, const Op& op) {
     forEachValue(block, op.sources[0], [&](U64 index, const LaneMask& lanes) {
         if (index >= op.targets.size())
-            block.fault(op, lanes.first(),
-                        fmt::format("took entry {} of a jump table that has {}.", index, op.targets.size()));
+            block.fault(
+                op, lanes.first(),
+                {.kind = Fault::Kind::BadJump, .value = static_cast<S64>(index), .limit = std::ssize(op.targets)});
         block.divert(lanes, op.targets[index]);
     });
 }
@@ -37,8 +38,7 @@ void callThroughPointer(Block& block, const Op& op) {
     forEachValue(block, op.sources[0], [&](U64 address, const LaneMask& lanes) {
         const auto found = routines.find(address);
         if (found == routines.end() || found->second == 0)
-            block.fault(op, lanes.first(),
-                        fmt::format("called {:#x}, which is not the address of a function.", address));
+            block.fault(op, lanes.first(), {.kind = Fault::Kind::BadFunction, .address = address});
         block.call(op, found->second, lanes);
     });
 }
@@ -182,7 +182,8 @@ private:
             arguments.push_back(m_lowering.resize(value, true, Type::U32));
         }
         const RegisterId result = m_lowering.temporary(Type::B64);
-        m_lowering.emit(function->run, function->hasResult ? Registers{result} : Registers{}, arguments);
+        m_lowering.emit(function->run, function->hasResult ? Registers{result} : Registers{}, arguments).facts.role =
+            function->role;
         if (!m_results.empty())
             transfer(m_lowering, {m_lowering.resize(result, slots[0].size == 8, Type::U32)}, wordOf(slots[0]),
                      slots[0].offset, true);
@@ -217,9 +218,7 @@ void lowerReturn(Lowering& lowering) {
 
 void trap(Block& block, const Op& op) {
     block.fault(op, block.firstLane(),
-                block.launch().gridWorkspace != 0
-                    ? "executed a trap."
-                    : "executed a trap.\nIf this is a grid-wide sync, make the launch cooperative.");
+                {block.launch().gridWorkspace != 0 ? Fault::Kind::Trap : Fault::Kind::TrapOrGridSync});
 }
 
 void lowerTrap(Lowering& lowering) {
@@ -248,14 +247,15 @@ void lowerRegisterParameters(Lowering& lowering, bool results) {
 }
 
 InstructionDefs controlInstructions() {
+    constexpr InstructionFacts kCall{Role::Call};
     return {
         {"bra", "uni", "Jumps to a label.", untyped(), lowerBranch},
         {"brx.idx", "uni", "Jumps to the label that an index picks from a table.", untyped(), lowerIndexedBranch},
         {"call", "uni", "Calls a function, by name or through a pointer.", untyped(),
-         [](Lowering& lowering) { CallLowering(lowering).lower(); }},
+         [](Lowering& lowering) { CallLowering(lowering).lower(); }, kCall},
         {"ret", "uni", "Returns from a function, or ends the thread in a kernel.", untyped(), lowerReturn},
-        {"exit", "", "Ends the thread.", untyped(), lowerExit},
-        {"trap", "", "Ends the launch with a fault.", untyped(), lowerTrap},
+        {"exit", "", "Ends the thread.", untyped(), lowerExit, {Role::Exit}},
+        {"trap", "", "Ends the launch with a fault.", untyped(), lowerTrap, {Role::Trap}},
         {"brkpt", "", "Ends the launch with a fault, as there is no debugger to stop in.", untyped(), lowerTrap},
         {"nanosleep", "", "Lets other threads run.", ofTypes(kOnly<Type::U32>),
          [](Lowering& lowering) {

@@ -262,12 +262,14 @@ RegisterId toSingle(Lowering& lowering, RegisterId value, Type type, bool flush)
 }
 
 InstructionDefs conversionInstructions() {
+    constexpr InstructionFacts kKeepsPointer{.derivation = Derivation::Sum};
     return {
         {"cvt",
          "rn rna rz rm rp rni rzi rmi rpi ftz sat relu satfinite",
          "Converts between any two integer and floating-point types.",
          {},
-         [](Lowering& lowering) { Converter(lowering).lower(); }},
+         [](Lowering& lowering) { Converter(lowering).lower(); },
+         kKeepsPointer},
         {"cvt.pack.sat", "u4 s4 u2 s2", "Clamps two integers and packs them below c.", {}, lowerPack},
     };
 }

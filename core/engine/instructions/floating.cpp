@@ -81,6 +81,7 @@ Forms classTest(Lambda rule) {
 } // namespace
 
 InstructionDefs floatInstructions() {
+    constexpr InstructionFacts kSpecial{.pipe = Pipe::Special};
     static constexpr std::string_view kArithmetic = "rn rz rm rp ftz sat";
     static constexpr std::string_view kRounded = "rn rz rm rp ftz";
     constexpr auto kDivide = scaling([](auto a, auto b) { return a / b; });
@@ -94,25 +95,30 @@ InstructionDefs floatInstructions() {
         {"mul", kArithmetic, "a × b.", everyFloat(scaling([](auto a, auto b) { return a * b; }))},
         {"fma", "rn rz rm rp ftz sat relu", "a × b + c, rounded once.", fused + floating(kHalfTypes, kNarrowFma)},
         {"mad", kArithmetic, "As fma.", fused},
-        {"div", kRounded, "a / b.", floating(kFloatTypes, kDivide)},
-        {"div.full", "ftz", "a / b, to within 2 ulp.", floating(kSingleType, kDivide)},
+        {"div", kRounded, "a / b.", floating(kFloatTypes, kDivide), lowerLaneRule, kSpecial},
+        {"div.full", "ftz", "a / b, to within 2 ulp.", floating(kSingleType, kDivide), lowerLaneRule, kSpecial},
         {"div.approx", "ftz", "A fast a / b, which gives zero for a huge b.",
-         floating(kSingleType, kApproximateQuotient)},
-        {"rcp", kRounded, "1 / a.", floating(kFloatTypes, kReciprocal)},
-        {"rcp.approx", "ftz", "A fast 1 / a.", floating(kSingleType, kReciprocal) + onHighWord(kReciprocal)},
-        {"sqrt", kRounded, "The square root.", floating(kFloatTypes, kRoot)},
-        {"sqrt.approx", "ftz", "A fast square root.", floating(kSingleType, kRoot)},
-        {"rsqrt.approx", "", "A fast 1 / √a.", floating(kFloatTypes, kReciprocalRoot)},
+         floating(kSingleType, kApproximateQuotient), lowerLaneRule, kSpecial},
+        {"rcp", kRounded, "1 / a.", floating(kFloatTypes, kReciprocal), lowerLaneRule, kSpecial},
+        {"rcp.approx", "ftz", "A fast 1 / a.", floating(kSingleType, kReciprocal) + onHighWord(kReciprocal),
+         lowerLaneRule, kSpecial},
+        {"sqrt", kRounded, "The square root.", floating(kFloatTypes, kRoot), lowerLaneRule, kSpecial},
+        {"sqrt.approx", "ftz", "A fast square root.", floating(kSingleType, kRoot), lowerLaneRule, kSpecial},
+        {"rsqrt.approx", "", "A fast 1 / √a.", floating(kFloatTypes, kReciprocalRoot), lowerLaneRule, kSpecial},
         {"rsqrt.approx.ftz", "", "The same, with subnormals as zero.",
-         floating(kSingleType, kReciprocalRoot) + onHighWord(kReciprocalRoot)},
+         floating(kSingleType, kReciprocalRoot) + onHighWord(kReciprocalRoot), lowerLaneRule, kSpecial},
         {"ex2.approx", "ftz", "2 to the power a.",
          floating(kSingleType, [](float a) { return twoToThe(a); }) +
-             floatingByLane(kHalfTypes, [](auto a) { return std::exp2(a); })},
+             floatingByLane(kHalfTypes, [](auto a) { return std::exp2(a); }),
+         lowerLaneRule, kSpecial},
         {"lg2.approx", "ftz", "The logarithm to base 2.",
-         floatingByLane(kSingleType, [](float a) { return std::log2(a); })},
-        {"sin.approx", "ftz", "The sine.", floatingByLane(kSingleType, [](float a) { return std::sin(a); })},
-        {"cos.approx", "ftz", "The cosine.", floatingByLane(kSingleType, [](float a) { return std::cos(a); })},
-        {"tanh.approx", "", "The hyperbolic tangent.", singleAndHalves([](auto a) { return std::tanh(a); })},
+         floatingByLane(kSingleType, [](float a) { return std::log2(a); }), lowerLaneRule, kSpecial},
+        {"sin.approx", "ftz", "The sine.", floatingByLane(kSingleType, [](float a) { return std::sin(a); }),
+         lowerLaneRule, kSpecial},
+        {"cos.approx", "ftz", "The cosine.", floatingByLane(kSingleType, [](float a) { return std::cos(a); }),
+         lowerLaneRule, kSpecial},
+        {"tanh.approx", "", "The hyperbolic tangent.", singleAndHalves([](auto a) { return std::tanh(a); }),
+         lowerLaneRule, kSpecial},
         {"neg", "ftz", "-a.", everyFloat([](auto a) { return -a; })},
         {"abs", "ftz", "The magnitude of a.", everyFloat([](auto a) { return std::fabs(a); })},
         {"copysign", "", "b with the sign of a.",

@@ -135,6 +135,9 @@ Forms dotProduct() {
 } // namespace
 
 InstructionDefs integerInstructions() {
+    constexpr InstructionFacts kSum{.derivation = Derivation::Sum, .takesAddress = true};
+    constexpr InstructionFacts kProductSum{.derivation = Derivation::Sum};
+    constexpr InstructionFacts kDifference{.derivation = Derivation::Difference};
     constexpr auto kShortIntegers = kOnly<Type::U16, Type::U32, Type::S16, Type::S32>;
     constexpr auto kInt = kOnly<Type::S32>;
     constexpr auto kLeast = []<class T>(Mode mode, T a, T b) {
@@ -147,12 +150,14 @@ InstructionDefs integerInstructions() {
     return {
         {"add", "", "a + b, wrapping.",
          wrapping<Always>(kIntegerTypes, []<class T>(T a, T b) { return T(a + b); }) +
-             pairwise([](Mode, auto a, auto b) { return a + b; })},
+             pairwise([](Mode, auto a, auto b) { return a + b; }),
+         lowerLaneRule, kSum},
         {"add.sat", "", "a + b, clamped to the type.",
-         perLane(kInt, []<class T>(T a, T b) { return saturated(S64{a} + b); })},
-        {"sub", "", "a - b, wrapping.", wrapping<Always>(kIntegerTypes, []<class T>(T a, T b) { return T(a - b); })},
+         perLane(kInt, []<class T>(T a, T b) { return saturated(S64{a} + b); }), lowerLaneRule, kSum},
+        {"sub", "", "a - b, wrapping.", wrapping<Always>(kIntegerTypes, []<class T>(T a, T b) { return T(a - b); }),
+         lowerLaneRule, kDifference},
         {"sub.sat", "", "a - b, clamped to the type.",
-         perLane(kInt, []<class T>(T a, T b) { return saturated(S64{a} - b); })},
+         perLane(kInt, []<class T>(T a, T b) { return saturated(S64{a} - b); }), lowerLaneRule, kDifference},
         {"neg", "", "-a.", wrapping<Always>(kSignedTypes, []<class T>(T a) { return T(0 - a); })},
         {"abs", "", "The magnitude of a.",
          perLane(kSignedTypes, []<class T>(T a) { return a < 0 ? T(0 - bits(a)) : a; })},
@@ -163,14 +168,18 @@ InstructionDefs integerInstructions() {
         {"mul.wide", "", "The whole of a × b.",
          perLane<Widening>(kShortIntegers, []<class T>(T a, T b) { return Twice<T>(a) * b; })},
         {"mad.lo", "", "The low half of a × b, plus c.",
-         wrapping<Product>(kIntegerTypes, []<class T>(T a, T b, T c) { return T(bits(a) * b + c); })},
+         wrapping<Product>(kIntegerTypes, []<class T>(T a, T b, T c) { return T(bits(a) * b + c); }), lowerLaneRule,
+         kProductSum},
         {"mad.hi", "", "The high half of a × b, plus c.",
-         laneByLane(kIntegerTypes, []<class T>(T a, T b, T c) { return T(bits(highProduct(a, b)) + bits(c)); })},
+         laneByLane(kIntegerTypes, []<class T>(T a, T b, T c) { return T(bits(highProduct(a, b)) + bits(c)); }),
+         lowerLaneRule, kProductSum},
         {"mad.hi.sat", "", "As mad.hi, clamped.",
-         laneByLane(kInt, []<class T>(T a, T b, T c) { return saturated(S64{highProduct(a, b)} + c); })},
+         laneByLane(kInt, []<class T>(T a, T b, T c) { return saturated(S64{highProduct(a, b)} + c); }), lowerLaneRule,
+         kProductSum},
         {"mad.wide", "", "The whole of a × b, plus c.",
          perLane<Widening>(kShortIntegers,
-                           []<class T>(T a, T b, Twice<T> c) { return bits(Twice<T>(a) * b) + bits(c); })},
+                           []<class T>(T a, T b, Twice<T> c) { return bits(Twice<T>(a) * b) + bits(c); }),
+         lowerLaneRule, kProductSum},
         {"mul24.lo", "", "The low 32 bits of the product of 24-bit values.",
          perLane(k32BitIntegers, []<class T>(T a, T b) { return T(product24(a, b)); })},
         {"mul24.hi", "", "The high 32 bits of that 48-bit product.",
@@ -194,11 +203,11 @@ InstructionDefs integerInstructions() {
         {"min.relu", "", "The lesser of a and b, and at least zero.",
          perLane(kInt, kLeast) + Forms{pairwise(kLeast)[1]}},
         {"max.relu", "", "The greatest of a, b and zero.", perLane(kInt, kGreatest) + Forms{pairwise(kGreatest)[1]}},
-        {"add.cc", "", "a + b, and sets the carry.", carried, lowerCarried},
+        {"add.cc", "", "a + b, and sets the carry.", carried, lowerCarried, kSum},
         {"addc", "cc", "a + b + the carry.", carried, lowerCarried},
-        {"sub.cc", "", "a - b, and sets the borrow.", carried, lowerCarried},
+        {"sub.cc", "", "a - b, and sets the borrow.", carried, lowerCarried, kDifference},
         {"subc", "cc", "a - b - the borrow.", carried, lowerCarried},
-        {"mad.cc", "lo hi", "Half of a × b, plus c, and sets the carry.", carried, lowerCarried},
+        {"mad.cc", "lo hi", "Half of a × b, plus c, and sets the carry.", carried, lowerCarried, kProductSum},
         {"madc", "lo hi cc", "Half of a × b, plus c and the carry.", carried, lowerCarried},
         {"dp4a", "", "The dot product of four bytes, plus c.", dotProduct<4, 0>()},
         {"dp2a.lo", "", "The dot product of two 16-bit values with b's low bytes, plus c.", dotProduct<2, 0>()},

@@ -132,7 +132,7 @@ void lowerStore(Lowering& lowering) {
     checkWidth(lowering, sources.size());
     sources.insert(sources.begin(), address.base);
     if (lowering.has("release"))
-        emitFence(lowering, false);
+        emitFence(lowering, false).facts.role = Role::Fence;
     Op& op = lowering.emit(storeHandler(type, sources.size() - 1), {}, sources);
     op.setAccess(address.addressing, (sources.size() - 1) * sizeOf(type), Access::Write);
     op.effect = Effect::Store;
@@ -190,37 +190,44 @@ void lowerCachePolicy(Lowering& lowering) {
 } // namespace
 
 InstructionDefs movementInstructions() {
+    constexpr InstructionFacts kMove{.derivation = Derivation::Packing, .pipe = Pipe::Integer, .takesAddress = true};
+    constexpr InstructionFacts kAddress{.derivation = Derivation::Sum, .pipe = Pipe::Integer, .takesAddress = true};
+    constexpr InstructionFacts kInteger{.pipe = Pipe::Integer};
+    constexpr InstructionFacts kLoad{.memory = MemoryUse::Load};
+    constexpr InstructionFacts kStore{.memory = MemoryUse::Store};
     static constexpr std::string_view kSpaces =
         "global shared shared::cta shared::cluster local const param param::entry";
     const Forms addresses = ofTypes(kOnly<Type::U32, Type::U64>);
     return {
         {"mov", "v2 v4", "Copies a value or an address, or packs or unpacks a vector.",
          ofTypes(kMemoryTypes) + ofTypes(kOnly<Type::Pred, Type::F16, Type::F16x2, Type::BF16, Type::BF16x2>),
-         lowerMove},
+         lowerMove, kMove},
         {"ld",
          "global shared shared::* local const param param::* v2 v4 v8 weak volatile relaxed acquire mmio cta cluster "
          "gpu sys nc ca cg cs lu cv L1::* L2::*",
-         "Loads from memory.", ofTypes(kMemoryTypes), lowerLoad},
-        {"ldu", "global v2 v4", "Loads what is the same for the whole warp.", ofTypes(kMemoryTypes), lowerLoad},
+         "Loads from memory.", ofTypes(kMemoryTypes), lowerLoad, kLoad},
+        {"ldu", "global v2 v4", "Loads what is the same for the whole warp.", ofTypes(kMemoryTypes), lowerLoad, kLoad},
         {"st",
          "global shared shared::* local param param::* v2 v4 v8 weak volatile relaxed release mmio cta cluster gpu sys "
          "wb cg cs wt L1::* L2::*",
-         "Stores to memory.", ofTypes(kMemoryTypes), lowerStore},
+         "Stores to memory.", ofTypes(kMemoryTypes), lowerStore, kStore},
         {"cvta", "to global shared shared::cta shared::cluster local const param param::entry",
          "Converts between a generic address and one in a state space.", ofTypes(kOnly<Type::U64>),
-         lowerAddressConversion},
-        {"isspacep", kSpaces, "Tests whether a generic address lies in a state space.", untyped(), lowerSpaceTest},
+         lowerAddressConversion, kAddress},
+        {"isspacep", kSpaces, "Tests whether a generic address lies in a state space.", untyped(), lowerSpaceTest,
+         kInteger},
         {"mapa", "shared::cluster", "The address of the same shared variable in another block of the cluster.",
-         addresses, lowerMapAddress},
+         addresses, lowerMapAddress, kInteger},
         {"getctarank", "shared::cluster", "The rank of the block whose shared memory holds an address.", addresses,
-         lowerRankOfAddress},
+         lowerRankOfAddress, kInteger},
         {"prefetch", "global local const param tensormap L1 L2 L2::*",
          "A hint to the caches, which the engine does not have.", untyped(), lowerNothing},
         {"prefetchu", "L1", "As prefetch.", untyped(), lowerNothing},
         {"applypriority", "global L2::*", "As prefetch.", untyped(), lowerNothing},
         {"discard", "global L2", "As prefetch.", untyped(), lowerNothing},
         {"createpolicy", "fractional range cvt global L2 L2::*",
-         "Makes a cache policy, which the engine does not need.", ofTypes(kOnly<Type::B64>), lowerCachePolicy},
+         "Makes a cache policy, which the engine does not need.", ofTypes(kOnly<Type::B64>), lowerCachePolicy,
+         kInteger},
     };
 }
 

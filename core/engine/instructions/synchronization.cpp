@@ -193,29 +193,34 @@ void emitWarpGathering(Lowering& lowering) {
 }
 
 InstructionDefs synchronizationInstructions() {
+    constexpr InstructionFacts kBarrier{Role::Barrier};
+    constexpr InstructionFacts kAlignedBarrier{.role = Role::Barrier, .isAligned = true};
+    constexpr InstructionFacts kArrival{Role::ClusterArrival};
+    constexpr InstructionFacts kWait{Role::ClusterWait};
+    constexpr InstructionFacts kShuffle{.role = Role::Shuffle, .pipe = Pipe::Memory};
     const Forms word = ofTypes(kOnly<Type::B32>);
     const Forms integers = ofTypes(k32BitIntegers);
     const Forms counted = ofTypes(kOnly<Type::U32, Type::Pred>);
     return {
         {"bar.sync", "cta", "Waits at a barrier for the block, or for a number of its threads.", untyped(),
-         lowerBarrier},
-        {"bar.arrive", "cta", "Counts at a barrier without waiting.", untyped(), lowerBarrier},
-        {"bar.red", "cta popc and or", "Waits at a barrier, and combines a predicate across it.", counted,
-         lowerBarrier},
-        {"barrier.sync", "cta aligned", "As bar.sync.", untyped(), lowerBarrier},
-        {"barrier.arrive", "cta aligned", "As bar.arrive.", untyped(), lowerBarrier},
-        {"barrier.red", "cta aligned popc and or", "As bar.red.", counted, lowerBarrier},
+         lowerBarrier, kAlignedBarrier},
+        {"bar.arrive", "cta", "Counts at a barrier without waiting.", untyped(), lowerBarrier, kAlignedBarrier},
+        {"bar.red", "cta popc and or", "Waits at a barrier, and combines a predicate across it.", counted, lowerBarrier,
+         kAlignedBarrier},
+        {"barrier.sync", "cta aligned", "As bar.sync.", untyped(), lowerBarrier, kBarrier},
+        {"barrier.arrive", "cta aligned", "As bar.arrive.", untyped(), lowerBarrier, kBarrier},
+        {"barrier.red", "cta aligned popc and or", "As bar.red.", counted, lowerBarrier, kBarrier},
         {"barrier.cluster.arrive", "aligned release relaxed", "Counts at the cluster's barrier.", untyped(),
-         lowerClusterBarrier},
+         lowerClusterBarrier, kArrival},
         {"barrier.cluster.wait", "aligned acquire", "Waits until the whole cluster has arrived.", untyped(),
-         lowerClusterBarrier},
+         lowerClusterBarrier, kWait},
         {"bar.warp.sync", "", "Waits for the lanes in a mask.", untyped(),
          [](Lowering& lowering) { emitMeeting(lowering, {}, {}); }},
-        {"shfl.sync.up", "", "Takes a value from a lower lane.", word, lowerShuffle<Shuffle::Up>},
-        {"shfl.sync.down", "", "Takes a value from a higher lane.", word, lowerShuffle<Shuffle::Down>},
+        {"shfl.sync.up", "", "Takes a value from a lower lane.", word, lowerShuffle<Shuffle::Up>, kShuffle},
+        {"shfl.sync.down", "", "Takes a value from a higher lane.", word, lowerShuffle<Shuffle::Down>, kShuffle},
         {"shfl.sync.bfly", "", "Takes a value from the lane whose index differs in the given bits.", word,
-         lowerShuffle<Shuffle::Butterfly>},
-        {"shfl.sync.idx", "", "Takes a value from a given lane.", word, lowerShuffle<Shuffle::Index>},
+         lowerShuffle<Shuffle::Butterfly>, kShuffle},
+        {"shfl.sync.idx", "", "Takes a value from a given lane.", word, lowerShuffle<Shuffle::Index>, kShuffle},
         {"vote.sync", "ballot all any uni", "Combines a predicate across the lanes in a mask.",
          ofTypes(kOnly<Type::B32, Type::Pred>), lowerVote},
         {"match.sync", "any all", "Finds the lanes that hold the same value.", ofTypes(kWordTypes), lowerMatch},

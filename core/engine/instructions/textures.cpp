@@ -16,12 +16,13 @@ const BoundSampler& samplerFor(Block& block, const Op& op, unsigned lane, bool i
     const char* kind = isSurface ? "surface" : "texture";
     const BoundSampler* found = block.launch().memory.samplerFor(block.valueAt(op.sources[0], lane));
     if (!found || found->sampler.isSurface != isSurface)
-        block.fault(op, lane,
-                    fmt::format("used a handle that is no {0}.\nGive the parameter a {0} over a buffer.", kind));
+        block.fault(op, lane, {.kind = Fault::Kind::NoSampler, .name = kind});
     if (found->sampler.rank != op.constants[Rank])
         block.fault(op, lane,
-                    fmt::format("used a {}-D {} as a {}-D one.\nCheck the buffer's shape.", found->sampler.rank, kind,
-                                op.constants[Rank]));
+                    {.kind = Fault::Kind::WrongSamplerRank,
+                     .name = kind,
+                     .value = static_cast<S64>(op.constants[Rank]),
+                     .limit = found->sampler.rank});
     return *found;
 }
 
@@ -56,16 +57,12 @@ std::byte* surfaceAt(Block& block, const Op& op, unsigned lane, S64 bytes) {
         isInside = isInside && place[axis] >= 0 && place[axis] <= last[axis];
     }
     if (place[0] % bytes != 0)
-        block.fault(
-            op, lane,
-            fmt::format(
-                "used a surface at byte {} of a row, which is misaligned.\nx counts bytes, so multiply it by {}.",
-                place[0], bytes));
+        block.fault(op, lane, {.kind = Fault::Kind::SurfaceMisaligned, .value = place[0], .limit = bytes});
     if (!isInside && op.constants[Edge] == Trap)
         block.fault(op, lane,
-                    fmt::format("used a surface at ({}), but it ends at ({}), where x counts bytes.",
-                                fmt::join(std::span(place).first(sampler.rank), ", "),
-                                fmt::join(std::span(last).first(sampler.rank), ", ")));
+                    {.kind = Fault::Kind::SurfaceOverrun,
+                     .element = fmt::to_string(fmt::join(std::span(place).first(sampler.rank), ", ")),
+                     .last = fmt::to_string(fmt::join(std::span(last).first(sampler.rank), ", "))});
     return isInside ? host + place[0] + (place[1] + place[2] * sampler.size[1]) * static_cast<S64>(sampler.rowBytes())
                     : nullptr;
 }

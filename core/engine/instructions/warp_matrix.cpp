@@ -217,19 +217,28 @@ void lowerTranspose(Lowering& lowering) {
 } // namespace
 
 InstructionDefs warpMatrixInstructions() {
+    constexpr InstructionFacts kAccumulates{.derivation = Derivation::Accumulation};
+    constexpr InstructionFacts kByWarp{Role::None, Derivation::Sum, MemoryUse::ByWarp, Pipe::Memory};
+    constexpr InstructionFacts kByLane{Role::None, Derivation::Sum, MemoryUse::ByLane, Pipe::Memory};
     static constexpr std::string_view kProduct =
         "m8n* m16n* m32n* row col rn satfinite e4m3 e5m2 s4 u4 b1 xor and popc";
     static constexpr std::string_view kTransfer = "a b c m8n* m16n* m32n* row col global shared shared::cta s4 u4 b1";
     static constexpr std::string_view kTiles = "x1 x2 x4 trans shared shared::cta";
     const Forms halves = ofTypes(kOnly<Type::B16>);
     return {
-        {"mma.sync.aligned", kProduct, "d = a × b + c, on matrices spread over a warp's registers.", {}, lowerProduct},
-        {"wmma.mma.sync.aligned", kProduct, "The same, on fragments from wmma.load.", {}, lowerProduct},
-        {"wmma.load.sync.aligned", kTransfer, "Loads a warp's fragment of a matrix.", {}, lowerTransfer},
-        {"wmma.store.d.sync.aligned", kTransfer, "Stores a warp's fragment of a result.", {}, lowerTransfer},
-        {"ldmatrix.sync.aligned.m8n8", kTiles, "Loads 8×8 tiles from rows in shared memory.", halves,
-         lowerTileTransfer},
-        {"stmatrix.sync.aligned.m8n8", kTiles, "Stores 8×8 tiles to rows in shared memory.", halves, lowerTileTransfer},
+        {"mma.sync.aligned",
+         kProduct,
+         "d = a × b + c, on matrices spread over a warp's registers.",
+         {},
+         lowerProduct,
+         kAccumulates},
+        {"wmma.mma.sync.aligned", kProduct, "The same, on fragments from wmma.load.", {}, lowerProduct, kAccumulates},
+        {"wmma.load.sync.aligned", kTransfer, "Loads a warp's fragment of a matrix.", {}, lowerTransfer, kByWarp},
+        {"wmma.store.d.sync.aligned", kTransfer, "Stores a warp's fragment of a result.", {}, lowerTransfer, kByWarp},
+        {"ldmatrix.sync.aligned.m8n8", kTiles, "Loads 8×8 tiles from rows in shared memory.", halves, lowerTileTransfer,
+         kByLane},
+        {"stmatrix.sync.aligned.m8n8", kTiles, "Stores 8×8 tiles to rows in shared memory.", halves, lowerTileTransfer,
+         kByLane},
         {"movmatrix.sync.aligned.m8n8.trans", "", "Transposes an 8×8 tile across a warp.", halves, lowerTranspose},
     };
 }

@@ -38,10 +38,10 @@ void KernelSource::readLines(const Subject& subject, const ptx::Module& module, 
     std::ranges::copy_if(subject.debug.calls, std::back_inserter(calls), [&](const InlinedCall& call) {
         return module.files.contains(call.file) && ptx::isUsersFile(module.files.at(call.file), code.toolkitFolders);
     });
-    const auto lineOf = [&](const ptx::Instruction& instruction) -> ptx::SourceLine {
+    const auto lineOf = [&](const ptx::Instruction& instruction) -> SourceLine {
         if (code.isSource())
             return {code.sourcePath, instruction.ptxLine};
-        ptx::SourceLine line = userLine(module, instruction.location, code.toolkitFolders);
+        SourceLine line = userLine(module, instruction.location, code.toolkitFolders);
         for (auto call = calls.rbegin(); line.line == 0 && call != calls.rend(); ++call)
             if (call->range.holds(instruction.ptxLine))
                 line = {module.files.at(call->file), call->line};
@@ -52,10 +52,10 @@ void KernelSource::readLines(const Subject& subject, const ptx::Module& module, 
             instruction.location < 0 ? -1 : module.locations[static_cast<std::size_t>(instruction.location)].file);
         return code.isSource() || (file != module.files.end() && ptx::isUsersFile(file->second, code.toolkitFolders));
     };
-    std::map<ptx::SourceLine, std::uint32_t> ids;
+    std::map<SourceLine, std::uint32_t> ids;
     for (const Routine& routine : kernel.routines) {
         for (const Op& op : routine.ops) {
-            const ptx::SourceLine line = lineOf(*op.instruction);
+            const SourceLine line = lineOf(*op.instruction);
             if (line.line != 0 && ids.try_emplace(line, m_lines.size()).second)
                 m_lines.push_back(line);
             m_lineIds.push_back(line.line == 0 ? 0 : ids[line]);
@@ -152,10 +152,10 @@ bool KernelSource::isInGroupsLibrary(const Block& block, const Op& op) const {
            });
 }
 
-std::vector<ptx::SourceLine> KernelSource::callersOf(const Op& op) const {
-    std::vector<ptx::SourceLine> lines;
+std::vector<SourceLine> KernelSource::callersOf(const Op& op) const {
+    std::vector<SourceLine> lines;
     for (int at = op.instruction->location; at >= 0; at = m_module.locations[static_cast<std::size_t>(at)].inlinedAt)
-        if (const ptx::SourceLine each = userLine(m_module, at, m_code.toolkitFolders);
+        if (const SourceLine each = userLine(m_module, at, m_code.toolkitFolders);
             each.line != 0 && each != line(op.serial) && !contains(lines, each))
             lines.push_back(each);
     return lines;
@@ -167,23 +167,17 @@ void KernelSource::swapBuffers(const std::string& first, const std::string& seco
             array.name = array.name == first ? second : first;
 }
 
-bool KernelSource::isFirstCodeFrom(const ptx::SourceLine& place, std::uint32_t serial) const {
+bool KernelSource::isFirstCodeFrom(const SourceLine& place, std::uint32_t serial) const {
     constexpr int kReach = 5; // Any farther, and it is more likely meant for another function.
-    const ptx::SourceLine& own = line(serial);
+    const SourceLine& own = line(serial);
     if (own.line < place.line || own.line > place.line + kReach || fs::path(own.file).lexically_normal() != place.file)
         return false;
     const auto hasCode = [&](int from, int to) {
-        return std::ranges::any_of(m_lines, [&](const ptx::SourceLine& each) {
+        return std::ranges::any_of(m_lines, [&](const SourceLine& each) {
             return each.line >= from && each.line < to && each.file == own.file;
         });
     };
     return own.line == place.line || (!hasCode(place.line, own.line) && hasCode(place.line - kReach, place.line));
-}
-
-std::string KernelSource::referTo(std::uint32_t serial, std::uint32_t from) const {
-    const ptx::SourceLine& place = line(serial);
-    return place.file == line(from).file ? fmt::format("line {}", place.line)
-                                         : fmt::format("{}:{}", fs::path(place.file).filename().string(), place.line);
 }
 
 const NamedArray* KernelSource::arrayNamedBy(const ptx::Instruction& instruction, std::uint32_t routine) const {
@@ -298,6 +292,11 @@ std::uint64_t flatIndexOf(const Block& block) {
     const Dim3& index = block.place().index;
     const Dim3& grid = block.launch().grid;
     return (std::uint64_t{index[2]} * grid[1] + index[1]) * grid[0] + index[0];
+}
+
+Dim3 blockAt(std::uint64_t flatIndex, const Dim3& grid) {
+    return {static_cast<std::uint32_t>(flatIndex % grid[0]), static_cast<std::uint32_t>(flatIndex / grid[0] % grid[1]),
+            static_cast<std::uint32_t>(flatIndex / grid[0] / grid[1])};
 }
 
 } // namespace kpad::engine

@@ -36,20 +36,18 @@ public:
     }
     /// Equal for ops of the same line, and zero for one in the toolkit's code.
     std::uint32_t lineId(std::uint32_t serial) const { return m_lineIds[serial]; }
-    const ptx::SourceLine& line(std::uint32_t serial) const { return m_lines[m_lineIds[serial]]; }
+    const SourceLine& line(std::uint32_t serial) const { return m_lines[m_lineIds[serial]]; }
     /// Whether the op is on that line, or on the next with code if the kernel has code before it but none on it.
-    bool isFirstCodeFrom(const ptx::SourceLine& place, std::uint32_t serial) const;
+    bool isFirstCodeFrom(const SourceLine& place, std::uint32_t serial) const;
     /// Whether the user wrote it, and not a function of the toolkit that was called or inlined.
     bool isUsersOwn(const Op& op) const { return m_isUsersOwn[op.serial]; }
     /// Whether it, or a call that led to it, is in cooperative groups' headers.
     bool isInGroupsLibrary(const Block& block, const Op& op) const;
     /// The lines at which its function was inlined, the innermost first.
-    std::vector<ptx::SourceLine> callersOf(const Op& op) const;
+    std::vector<SourceLine> callersOf(const Op& op) const;
     /// The serial of the op itself if it is in the user's code, and else of the call that led there.
     std::uint32_t site(const Block& block, std::uint32_t frame, const Op& op) const;
     std::uint32_t site(const Block& block, const Op& op) const { return site(block, block.activeFrame(), op); }
-    /// "line 7", with the file if that is not the file of `from`.
-    std::string referTo(std::uint32_t serial, std::uint32_t from) const;
 
     /// As a loop does between its steps.
     void swapBuffers(const std::string& first, const std::string& second);
@@ -73,7 +71,7 @@ private:
     std::vector<const Op*> m_ops;
     std::vector<std::uint32_t> m_lineIds;
     std::vector<bool> m_isUsersOwn;
-    std::vector<ptx::SourceLine> m_lines{1};
+    std::vector<SourceLine> m_lines{1};
     std::vector<NamedArray> m_arrays;
     std::multimap<Window, std::size_t> m_arraysByWindow;
     /// By PTX name, and offset: the variables in a function's local depot share one name.
@@ -104,6 +102,7 @@ private:
 };
 
 std::uint64_t flatIndexOf(const Block& block);
+Dim3 blockAt(std::uint64_t flatIndex, const Dim3& grid);
 /// The name of a source variable that a register holds at some point.
 std::optional<std::string> variableIn(const DebugMap& debug, const Routine& routine, RegisterId id);
 

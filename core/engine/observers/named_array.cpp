@@ -80,17 +80,15 @@ std::string NamedArray::elementAt(std::uint64_t offset) const {
     return name + pathTo(type, static_cast<std::int64_t>(offset), holds(offset, 1));
 }
 
-std::string NamedArray::describeOverrun(std::uint64_t offset) const {
+Fault NamedArray::overrunAt(std::uint64_t offset) const {
     if (static_cast<std::int64_t>(offset) < 0)
-        return fmt::format("{}, before the start of {}.\nCheck that the index cannot be negative.", elementAt(offset),
-                           name);
-    const std::string end = type.size == 0 ? "is empty"
-                            : !isIndexable(type)
-                                ? fmt::format("has {} bytes", type.size)
-                                : "ends at " + name + pathTo(type, static_cast<std::int64_t>(type.size) - 1, false);
-    return fmt::format("{0}, but {1} {2}.\nCheck the index before this access, or {3}.",
-                       elementAt(std::max(offset, type.size)), name, end,
-                       isDynamic ? "give the launch more bytes of shared memory" : fmt::format("make {} longer", name));
+        return {.kind = Fault::Kind::Underrun, .name = name, .element = elementAt(offset)};
+    const auto size = static_cast<std::int64_t>(type.size);
+    return {.kind = isDynamic ? Fault::Kind::DynamicSharedOverrun : Fault::Kind::Overrun,
+            .name = name,
+            .element = elementAt(std::max(offset, type.size)),
+            .last = isIndexable(type) ? name + pathTo(type, size - 1, false) : "",
+            .limit = size};
 }
 
 Field arrayOf(Field element, std::uint64_t bytes) {

@@ -23,8 +23,7 @@ struct NamedArray {
     bool isPadding(std::uint64_t offset, std::uint64_t bytes) const;
     /// "tile[3][17]", "points[2].x". The offset may lie outside it, on either side.
     std::string elementAt(std::uint64_t offset) const;
-    /// "tile[16][0], but tile ends at tile[15][16].", and then what to try.
-    std::string describeOverrun(std::uint64_t offset) const;
+    Fault overrunAt(std::uint64_t offset) const;
 };
 
 Field arrayOf(Field element, std::uint64_t bytes);

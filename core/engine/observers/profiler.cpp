@@ -4,7 +4,48 @@
 #include "core/engine/observers/traffic.h"
 
 namespace kpad::engine {
+
+/// What one host thread has seen of one op.
+struct Tally {
+    std::uint64_t executions = 0; ///< Of its instruction, by warps.
+    std::uint64_t lanes = 0;      ///< The active ones in those.
+    std::uint64_t branches = 0;   ///< The conditional ones.
+    std::uint64_t divergentBranches = 0;
+    Traffic globalLoads;
+    Traffic globalStores;
+    Traffic sharedLoads;
+    Traffic sharedStores;
+    std::uint64_t globalAtomics = 0; ///< By threads.
+};
+
 namespace {
+
+template <auto... path>
+std::uint64_t field(const Tally& tally) {
+    return (tally.*....*path);
+}
+
+constexpr Counter kCounters[] = {
+    {"executions", field<&Tally::executions>, "Executions"},
+    {"active_lanes", field<&Tally::lanes>, "Lanes", "executions", false, "", true, "lanes"},
+    {"branches", field<&Tally::branches>},
+    {"divergent_branches", field<&Tally::divergentBranches>, "Divergent", "branches", true},
+    {"global_load_requests", field<&Tally::globalLoads, &Traffic::requests>, "Requests", "global_load_requests"},
+    {"global_load_sectors", field<&Tally::globalLoads, &Traffic::cost>, "Sectors", "global_load_requests", true,
+     "global_load_ideal_sectors"},
+    {"global_load_ideal_sectors", field<&Tally::globalLoads, &Traffic::ideal>, "Ideal", "global_load_requests"},
+    {"global_load_bytes", field<&Tally::globalLoads, &Traffic::bytes>},
+    {"global_store_requests", field<&Tally::globalStores, &Traffic::requests>, "Requests", "global_store_requests"},
+    {"global_store_sectors", field<&Tally::globalStores, &Traffic::cost>, "Sectors", "global_store_requests", true,
+     "global_store_ideal_sectors"},
+    {"global_store_ideal_sectors", field<&Tally::globalStores, &Traffic::ideal>, "Ideal", "global_store_requests"},
+    {"global_store_bytes", field<&Tally::globalStores, &Traffic::bytes>},
+    {"global_atomics", field<&Tally::globalAtomics>},
+    {"shared_load_requests", field<&Tally::sharedLoads, &Traffic::requests>, "Shared", "shared_load_requests"},
+    {"shared_load_conflicts", field<&Tally::sharedLoads, &Traffic::cost>, "Conflicts", "shared_load_requests", true},
+    {"shared_store_requests", field<&Tally::sharedStores, &Traffic::requests>, "Shared", "shared_store_requests"},
+    {"shared_store_conflicts", field<&Tally::sharedStores, &Traffic::cost>, "Conflicts", "shared_store_requests", true},
+};
 
 class BlockProfiler final : public BlockObserver {
 public:
@@ -14,8 +55,8 @@ public:
 
     ~BlockProfiler() override {
         for (std::uint32_t serial = 0; serial < m_tallies.size(); ++serial)
-            if (const Tally& tally = m_tallies[serial]; tally.site)
-                m_profiler.add(m_profiler.source().op(serial), *tally.site, tally.counters,
+            if (const OpState& tally = m_tallies[serial]; tally.site)
+                m_profiler.add(m_profiler.source().op(serial), *tally.site, tally,
                                tally.memory ? tally.memory->worst : std::nullopt);
     }
 
@@ -24,37 +65,35 @@ public:
     bool before(Block& block, const Op& op, const LaneMask& taken) override {
         if (m_touching)
             countTouches(block);
-        Tally& tally = m_tallies[op.serial];
+        OpState& tally = m_tallies[op.serial];
         if (!tally.site) [[unlikely]] {
             tally.site = m_profiler.source().site(block, op);
             tally.isCounted = m_profiler.source().beginsInstruction(op);
         }
         const auto warps = static_cast<unsigned>(std::popcount(block.activeWarps()));
         if (tally.isCounted) {
-            tally.counters.executions += warps;
-            tally.counters.lanes += block.isContiguous() ? block.endLane() - block.firstLane() : block.active().count();
+            tally.executions += warps;
+            tally.lanes += block.isContiguous() ? block.endLane() - block.firstLane() : block.active().count();
         }
         if (op.flow == Flow::Branch && (op.guard != kNoRegister || !op.sources.empty())) {
-            tally.counters.branches += warps;
+            tally.branches += warps;
             for (const unsigned warp : BitsOf(taken.warps()))
-                tally.counters.divergentBranches +=
+                tally.divergentBranches +=
                     taken[warp] != block.activeIn(warp) || hasManyTargets(block, op, warp) ? 1 : 0;
         } else if (op.accessBytes != 0 && op.access != Access::Update && taken.any()) {
             countAccess(block, op, taken);
         } else if (op.accessBytes != 0 && op.address.window == 0 && taken.any()) {
             m_addresses.read(block, op, taken.warps());
             taken.forEach([&](unsigned lane) {
-                tally.counters.globalAtomics += windowHolding(m_addresses[lane]) == kGlobalMemory ? 1 : 0;
+                tally.globalAtomics += windowHolding(m_addresses[lane]) == kGlobalMemory ? 1 : 0;
             });
         }
         return true;
     }
 
-    /// cp.async, ldmatrix and stmatrix have one address a lane, and count as loads and stores do.
+    /// An instruction with one address a lane counts as loads and stores do.
     void touch(Block& /*block*/, const Op& op, const Touch& touch) override {
-        const ptx::Instruction& instruction = *op.instruction;
-        const bool isCopy = instruction.opcode == "cp" && op.sources.size() == 4;
-        if (!isCopy && instruction.opcode != "ldmatrix" && instruction.opcode != "stmatrix")
+        if (op.facts.memory != MemoryUse::ByLane)
             return;
         m_touching = &op;
         Touches& touches = m_touches[touch.access == Access::Read ? 0 : 1];
@@ -72,10 +111,9 @@ private:
         std::array<Traffic, kSectorBytes> byAlignment{};
         std::optional<WarpRequest> worst;
     };
-    struct Tally {
+    struct OpState : Tally {
         std::optional<std::uint32_t> site;
         bool isCounted = false;
-        Counters counters;
         std::unique_ptr<Memory> memory;
     };
     struct Touches {
@@ -101,7 +139,7 @@ private:
     }
 
     Traffic& trafficOf(const Op& op, bool isShared, bool isStore) {
-        Counters& counters = m_tallies[op.serial].counters;
+        Tally& counters = m_tallies[op.serial];
         return isShared ? (isStore ? counters.sharedStores : counters.sharedLoads)
                         : (isStore ? counters.globalStores : counters.globalLoads);
     }
@@ -137,7 +175,8 @@ private:
             countWarp(block, op, {.isStore = isStore, .bytes = op.accessBytes, .lanes = lanes[warp], .warp = warp},
                       m_addresses.warp(warp), space);
         if (remembered)
-            *remembered = {total.requests - before.requests, total.cost - before.cost, total.ideal - before.ideal};
+            *remembered = {total.requests - before.requests, total.cost - before.cost, total.ideal - before.ideal,
+                           total.bytes - before.bytes};
     }
 
     void countTouches(Block& block) {
@@ -170,7 +209,8 @@ private:
             const std::uint32_t lanes = isShared ? shared : global;
             if (lanes == 0)
                 continue;
-            const Traffic traffic = (isShared ? sharedTraffic : globalTraffic)(addresses, lanes, request.bytes);
+            Traffic traffic = (isShared ? sharedTraffic : globalTraffic)(addresses, lanes, request.bytes);
+            traffic.bytes = isShared ? 0 : std::uint64_t{request.bytes} * static_cast<unsigned>(std::popcount(lanes));
             trafficOf(op, isShared, request.isStore) += traffic;
             std::optional<WarpRequest>& worst = memoryOf(op).worst;
             if (worst && std::pair(traffic.waste(), std::popcount(lanes)) <=
@@ -191,7 +231,7 @@ private:
     }
 
     Profiler& m_profiler;
-    std::vector<Tally> m_tallies;
+    std::vector<OpState> m_tallies;
     LaneAddresses m_addresses;
     const Op* m_touching = nullptr;
     std::array<Touches, 2> m_touches{}; ///< Reads, and writes.
@@ -205,12 +245,15 @@ bool isWorse(const WarpRequest& a, const WarpRequest& b) {
 
 } // namespace
 
+std::span<const Counter> counterTable() {
+    return kCounters;
+}
+
 std::shared_ptr<BlockObserver> Profiler::follow() {
     return std::make_shared<BlockProfiler>(*this);
 }
 
-void Profiler::add(const Op& op, std::uint32_t site, const Counters& counters,
-                   const std::optional<WarpRequest>& worst) {
+void Profiler::add(const Op& op, std::uint32_t site, const Tally& tally, const std::optional<WarpRequest>& worst) {
     const ptx::Instruction& instruction = *op.instruction;
     if (instruction.ptxLine == 0)
         return;
@@ -218,7 +261,9 @@ void Profiler::add(const Op& op, std::uint32_t site, const Counters& counters,
     InstructionProfile& profile = m_launches[launchInStep()][&instruction];
     if (profile.ptxLine == 0)
         profile = {instruction.ptxLine, instruction.mnemonic(), source().line(site), source().callersOf(op)};
-    profile.counters += counters;
+    profile.counters.values.resize(std::size(kCounters));
+    for (std::size_t i = 0; i < std::size(kCounters); ++i)
+        profile.counters.values[i] += kCounters[i].read(tally);
     if (worst && (!profile.worst || isWorse(*worst, *profile.worst)))
         profile.worst = worst;
 }

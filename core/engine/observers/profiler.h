@@ -16,7 +16,7 @@ public:
     /// For each launch of a step.
     std::vector<LaunchProfile> profiles() const;
     /// Takes what one host thread has counted of an op.
-    void add(const Op& op, std::uint32_t site, const Counters& counters, const std::optional<WarpRequest>& worst);
+    void add(const Op& op, std::uint32_t site, const Tally& tally, const std::optional<WarpRequest>& worst);
 
 private:
     std::mutex m_mutex;

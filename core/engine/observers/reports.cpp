@@ -1,6 +1,5 @@
 #include "core/engine/observers/reports.h"
 
-#include "core/support/files.h"
 #include "core/support/text.h"
 
 #include <fmt/format.h>
@@ -24,24 +23,10 @@ std::string describeReads(const ElementOrigin::Reads& reads) {
     return join(parts, ", ") + (next < reads.count ? fmt::format(" and {} more", reads.count - next) : "");
 }
 
-std::string shortPlace(const ptx::SourceLine& place) {
-    return fmt::format("{}:{}", fs::path(place.file).filename().string(), place.line);
-}
-
 } // namespace
 
-std::string_view Finding::kindName() const {
-    constexpr std::array<std::string_view, 8> kNames{"out-of-bounds", "misaligned", "uninitialized", "race",
-                                                     "barrier",       "warp-sync",  "assert",        "fault"};
-    return kNames.at(static_cast<std::size_t>(kind));
-}
-
 std::string Finding::text() const {
-    return shortPlace(place) + ": " + message;
-}
-
-std::string Finding::labelledText() const {
-    std::string all = text();
+    std::string all = fault.place.text() + ": " + describe(fault);
     return all.insert(std::min(all.find('\n'), all.size()),
                       fmt::format(" [{}{}]", kindName(), count > 1 ? fmt::format(", at least {} times", count) : ""));
 }
@@ -50,19 +35,7 @@ Traffic& Traffic::operator+=(const Traffic& other) {
     requests += other.requests;
     cost += other.cost;
     ideal += other.ideal;
-    return *this;
-}
-
-Counters& Counters::operator+=(const Counters& other) {
-    executions += other.executions;
-    lanes += other.lanes;
-    branches += other.branches;
-    divergentBranches += other.divergentBranches;
-    globalLoads += other.globalLoads;
-    globalStores += other.globalStores;
-    sharedLoads += other.sharedLoads;
-    sharedStores += other.sharedStores;
-    globalAtomics += other.globalAtomics;
+    bytes += other.bytes;
     return *this;
 }
 
@@ -72,7 +45,7 @@ std::string ElementOrigin::text() const {
     std::vector<std::string> parts;
     for (const Reads& each : reads)
         parts.push_back(describeReads(each));
-    return fmt::format("{} was written by {} at {}, which had read {}.", element, writer, shortPlace(place),
+    return fmt::format("{} was written by {} at {}, which had read {}.", element, writer, place.text(),
                        parts.empty() ? "no buffer" : join(parts, "; "));
 }
 

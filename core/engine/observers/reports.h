@@ -2,8 +2,8 @@
 
 #include "core/engine/fault.h"
 #include "core/engine/lanes.h"
-#include "core/ptx/module.h"
 
+#include "core/engine/observers/counters.h"
 #include <optional>
 
 // What observers learn of a run, as plain values.
@@ -23,21 +23,16 @@ struct ExecutionPoint {
 constexpr std::size_t kMaxFindings = 100;
 
 struct Finding {
-    Defect kind = Defect::Other;
-    ptx::SourceLine place;
-    ptx::SourceLine otherPlace; ///< The other side of a race, the use of a bad value, or the other barrier.
-    std::string message;        ///< What happened, and on a second line what to try.
-    std::uint64_t count = 1;    ///< It happened at least this often.
+    Fault fault;
+    std::uint64_t count = 1; ///< It happened at least this often.
     ExecutionPoint point;
     bool isFatal = false; ///< The run could not go on past it.
     /// A bad value only steered a branch of the -G build, where every ?: is one, so it may have been discarded.
     bool isDoubtful = false;
 
-    std::string_view kindName() const;
-    /// "saxpy.cu:7: thread ..."
+    std::string_view kindName() const { return nameOf(fault.defect()); }
+    /// "saxpy.cu:7: thread ... [race, at least 2 times]", and then what to try.
     std::string text() const;
-    /// The same, with its kind and its count after the first line.
-    std::string labelledText() const;
 };
 
 /// The requests of warps to one kind of memory in one direction.
@@ -45,23 +40,10 @@ struct Traffic {
     std::uint64_t requests = 0;
     std::uint64_t cost = 0;  ///< Sectors of global memory, or bank conflicts.
     std::uint64_t ideal = 0; ///< The fewest sectors that could hold the bytes; no conflicts.
+    std::uint64_t bytes = 0; ///< Of global memory, that the lanes asked for.
 
     std::uint64_t waste() const { return cost - ideal; }
     Traffic& operator+=(const Traffic& other);
-};
-
-struct Counters {
-    std::uint64_t executions = 0; ///< Of one instruction by one warp.
-    std::uint64_t lanes = 0;      ///< The active ones in those.
-    std::uint64_t branches = 0;   ///< The conditional ones.
-    std::uint64_t divergentBranches = 0;
-    Traffic globalLoads;
-    Traffic globalStores;
-    Traffic sharedLoads;
-    Traffic sharedStores;
-    std::uint64_t globalAtomics = 0; ///< By threads.
-
-    Counters& operator+=(const Counters& other);
 };
 
 /// One warp's load or store.
@@ -71,7 +53,7 @@ struct WarpRequest {
     unsigned bytes = 0; ///< For each lane.
     std::uint32_t lanes = 0;
     std::array<std::uint64_t, kWarpSize> addresses{};
-    std::array<std::string, kWarpSize> elements;
+    std::vector<std::string> elements = std::vector<std::string>(kWarpSize);
     Dim3 block{};
     unsigned warp = 0;
     Traffic traffic;
@@ -80,8 +62,8 @@ struct WarpRequest {
 struct InstructionProfile {
     int ptxLine = 0;
     std::string mnemonic;
-    ptx::SourceLine place;
-    std::vector<ptx::SourceLine> callers; ///< Where it was inlined.
+    SourceLine place;
+    std::vector<SourceLine> callers; ///< Where it was inlined.
     Counters counters;
     std::optional<WarpRequest> worst;
 };
@@ -110,7 +92,7 @@ struct ElementOrigin {
     std::string element;
     std::optional<ExecutionPoint> point; ///< None if nothing wrote it.
     std::string writer;
-    ptx::SourceLine place;
+    SourceLine place;
     std::vector<Reads> reads; ///< By that thread, before the write.
 
     std::string text() const;

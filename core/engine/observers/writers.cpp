@@ -81,7 +81,7 @@ void ElementTracer::see(Block& block, const Op& op, std::uint64_t tick, const Al
                         const Touch& touch) {
     if (!m_writer && allocation.region.start + m_byte - touch.address < touch.bytes && allocation.name == m_name) {
         m_origin.point = pointOf(block, tick, touch.lane);
-        m_origin.writer = block.nameOfLane(touch.lane);
+        m_origin.writer = block.threadOf(touch.lane).text();
         m_origin.place = source().line(source().site(block, op));
     } else if (m_writer && touch.lane == m_writer->lane && tick <= m_writer->tick &&
                !allocation.name.starts_with('$')) {

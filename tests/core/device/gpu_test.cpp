@@ -50,7 +50,7 @@ TEST_CASE("a display's watchdog is not the kernel's fault", "[gpu-errors]") {
     try {
         cuda::check(CUDA_ERROR_LAUNCH_TIMEOUT, "run slow");
         FAIL("It did not throw.");
-    } catch (const RunError& error) {
+    } catch (const Error& error) {
         CHECK(error.status() == Status::Unavailable); // Only a fault is replayed on the engine.
         CHECK_THAT(error.what(), says("Could not run slow") && says("watchdog") && says("less work"));
     }

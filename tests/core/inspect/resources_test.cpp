@@ -1,6 +1,6 @@
 #include "core/device/cuda/driver.h"
 #include "core/device/cuda/module.h"
-#include "core/inspect/occupancy.h"
+#include "core/gpu/occupancy.h"
 #include "tests/core/inspect/inspected.h"
 
 namespace kpad::test {
@@ -80,7 +80,7 @@ TEST_CASE("occupancy names what limits it", "[inspect]") {
                                                                              {32, 128, 40 << 10, 4, "shared memory"},
                                                                              {16, 32, 0, 32, "block count"},
                                                                              {16, 768, 0, 2, "block size"}}));
-    const Occupancy occupancy = occupancyOf({.registers = registers}, limitsOfArchitecture(80, 0), threads, shared);
+    const Occupancy occupancy = occupancyOf(GpuModel::ofArchitecture(80), {threads, registers, shared});
     CHECK(occupancy.blocks == blocks);
     CHECK(occupancy.limitedBy == std::vector{limit});
 }
@@ -109,10 +109,9 @@ TEST_CASE("occupancy is the driver's own", "[.][inspect][gpu]") {
                                                                                    std::size_t(shared)),
                         "ask");
             CAPTURE(cap, extra, shared, threads);
-            for (const DeviceLimits& limits :
-                 {result.device.limits, limitsOfArchitecture(result.device.architecture, 0)})
-                REQUIRE(occupancyOf(kernel, limits, std::uint64_t(threads), std::uint64_t(shared)).blocks ==
-                        std::uint64_t(expected));
+            for (const GpuModel& limits : {result.device.limits, GpuModel::ofArchitecture(result.device.architecture)})
+                REQUIRE(occupancyOf(limits, kernel.resourcesOfBlock(std::uint64_t(threads), std::uint64_t(shared)))
+                            .blocks == std::uint64_t(expected));
         }
     }
 }

@@ -67,11 +67,12 @@ TEST_CASE("the check finds each marked bug at its line, and nothing else", "[che
         std::set<std::pair<std::string, int>> found;
         std::string messages;
         for (const engine::Finding& finding : result.check->findings) {
-            const std::pair otherSide(std::string(finding.kindName()), finding.otherPlace.line);
-            const bool hasTwoSides = finding.kind == engine::Defect::Race || finding.kind == engine::Defect::Barrier;
+            const std::pair otherSide(std::string(finding.kindName()), finding.fault.otherPlace.line);
+            const bool hasTwoSides =
+                finding.fault.defect() == engine::Defect::Race || finding.fault.defect() == engine::Defect::Barrier;
             found.insert(hasTwoSides && kernel.marks.contains(otherSide)
                              ? otherSide
-                             : std::pair(otherSide.first, finding.place.line));
+                             : std::pair(otherSide.first, finding.fault.place.line));
             messages += finding.text() + '\n';
         }
         INFO(name << '\n' << messages << result.message);
@@ -91,8 +92,7 @@ TEST_CASE("a finding names the element, both threads and what to try, once", "[c
     CHECK(
         result.check->findings[0].text() ==
         "kernel.cu:4: thread (0,0,0) of block (0,0,0) read tile[3][17], which thread (17,3,0) of the same block wrote "
-        "at line 3, and nothing orders the two.\nPut __syncthreads() between them.");
-    CHECK(result.check->findings[0].count == 5);
+        "at line 3, and nothing orders the two. [race, at least 5 times]\nPut __syncthreads() between them.");
 }
 
 TEST_CASE("a struct's padding is no output, but its members are", "[check]") {
@@ -110,7 +110,7 @@ __global__ void k(Cell* cells) {{
                                   "");
     REQUIRE(result.check->findings.size() == (setsCount ? 0 : 1));
     if (!setsCount)
-        CHECK_THAT(result.check->findings[0].message, says("read cell.count before"));
+        CHECK_THAT(describe(result.check->findings[0].fault), says("read cell.count before"));
 }
 
 TEST_CASE("a .ptx source is checked as it is, by its own lines", "[check]") {
@@ -123,7 +123,7 @@ TEST_CASE("a .ptx source is checked as it is, by its own lines", "[check]") {
     REQUIRE(result.check);
     REQUIRE_FALSE(result.check->findings.empty());
     CHECK_THAT(std::string(split(compiled.program->code.ptx, '\n')
-                               .at(static_cast<std::size_t>(result.check->findings[0].place.line - 1))),
+                               .at(static_cast<std::size_t>(result.check->findings[0].fault.place.line - 1))),
                says("st.global"));
 }
 

@@ -56,14 +56,13 @@ TEST_CASE("a load's sectors follow its stride and its start", "[profile]") {
     const auto [index, sectors, ideal] = GENERATE(table<std::string, std::uint64_t, std::uint64_t>(
         {{"t", 24, 24}, {"t + blockIdx.x", 8 + 10 + 10, 24}, {"8 * t", 192, 24}, {"t / 32", 6, 6}, {"t ^ 5", 24, 24}}));
     Sandbox sandbox;
-    const engine::Traffic loads =
-        profiled(sandbox, "out[blockIdx.x * 64 + t] = in[" + index + "];", "grid = 3\nblock = 64")
-            .profile->total(0)
-            .globalLoads;
+    const engine::Counters counters =
+        profiled(sandbox, "out[blockIdx.x * 64 + t] = in[" + index + "];", "grid = 3\nblock = 64").profile->total(0);
     CAPTURE(index);
-    CHECK(loads.requests == 6);
-    CHECK(loads.cost == sectors);
-    CHECK(loads.ideal == ideal);
+    CHECK(counters["global_load_requests"] == 6);
+    CHECK(counters["global_load_sectors"] == sectors);
+    CHECK(counters["global_load_ideal_sectors"] == ideal);
+    CHECK(counters["global_load_bytes"] == 3 * 64 * sizeof(float));
 }
 
 TEST_CASE("a line's counters show its divergence, its idle lanes and its conflicts", "[profile]") {
@@ -76,12 +75,12 @@ out[t] = s[t / 4 * 128];)",
                                    "grid = 1\nblock = 64");
     const auto lines = result.profile->byLine();
     const auto at = [&](int line) { return lines.at({sandbox.path("kernel.cu").string(), line}); };
-    CHECK(at(4).branches == 2);
-    CHECK(at(4).divergentBranches == 1);
-    CHECK(at(5).sharedStores.cost == 7 + 31);
-    CHECK(at(5).lanes < 32 * at(5).executions);
-    CHECK(at(7).sharedLoads.cost == 7 + 7);
-    CHECK(at(7).lanes == 32 * at(7).executions);
+    CHECK(at(4)["branches"] == 2);
+    CHECK(at(4)["divergent_branches"] == 1);
+    CHECK(at(5)["shared_store_conflicts"] == 7 + 31);
+    CHECK(at(5)["active_lanes"] < 32 * at(5)["executions"]);
+    CHECK(at(7)["shared_load_conflicts"] == 7 + 7);
+    CHECK(at(7)["active_lanes"] == 32 * at(7)["executions"]);
 }
 
 } // namespace kpad::test

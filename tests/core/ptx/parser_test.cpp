@@ -58,7 +58,7 @@ TEST_CASE("PTX instructions keep their guards, modifiers, operands and scopes", 
 
 TEST_CASE("an instruction inlined from a toolkit header belongs to the user's line", "[ptx]") {
     const ptx::Module module = ptx::parse(kModule);
-    const ptx::SourceLine place = userLine(module, module.functions[0].instructions[0].location, {"/cuda/include"});
+    const SourceLine place = userLine(module, module.functions[0].instructions[0].location, {"/cuda/include"});
     CHECK(place.file == "/home/café/k.cu");
     CHECK(place.line == 10);
 }

@@ -1,10 +1,6 @@
 #include "core/engine/observers/check/block_checker.h"
 
-#include <fmt/format.h>
-
 namespace kpad::engine {
-
-using Role = OpFacts::Role;
 
 void BlockChecker::start(Block& block) {
     m_context.block = &block;
@@ -32,7 +28,7 @@ bool BlockChecker::before(Block& block, const Op& op, const LaneMask& taken) {
             m_addresses.forEachSlot(taken, [this](const LaneMask& lanes) { access(lanes); });
         }
     } else if (role == Role::Collective) {
-        if (m_context.facts().isShuffle)
+        if (op.facts.role == Role::Shuffle)
             m_values.use(op.sources[2], taken, ValueCheck::Use::Address);
         m_values.arriveAtCollective(taken);
     } else {
@@ -116,13 +112,17 @@ bool BlockChecker::willFault(const LaneMask& lanes) {
                                                   : KernelSource::Element();
         faults = faults || !isInside || address % bytes != 0;
         if (element.array)
-            m_context.checker.report(
-                Defect::Misaligned, m_context.site(), Checker::kNoSite, m_context.point(lane), [&] {
-                    return fmt::format("{0} {1} {2} bytes at {3}, which is byte {4} of {5} and "
-                                       "misaligned.\nThe address must be a multiple of {2}.",
-                                       block.nameOfLane(lane), verbFor(op.access), bytes,
-                                       element.array->elementAt(element.offset), element.offset, element.array->name);
-                });
+            m_context.checker.report(Defect::Misaligned, m_context.site(), Checker::kNoSite, m_context.point(lane),
+                                     [&] {
+                                         return Fault{.kind = Fault::Kind::MisalignedElement,
+                                                      .access = op.access,
+                                                      .address = address,
+                                                      .bytes = bytes,
+                                                      .name = element.array->name,
+                                                      .element = element.array->elementAt(element.offset),
+                                                      .value = static_cast<std::int64_t>(element.offset),
+                                                      .limit = op.accessBytes};
+                                     });
     });
     return faults;
 }
@@ -141,10 +141,10 @@ bool BlockChecker::isWithin(const NamedArray* array, const Touch& touch) {
             std::ranges::any_of(block.callChain(block.activeFrame(), *m_context.op), [&](const Block::Position& each) {
                 return block.frame(each.frame).routine == array->routine;
             });
-        return fmt::format(
-            "{} {} {}", block.nameOfLane(touch.lane), verbFor(touch.access),
-            isLive ? array->describeOverrun(offset)
-                   : array->name + " after its function had returned.\nHave the caller declare it, and pass it in.");
+        Fault fault = isLive ? array->overrunAt(offset) : Fault{.kind = Fault::Kind::DeadLocal, .name = array->name};
+        fault.access = touch.access;
+        fault.address = touch.address;
+        return fault;
     });
     return false;
 }
@@ -175,9 +175,8 @@ LaneMask BlockChecker::withinArrays(const LaneMask& lanes) {
         if (heap.isNear(first) && heap.bytesFrom(m_addresses[lane]) < op.accessBytes)
             m_context.checker.report(
                 Defect::OutOfBounds, m_context.site(), Checker::kNoSite, m_context.point(lane), [&] {
-                    return fmt::format("{} {} heap memory that malloc has not given out, or that was freed.\nCheck the "
-                                       "index, the size asked for, and where it is freed.",
-                                       block.nameOfLane(lane), verbFor(op.access));
+                    return Fault{
+                        .kind = Fault::Kind::OutsideHeapBlock, .access = op.access, .address = m_addresses[lane]};
                 });
         else if (isWithin(named ? named : m_values.arrayOf(tags[lane]),
                           {lane, m_addresses[lane], op.accessBytes, op.access}))
@@ -212,13 +211,14 @@ void BlockChecker::meet(Block& /*block*/, const Op& op, const std::array<LaneSou
 
 void BlockChecker::fail(Block& /*block*/, const Op& op, unsigned lane, const KernelError& error) {
     m_context.op = &op;
-    if (error.defect() == Defect::Other)
+    const Defect defect = error.fault().defect();
+    if (defect == Defect::Other)
         return;
-    Finding* known = m_context.checker.known(error.defect(), m_context.site());
-    (known ? *known
-           : m_context.checker.add(error.defect(), m_context.site(), Checker::kNoSite, m_context.point(lane),
-                                   error.what()))
-        .isFatal = true;
+    Checker& checker = m_context.checker;
+    Finding* known = checker.known(defect, m_context.site());
+    (known ? *known : checker.report(defect, m_context.site(), Checker::kNoSite, m_context.point(lane), [&] {
+        return error.fault();
+    })).isFatal = true;
 }
 
 } // namespace kpad::engine

@@ -11,6 +11,7 @@ void Checker::beginLaunch(const LoadedModule& module, const LaunchContext& launc
     if (!m_allFacts.contains(&source()))
         m_allFacts[&source()] = factsOf(launch.kernel, source(), m_unsetLines);
     m_facts = &m_allFacts[&source()];
+    m_launch = &launch;
     m_timeline.beginLaunch();
     m_uses.clear();
 }
@@ -33,23 +34,24 @@ Shadow* Checker::shadowOf(const Allocation& allocation, bool writes) {
 }
 
 Finding* Checker::known(Defect kind, std::uint32_t site, std::uint32_t otherSite) {
-    const ptx::SourceLine& place = source().line(site);
+    const SourceLine& line = source().line(site);
     for (Finding& finding : m_findings) {
-        if (finding.kind != kind || (finding.place.line != place.line && finding.otherPlace.line != place.line))
+        const Fault& fault = finding.fault;
+        if ((fault.place.line != line.line && fault.otherPlace.line != line.line) || fault.defect() != kind)
             continue;
         if (kind != Defect::Race
-                ? finding.place == place
-                : std::minmax(finding.place, finding.otherPlace) == std::minmax(place, source().line(otherSite)))
+                ? fault.place == line
+                : std::minmax(fault.place, fault.otherPlace) == std::minmax(line, source().line(otherSite)))
             return &finding;
     }
     return m_findings.size() == kMaxFindings ? &m_overflow : nullptr;
 }
 
-Finding& Checker::add(Defect kind, std::uint32_t site, std::uint32_t otherSite, const ExecutionPoint& point,
-                      std::string message) {
-    return m_findings.emplace_back(Finding{kind, source().line(site),
-                                           otherSite == kNoSite ? ptx::SourceLine() : source().line(otherSite),
-                                           std::move(message), 1, point});
+Finding Checker::place(Fault fault, std::uint32_t site, std::uint32_t otherSite, const ExecutionPoint& point) const {
+    fault.place = source().line(site);
+    fault.otherPlace = otherSite == kNoSite ? SourceLine() : source().line(otherSite);
+    fault.thread = {m_launch->shape.threadIndex(point.lane), blockAt(point.block, m_launch->grid)};
+    return {std::move(fault), 1, point};
 }
 
 } // namespace kpad::engine

@@ -15,14 +15,14 @@ public:
     struct MustRestart {};
 
     /// `unsetLines` are as factsOf takes them. The names in `watched` are kept from one try to the next.
-    Checker(const Subject& subject, std::vector<ptx::SourceLine> unsetLines, std::set<std::string>& watched)
+    Checker(const Subject& subject, std::vector<SourceLine> unsetLines, std::set<std::string>& watched)
         : SourceObserver(subject), m_unsetLines(std::move(unsetLines)), m_watched(watched) {}
 
     void beginLaunch(const LoadedModule& module, const LaunchContext& launch) override;
     std::shared_ptr<BlockObserver> follow() override;
 
     const std::vector<Finding>& findings() const { return m_findings; }
-    std::vector<ptx::SourceLine> badReads() const { return {m_badReads.begin(), m_badReads.end()}; }
+    std::vector<SourceLine> badReads() const { return {m_badReads.begin(), m_badReads.end()}; }
     std::uint64_t memoryBytes() const { return m_global.memoryBytes(); }
 
     // What follows is for the checks of one block.
@@ -41,16 +41,16 @@ public:
     /// Past kMaxFindings, everything counts as a repeat.
     Finding* known(Defect kind, std::uint32_t site, std::uint32_t otherSite = kNoSite);
 
-    Finding& add(Defect kind, std::uint32_t site, std::uint32_t otherSite, const ExecutionPoint& point,
-                 std::string message);
+    /// A finding of the fault, which gets its places and its thread from the other arguments.
+    Finding place(Fault fault, std::uint32_t site, std::uint32_t otherSite, const ExecutionPoint& point) const;
 
-    /// Counts a repeat, or else adds a finding with the message that `describe` gives.
-    template <class Describe>
+    /// Counts a repeat, or else adds a finding of the fault that `make` gives.
+    template <class MakeFault>
     Finding& report(Defect kind, std::uint32_t site, std::uint32_t otherSite, const ExecutionPoint& point,
-                    const Describe& describe) {
+                    const MakeFault& make) {
         Finding* found = known(kind, site, otherSite);
         if (!found)
-            return add(kind, site, otherSite, point, describe());
+            return m_findings.emplace_back(place(make(), site, otherSite, point));
         ++found->count;
         return *found;
     }
@@ -58,17 +58,18 @@ public:
 private:
     enum class Use : std::uint8_t { None, ReadUnwatched, Watched };
 
-    std::vector<ptx::SourceLine> m_unsetLines;
+    std::vector<SourceLine> m_unsetLines;
     std::set<std::string>& m_watched;
     std::vector<Use> m_uses; ///< By slot, in this launch.
     std::map<const KernelSource*, KernelFacts> m_allFacts;
     const KernelFacts* m_facts = nullptr;
+    const LaunchContext* m_launch = nullptr;
     Timeline m_timeline;
     Shadow m_global;
     std::vector<Finding> m_findings;
     Finding m_overflow;
-    std::set<ptx::SourceLine> m_badReads;
-    const ptx::SourceLine* m_latestBadRead = nullptr;
+    std::set<SourceLine> m_badReads;
+    const SourceLine* m_latestBadRead = nullptr;
 };
 
 /// Where the checks of one block stand.

@@ -1,14 +1,7 @@
 #include "core/engine/observers/check/divergence.h"
 
-#include <fmt/format.h>
-
 namespace kpad::engine {
 namespace {
-
-constexpr const char* kBarrierAdvice =
-    "Move __syncthreads() out of the condition, so that every thread of the block reaches the same one.";
-constexpr const char* kMaskAdvice =
-    "Name in the mask exactly the lanes that reach this line, as __ballot_sync before the branch gives them.";
 
 const Op& waitedAt(const Block& block, const Block::Group& group) {
     return block.routineOf(group.frame).ops[group.pc - 1];
@@ -41,10 +34,7 @@ void DivergenceCheck::arriveAtBarrier(const LaneMask& lanes) {
         const std::uint32_t site = m_context.source().site(block, mine->frame, *mine->op);
         const std::uint32_t otherSite = m_context.source().site(block, other->frame, *other->op);
         m_context.checker.report(Defect::Barrier, site, otherSite, m_context.point(lanes.first()), [&] {
-            return fmt::format("{} reached this barrier while thread ({}) waited at another, at {}.\n{}",
-                               block.nameOfLane(lanes.first()),
-                               fmt::join(block.shape().threadIndex(group.lanes.first()), ","),
-                               m_context.source().referTo(otherSite, site), kBarrierAdvice);
+            return Fault{.kind = Fault::Kind::DifferentBarriers, .otherThread = block.threadOf(group.lanes.first())};
         });
     }
 }
@@ -62,9 +52,7 @@ void DivergenceCheck::arriveAtCollective(const LaneMask& lanes) {
         m_arrivalTicks[lane] = m_context.tick;
         if ((mask >> lane % kWarpSize & 1) == 0)
             m_context.checker.report(Defect::WarpSync, m_context.site(), Checker::kNoSite, m_context.point(lane), [&] {
-                return fmt::format(
-                    "{} is lane {} of its warp, and gave the mask {:#010x}, which leaves that lane out.\n{}",
-                    block.nameOfLane(lane), lane % kWarpSize, mask, kMaskAdvice);
+                return Fault{.kind = Fault::Kind::MaskLacksLane, .value = lane % kWarpSize, .mask = mask};
             });
     });
 }
@@ -80,11 +68,10 @@ void DivergenceCheck::completeCollective(const LaneSource& masks) {
                 if (given[other] != given[lane])
                     m_context.checker.report(Defect::WarpSync, m_context.site(), Checker::kNoSite,
                                              m_context.point(warp * kWarpSize + lane), [&] {
-                                                 return fmt::format(
-                                                     "{} gave the mask {:#010x}, but lane {}, which that names, gave "
-                                                     "{:#010x}.\nAll the lanes in a mask must give that same mask.",
-                                                     block.nameOfLane(warp * kWarpSize + lane), given[lane], other,
-                                                     given[other]);
+                                                 return Fault{.kind = Fault::Kind::DifferentMasks,
+                                                              .value = other,
+                                                              .mask = given[lane],
+                                                              .otherMask = given[other]};
                                              });
             left &= ~(given[lane] | 1U << lane);
         }
@@ -94,7 +81,7 @@ void DivergenceCheck::completeCollective(const LaneSource& masks) {
 void DivergenceCheck::passWaiters(const LaneMask& taken) {
     const Block& block = *m_context.block;
     const Op& op = *m_context.op;
-    if (op.flow == Flow::Leave && (block.activeFrame() == 0 || op.instruction->opcode == "exit"))
+    if (op.flow == Flow::Leave && (block.activeFrame() == 0 || op.facts.role == Role::Exit))
         reportExits(taken);
     const bool doesWork = op.flow == Flow::Branch ? op.guard != kNoRegister
                                                   : op.accessBytes != 0 && op.address.space != ptx::Space::Local;
@@ -145,7 +132,7 @@ bool DivergenceCheck::isUnavoidableAfter(const Op& start) {
         if (seen[pc] || &op == m_context.op)
             continue;
         seen[pc] = true;
-        if (op.flow == Flow::Leave && op.instruction->opcode != "trap")
+        if (op.flow == Flow::Leave && op.facts.role != Role::Trap)
             return known->second = false;
         open.insert(open.end(), op.targets.begin(), op.targets.end());
         if (op.guard != kNoRegister || op.flow == Flow::Next || op.flow == Flow::Pause)
@@ -168,12 +155,9 @@ void DivergenceCheck::reportExits(const LaneMask& lanes) {
         const ExecutionPoint point = m_context.checker.pointOf(block, m_arrivalTicks[waiter], waiter);
         m_context.checker.report(
             isBarrier ? Defect::Barrier : Defect::WarpSync, strays->site, Checker::kNoSite, point, [&] {
-                const auto other = fmt::format("{}", fmt::join(block.shape().threadIndex(leaving.first()), ","));
-                return isBarrier ? fmt::format("{} waited at this barrier, but thread ({}) went past it.\n{}",
-                                               block.nameOfLane(waiter), other, kBarrierAdvice)
-                                 : fmt::format("{} gave the mask {:#010x}, but thread ({}), which that names, went "
-                                               "past this line.\n{}",
-                                               block.nameOfLane(waiter), m_masks[waiter], other, kMaskAdvice);
+                return Fault{.kind = isBarrier ? Fault::Kind::SkippedBarrier : Fault::Kind::SkippedCollective,
+                             .mask = m_masks[waiter],
+                             .otherThread = block.threadOf(leaving.first())};
             });
     }
 }

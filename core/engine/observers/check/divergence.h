@@ -15,10 +15,10 @@ public:
     void start();
     /// The op at hand, for all the active lanes.
     void step(const LaneMask& taken) {
-        const OpFacts::Role role = m_context.facts().role;
-        if (role == OpFacts::Role::Barrier)
+        const Role role = m_context.facts().role;
+        if (role == Role::Barrier)
             arriveAtBarrier(taken);
-        else if (role == OpFacts::Role::Collective || role == OpFacts::Role::WarpBarrier)
+        else if (role == Role::Collective || role == Role::WarpBarrier)
             arriveAtCollective(taken);
         else if (m_mayHaveWaiters && m_context.op->effect != Effect::None)
             passWaiters(taken);

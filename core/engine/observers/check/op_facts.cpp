@@ -5,37 +5,30 @@
 namespace kpad::engine {
 namespace {
 
-using Derivation = OpFacts::Derivation;
-using Role = OpFacts::Role;
 using Scope = OpFacts::Scope;
-
-bool isAmong(std::string_view word, std::initializer_list<std::string_view> words) {
-    return contains(words, word);
-}
 
 class OpReader {
 public:
     OpReader(const Routine& routine, std::size_t pc, bool isUsers)
-        : m_ops(routine.ops), m_pc(pc), m_op(routine.ops[pc]), m_opcode(m_op.instruction->opcode), m_isUsers(isUsers) {}
+        : m_ops(routine.ops), m_pc(pc), m_op(routine.ops[pc]), m_row(m_op.facts), m_isUsers(isUsers) {}
 
     OpFacts facts() const {
         OpFacts facts{.role = role(), .derivation = derivation()};
-        const bool isAtomic = m_op.effect != Effect::None && isAmong(m_opcode, {"atom", "red"});
+        const bool isAtomic = m_op.effect != Effect::None && (uses(MemoryUse::Atomic) || uses(MemoryUse::Reduction));
         const bool isStrong = isAtomic || has("relaxed") || has("acquire") || has("release") || has("mmio");
         // A volatile load that only steers a branch is a wait on a flag. Any other reads data, which can race.
         if (facts.role == Role::Fence || isStrong ||
-            (has("volatile") && (m_opcode == "st" || !m_isUsers || steersBranch())))
+            (has("volatile") && (uses(MemoryUse::Store) || !m_isUsers || steersBranch())))
             facts.scope = has("cta") ? Scope::Block : Scope::Device;
         facts.releases = isAtomic && (has("release") || has("acq_rel"));
-        facts.acquires = m_opcode == "atom" || (m_opcode == "ld" && (isStrong || has("volatile")));
+        facts.acquires = uses(MemoryUse::Atomic) || (uses(MemoryUse::Load) && (isStrong || has("volatile")));
         facts.isVolatile = has("volatile");
         facts.isCompareAndSwap = has("cas");
         // Only inline PTX can ask for a barrier that threads may reach by different instructions.
         facts.isUniformBarrier = facts.role == Role::Barrier && !has("arrive") &&
                                  m_op.instruction->operands.size() == (has("red") ? 3 : 1) &&
-                                 (m_opcode == "bar" || has("aligned") || !m_isUsers);
-        facts.isShuffle = m_opcode == "shfl";
-        facts.pointsByFirstSource = facts.role == Role::Copy || isAmong(m_opcode, {"ldmatrix", "stmatrix", "wmma"});
+                                 (m_row.isAligned || has("aligned") || !m_isUsers);
+        facts.pointsByFirstSource = uses(MemoryUse::ByLane) || uses(MemoryUse::ByWarp);
         return facts;
     }
 
@@ -49,54 +42,33 @@ public:
 
 private:
     bool has(std::string_view modifier) const { return contains(m_op.instruction->modifiers, modifier); }
+    bool uses(MemoryUse use) const { return m_row.memory == use; }
 
+    /// An instruction's other ops work out addresses, or are plain accesses.
     Role role() const {
         if (m_op.effect != Effect::Any || m_op.accessBytes != 0)
             return Role::None;
-        if (m_opcode == "barrier" && has("cluster"))
-            return has("wait") ? Role::ClusterWait : Role::ClusterArrival;
-        if (isAmong(m_opcode, {"bar", "barrier"}))
-            return has("warp") ? Role::WarpBarrier : Role::Barrier;
-        if (m_op.flow == Flow::Pause && m_opcode != "call")
+        if (m_op.flow == Flow::Pause && (m_row.role == Role::None || m_row.role == Role::Shuffle))
             return m_op.warpRule ? Role::Collective : Role::WarpBarrier;
-        if ((isAmong(m_opcode, {"fence", "membar"}) && !has("proxy") && !has("mbarrier_init")) ||
-            (m_opcode == "st" && has("release")))
-            return Role::Fence;
-        if (m_opcode == "cp" && has("bulk"))
-            return Role::BulkCopy;
-        if (m_opcode == "cp")
-            return has("commit_group") ? Role::CommitCopies : has("global") ? Role::Copy : Role::AwaitCopies;
-        if (m_opcode == "mbarrier" || has("async"))
-            return Role::Mbarrier;
-        const auto calls = [this](std::string_view name) {
-            return m_opcode == "call" && m_op.flow == Flow::Next && findNamed(m_op.instruction->operands, name);
-        };
-        return calls("vprintf") ? Role::Print : calls("free") ? Role::Free : Role::None;
+        return m_row.role;
     }
 
     Derivation derivation() const {
+        const Derivation stated = m_row.derivation;
         if (m_op.effect != Effect::None)
-            return (m_opcode == "mma" || (m_opcode == "wmma" && has("mma"))) ? Derivation::Accumulation
-                                                                             : Derivation::None;
+            return stated == Derivation::Accumulation ? stated : Derivation::None;
         if (isMove(m_op.rule))
             return Derivation::Move;
-        if (isAmong(m_opcode, {"add", "mad", "cvt", "cvta", "cp", "ldmatrix", "stmatrix", "wmma"}))
-            return Derivation::Sum;
-        if (m_opcode == "sub")
-            return Derivation::Difference;
-        if (m_opcode == "selp" && m_op.sources.size() == 3)
-            return Derivation::Selection;
-        if (m_opcode == "mov" && m_op.sources.size() > 1)
-            return Derivation::Packing;
-        // Setting a bit field keeps the rest of a word that may never have been set.
-        if (m_opcode == "bfi" ||
-            (m_opcode == "and" && m_op.instruction->operands.back().kind == ptx::Operand::Kind::Number &&
-             feedsInsertion()))
+        // Clearing a bit field keeps the rest of a word that may never have been set.
+        if (stated == Derivation::And && m_op.instruction->operands.back().kind == ptx::Operand::Kind::Number &&
+            feedsInsertion())
             return Derivation::None;
-        return m_op.sources.size() != 2 ? Derivation::Value
-               : m_opcode == "and"      ? Derivation::And
-               : m_opcode == "or"       ? Derivation::Or
-                                        : Derivation::Value;
+        const std::size_t sources = m_op.sources.size();
+        const bool onlyResizes = (stated == Derivation::Selection && sources != 3) ||
+                                 (stated == Derivation::Packing && sources == 1) ||
+                                 ((stated == Derivation::And || stated == Derivation::Or) && sources != 2) ||
+                                 stated == Derivation::Accumulation;
+        return onlyResizes ? Derivation::Value : stated;
     }
 
     std::span<const Op> following(std::size_t reach) const {
@@ -107,7 +79,7 @@ private:
         const std::uint64_t mask = m_op.instruction->operands.back().literal.bits;
         const bool takesLowPart = has("b32") && (mask == 0xff || mask == 0xffff);
         return !takesLowPart && std::ranges::any_of(following(16), [this](const Op& next) {
-            return next.instruction->opcode == "or" && contains(next.sources, m_op.results[0]);
+            return next.facts.derivation == Derivation::Or && contains(next.sources, m_op.results[0]);
         });
     }
 
@@ -132,7 +104,7 @@ private:
     std::span<const Op> m_ops;
     std::size_t m_pc;
     const Op& m_op;
-    const std::string& m_opcode;
+    const InstructionFacts& m_row;
     bool m_isUsers;
 };
 
@@ -153,7 +125,7 @@ std::vector<RegisterId> unsetRegistersOf(const Routine& routine) {
 } // namespace
 
 KernelFacts factsOf(const DecodedKernel& kernel, const KernelSource& source,
-                    const std::vector<ptx::SourceLine>& unsetLines) {
+                    const std::vector<SourceLine>& unsetLines) {
     KernelFacts all;
     for (std::uint32_t index = 0; index < kernel.routines.size(); ++index) {
         const Routine& routine = kernel.routines[index];
@@ -161,7 +133,7 @@ KernelFacts factsOf(const DecodedKernel& kernel, const KernelSource& source,
             const Op& op = routine.ops[pc];
             const OpReader reader(routine, pc, source.isUsersOwn(op));
             OpFacts& facts = all.ops.emplace_back(reader.facts());
-            if (op.accessBytes != 0 || isAmong(op.instruction->opcode, {"mov", "cvta", "add"}))
+            if (op.accessBytes != 0 || op.facts.takesAddress)
                 facts.array = source.arrayNamedBy(*op.instruction, index);
             if (reader.takesQuietNan() && contains(unsetLines, source.line(op.serial)))
                 facts.derivation = Derivation::Unset;

@@ -3,22 +3,15 @@
 
 #include "core/engine/observers/check/block_checker.h"
 
-#include <fmt/format.h>
-
 namespace kpad::engine {
 namespace {
 
 using Kind = Stamp::Kind;
 
-const char* verbOf(Stamp stamp) {
-    constexpr std::array kVerbs{"read",  "read",    "wrote",   "began to copy into",
-                                "wrote", "updated", "updated", "updated"};
-    return kVerbs.at(static_cast<std::size_t>(stamp.kind()));
-}
-
-Dim3 blockAt(std::uint64_t flat, const Dim3& grid) {
-    return {static_cast<std::uint32_t>(flat % grid[0]), static_cast<std::uint32_t>(flat / grid[0] % grid[1]),
-            static_cast<std::uint32_t>(flat / grid[0] / grid[1])};
+Access accessOf(Stamp stamp) {
+    using enum Access;
+    return std::array{Read, Read, Write, BeginCopy, Write, Update, Update, Update}.at(
+        static_cast<std::size_t>(stamp.kind()));
 }
 
 } // namespace
@@ -141,7 +134,7 @@ void RaceCheck::accessOne(const Touch& touch, Stamp stamp) {
     refreshQuickTests();
     m_horizon = allocation ? m_context.checker.timeline().horizon() : m_clusterStart;
     // wgmma reads for a whole warpgroup, so there is no one thread to remember it by.
-    const bool isRemembered = m_context.op->instruction->opcode != "wgmma";
+    const bool isRemembered = m_context.op->facts.memory != MemoryUse::ByWarpgroup;
     shadow->forEachCell(allocation ? touch.address : sharedPlace(touch.address).address, touch.bytes,
                         [&](Cell& cell, std::uint64_t address) {
                             Cell forgotten = cell;
@@ -150,7 +143,6 @@ void RaceCheck::accessOne(const Touch& touch, Stamp stamp) {
 }
 
 void RaceCheck::touch(const Touch& touch) {
-    using Role = OpFacts::Role;
     const Role role = m_context.facts().role;
     if (m_isSharedQuiet && touch.access != Access::Read && windowHolding(touch.address) == Window::Shared)
         recordDeferredReads();
@@ -196,7 +188,7 @@ void RaceCheck::examine(Stamp earlier, std::uint64_t address, Stamp mine) {
     if (areStores && writesSameValue(earlier, mine))
         return;
     checker.report(Defect::Race, mine.site(), earlier.site(), m_context.point(mine.lane()),
-                   [&] { return describe(earlier, address, mine); });
+                   [&] { return raceOf(earlier, address, mine); });
 }
 
 /// Many threads may set a flag to the same value: no order changes the outcome.
@@ -220,35 +212,27 @@ bool RaceCheck::writesSameValue(Stamp earlier, Stamp mine) {
     return true;
 }
 
-std::string RaceCheck::describe(Stamp earlier, std::uint64_t address, Stamp mine) const {
+Fault RaceCheck::raceOf(Stamp earlier, std::uint64_t address, Stamp mine) const {
+    using enum Fault::Kind;
     Block& block = *m_context.block;
     const KernelSource& source = m_context.source();
     const bool isOwn = m_order.isOwn(earlier.moment());
-    const Dim3 thread = block.shape().threadIndex(earlier.lane());
-    const std::string other =
-        !isOwn
-            ? nameThread(thread, blockAt(m_context.checker.timeline().blockOf(earlier.moment()), block.launch().grid))
-        : earlier.lane() == mine.lane() ? "it"
-                                        : fmt::format("thread ({}) of the same block", fmt::join(thread, ","));
     const bool isOneLine = source.lineId(earlier.site()) == source.lineId(mine.site());
-    const char* advice = "Put __syncthreads() between them.";
-    if (earlier.kind() == Kind::CopyInFlight)
-        advice = "Wait for the copy first, and then pass a barrier if another thread began it.";
-    else if (earlier.kind() == Kind::BlockAtomic && mine.isAtomic())
-        advice = "An atomic that ends in _block is atomic only within its block.";
-    else if (!isOwn && isOneLine)
-        advice = "Blocks run in no order. Give each its own element, or use an atomic such as atomicAdd.";
-    else if (!isOwn)
-        advice = "Blocks run in no order. Use a second launch, or __threadfence() and then an atomic to signal.";
-    else if (isOneLine)
-        advice =
-            "If they update one element, use an atomic such as atomicAdd. Otherwise put __syncthreads() between them.";
-    else if (earlier.lane() / kWarpSize == mine.lane() / kWarpSize)
-        advice = "Put __syncthreads() between them, or __syncwarp() if only one warp shares it: its lanes need not "
-                 "keep in step.";
-    return fmt::format("{} {} {}, which {} {} at {}, and nothing orders the two.\n{}", block.nameOfLane(mine.lane()),
-                       verbOf(mine), source.describe(block, address), other, verbOf(earlier),
-                       source.referTo(earlier.site(), mine.site()), advice);
+    ThreadId other = block.threadOf(earlier.lane());
+    if (!isOwn)
+        other.block = blockAt(m_context.checker.timeline().blockOf(earlier.moment()), block.launch().grid);
+    const Fault::Kind kind = earlier.kind() == Kind::CopyInFlight                     ? RaceWithCopy
+                             : earlier.kind() == Kind::BlockAtomic && mine.isAtomic() ? RaceOfBlockAtomic
+                             : !isOwn    ? (isOneLine ? RaceOfBlocksOnOneLine : RaceOfBlocks)
+                             : isOneLine ? RaceOnOneLine
+                             : earlier.lane() / kWarpSize == mine.lane() / kWarpSize ? RaceInWarp
+                                                                                     : RaceInBlock;
+    return {.kind = kind,
+            .access = accessOf(mine),
+            .address = address,
+            .element = source.describe(block, address),
+            .otherThread = other,
+            .otherAccess = accessOf(earlier)};
 }
 
 } // namespace kpad::engine

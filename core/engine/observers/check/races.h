@@ -56,7 +56,7 @@ private:
     void visit(Cell& cell, std::uint64_t address, Stamp mine);
     void examine(Stamp earlier, std::uint64_t address, Stamp mine);
     bool writesSameValue(Stamp earlier, Stamp mine);
-    std::string describe(Stamp earlier, std::uint64_t address, Stamp mine) const;
+    Fault raceOf(Stamp earlier, std::uint64_t address, Stamp mine) const;
     std::unordered_map<std::uint64_t, std::uint32_t>& signalsAt(std::uint64_t& address);
     std::uint32_t signalIn(std::unordered_map<std::uint64_t, std::uint32_t>& signals, std::uint64_t key);
     std::optional<std::uint32_t> findSignal(std::uint64_t address);

@@ -25,7 +25,6 @@ std::uint32_t RaceCheck::signalIn(std::unordered_map<std::uint64_t, std::uint32_
 }
 
 void RaceCheck::synchronize(const LaneMask& lanes) {
-    using Role = OpFacts::Role;
     Block& block = *m_context.block;
     const Op& op = *m_context.op;
     const auto clusterSignal = [&](unsigned lane) {
@@ -80,8 +79,8 @@ void RaceCheck::passBarrier(unsigned barrier, const LaneMask& waiting) {
 void RaceCheck::meetInWarp(const LaneSource& masks) {
     const Block& block = *m_context.block;
     // The collectives of cooperative groups count on their own shuffles to order their scratch memory.
-    const bool ordersNothing = m_context.facts().role == OpFacts::Role::Collective &&
-                               !m_context.source().isInGroupsLibrary(block, *m_context.op);
+    const bool ordersNothing =
+        m_context.facts().role == Role::Collective && !m_context.source().isInGroupsLibrary(block, *m_context.op);
     for (const unsigned warp : BitsOf(block.activeWarps())) {
         for (std::uint32_t left = block.activeIn(warp); left != 0;) {
             const unsigned first = *BitsOf(left);
@@ -136,7 +135,7 @@ void RaceCheck::touchMbarrier(const Touch& touch) {
         return;
     const std::uint32_t finished = signalIn(owner.m_signals, address + (phase ^ 1));
     if (touch.access == Access::Update) {
-        if (m_context.facts().role == OpFacts::Role::BulkCopy && !owner.m_bulkCopies.empty() &&
+        if (m_context.facts().role == Role::BulkCopy && !owner.m_bulkCopies.empty() &&
             owner.m_bulkCopies.back().group == 0)
             owner.m_bulkCopies.back().group = address;
         m_order.advance();

@@ -1,12 +1,9 @@
 // Tags in registers, and what is said about bad ones.
 #include "core/engine/observers/check/values.h"
 
-#include <fmt/format.h>
 #include <numeric>
 
 namespace kpad::engine {
-
-using Derivation = OpFacts::Derivation;
 
 void ValueCheck::start() {
     Block& block = *m_context.block;
@@ -133,7 +130,7 @@ void ValueCheck::completeCollective(const std::array<LaneSource, 4>& sources) {
         const std::uint32_t* masks = sources[0].warp<std::uint32_t>(warp);
         const std::uint32_t* offered = &m_offered[std::size_t{warp} * kWarpSize];
         std::array<std::uint32_t, kWarpSize> from{};
-        if (m_context.facts().isShuffle) {
+        if (m_context.op->facts.role == Role::Shuffle) {
             WarpCall call{.sources = {kLaneNumbers.data(), sources[2].warp<std::uint32_t>(warp),
                                       sources[3].warp<std::uint32_t>(warp)},
                           .results = {from.data()},
@@ -146,7 +143,7 @@ void ValueCheck::completeCollective(const std::array<LaneSource, 4>& sources) {
         for (const unsigned lane : BitsOf(block.activeIn(warp))) {
             const std::uint32_t members = masks[lane] & block.alive()[warp];
             Tag& result = m_results[warp * kWarpSize + lane];
-            if (!m_context.facts().isShuffle)
+            if (m_context.op->facts.role != Role::Shuffle)
                 result = (bad & members) == 0 ? 0 : static_cast<Tag>(offered[*BitsOf(bad & members)]);
             else if ((members >> from[lane] & 1) != 0)
                 result = static_cast<Tag>(offered[from[lane]]);
@@ -191,45 +188,39 @@ void ValueCheck::report(Tag tag, unsigned lane, Use how) {
         how == Use::Branch && checker.subject().isDebugBuild() && origin.kind >= Origin::Kind::Shared;
     // The toolkit's own functions compare and sort spare items, whose results they then drop.
     if (how == Use::Branch && !isDoubtful && !m_context.source().isUsersOwn(*m_context.op) &&
-        m_context.facts().role != OpFacts::Role::Barrier)
+        m_context.facts().role != Role::Barrier)
         return;
     const Defect kind = origin.kind == Origin::Kind::Shuffle ? Defect::WarpSync : Defect::Uninitialized;
     const ExecutionPoint point = checker.pointOf(*m_context.block, origin.tick, origin.lane);
     Finding& finding =
-        checker.report(kind, origin.site, m_context.site(), point, [&] { return describe(origin, lane, how); });
+        checker.report(kind, origin.site, m_context.site(), point, [&] { return faultOf(origin, lane, how); });
     if (finding.count == 1) {
         finding.isDoubtful = isDoubtful;
     } else if (finding.isDoubtful && !isDoubtful) {
-        finding = {kind,          finding.place, m_context.source().line(m_context.site()), describe(origin, lane, how),
-                   finding.count, point};
+        const std::uint64_t count = finding.count;
+        finding = checker.place(faultOf(origin, lane, how), origin.site, m_context.site(), point);
+        finding.count = count;
     }
 }
 
-std::string ValueCheck::describe(const Origin& origin, unsigned lane, Use how) const {
-    constexpr std::array kEnds{"is written to global memory", "is used as an address", "decides a branch",
-                               "is printed"};
+Fault ValueCheck::faultOf(const Origin& origin, unsigned lane, Use how) const {
     const Block& block = *m_context.block;
-    const std::string end = fmt::format(
-        "{} at {}{}", kEnds.at(static_cast<std::size_t>(how)),
-        m_context.source().referTo(m_context.site(), origin.site),
-        lane == origin.lane ? "" : fmt::format(" by thread ({})", fmt::join(block.shape().threadIndex(lane), ",")));
-    if (origin.kind == Origin::Kind::Shuffle)
-        return fmt::format(
-            "{} shuffled a value from lane {}, which is not in the mask or has exited, and what came of it {}.\n"
-            "Let the whole warp take part, with a neutral value in the spare lanes, or ignore what comes from them.",
-            block.nameOfLane(origin.lane), origin.detail, end);
-    std::string name = origin.array                          ? origin.array->elementAt(origin.detail)
-                       : origin.kind == Origin::Kind::Shared ? "shared memory"
-                                                             : "a variable";
-    if (origin.kind == Origin::Kind::Register)
-        name = variableIn(m_context.checker.subject().debug, block.launch().kernel.routines[origin.routine],
-                          static_cast<RegisterId>(origin.detail))
-                   .value_or(name);
-    return fmt::format("{} read {} before anything was written to it, and what came of that {}.\n{}",
-                       block.nameOfLane(origin.lane), name, end,
-                       origin.kind == Origin::Kind::Shared ? "Shared memory starts with arbitrary contents. Write "
-                                                             "every element that is read, and then __syncthreads()."
-                                                           : "Give it a value where it is declared.");
+    const bool isShared = origin.kind == Origin::Kind::Shared;
+    Fault fault{.kind = isShared ? Fault::Kind::UnsetShared : Fault::Kind::UnsetVariable,
+                .element = isShared ? "shared memory" : "a variable",
+                .otherThread = block.threadOf(lane),
+                .use = how};
+    if (origin.kind == Origin::Kind::Shuffle) {
+        fault.kind = Fault::Kind::ShuffleFromOutside;
+        fault.value = static_cast<std::int64_t>(origin.detail);
+    } else if (origin.kind == Origin::Kind::Register) {
+        fault.element = variableIn(m_context.checker.subject().debug, block.launch().kernel.routines[origin.routine],
+                                   static_cast<RegisterId>(origin.detail))
+                            .value_or(fault.element);
+    } else if (origin.array) {
+        fault.element = origin.array->elementAt(origin.detail);
+    }
+    return fault;
 }
 
 } // namespace kpad::engine

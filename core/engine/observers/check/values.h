@@ -9,7 +9,7 @@ namespace kpad::engine {
 /// which values were never set or were shuffled from a lane that had none. Those are reported only where they matter.
 class ValueCheck {
 public:
-    enum class Use : std::uint8_t { Output, Address, Branch, Printed };
+    using Use = Fault::Use;
 
     explicit ValueCheck(CheckContext& context) : m_context(context) {}
 
@@ -63,7 +63,7 @@ private:
     }
     void useEach(RegisterId id, const LaneMask& lanes, Use how);
     void report(Tag tag, unsigned lane, Use how);
-    std::string describe(const Origin& origin, unsigned lane, Use how) const;
+    Fault faultOf(const Origin& origin, unsigned lane, Use how) const;
 
     // values_memory.cpp
     void loadInto(RegisterId id, const LaneMask& lanes, const LaneAddresses& addresses, std::uint64_t offset,

@@ -146,14 +146,14 @@ void ValueCheck::access(const LaneMask& lanes, const LaneAddresses& addresses) {
 void ValueCheck::touch(const Touch& touch) {
     const Window window = windowHolding(touch.address);
     const Op& op = *m_context.op;
-    const bool storesMatrix = touch.access == Access::Write && m_context.facts().pointsByFirstSource &&
-                              m_context.facts().role != OpFacts::Role::Copy;
+    const bool storesMatrix =
+        touch.access == Access::Write && m_context.facts().pointsByFirstSource && m_context.facts().role != Role::Copy;
     const Tag tag = storesMatrix ? tagsOf(op.sources.back())[touch.lane] : 0;
     if (window != Window::Shared && window != Window::Local)
         report(traced(tag, op.sources.back(), touch.lane), touch.lane, Use::Output);
     else if (touch.access != Access::Read)
         store(touch.lane, touch.address, touch.bytes, tag);
-    else if (m_context.facts().role == OpFacts::Role::Print)
+    else if (m_context.facts().role == Role::Print)
         report(traced(load(touch.lane, touch.address, touch.bytes), kNoRegister, touch.lane), touch.lane, Use::Printed);
 }
 

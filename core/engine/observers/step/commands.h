@@ -6,7 +6,7 @@
 namespace kpad::engine {
 
 struct Breakpoint {
-    ptx::SourceLine place;
+    SourceLine place;
     std::string condition; ///< Such as "blockIdx.x == 3 && threadIdx.y == 0"; empty for every thread.
 
     bool operator==(const Breakpoint&) const = default;
@@ -41,7 +41,7 @@ struct StepView {
     /// A value in each lane of the warp; empty where it has none yet.
     struct Row {
         std::string name;
-        std::array<std::string, kWarpSize> values;
+        std::vector<std::string> values = std::vector<std::string>(kWarpSize);
     };
     struct SharedArray {
         std::string name;
@@ -57,7 +57,7 @@ struct StepView {
     unsigned warp = 0;
     std::optional<unsigned> lane; ///< The one that it stopped for.
     std::uint32_t activeLanes = 0;
-    ptx::SourceLine place;
+    SourceLine place;
     int ptxLine = 0;
     std::vector<Dim3> threads;      ///< Each lane's threadIdx.
     std::vector<std::string> warps; ///< Where each of the block's warps stands or waits.

@@ -96,10 +96,9 @@ bool Stepper::endsStep(Block& block, const Op& op, std::uint32_t entering) {
         return m_hasMoved && (m_command.kind != Kind::ToBarrier || block.alive()[m_warp] == 0);
     if (!m_hasMoved && !m_hasWaited)
         return false;
-    const ptx::Instruction& instruction = *op.instruction;
     if (m_command.kind == Kind::ToBarrier)
-        return op.flow == Flow::Pause && instruction.opcode.starts_with("bar") &&
-               !contains(instruction.modifiers, "warp");
+        return op.flow == Flow::Pause &&
+               contains(std::array{Role::Barrier, Role::ClusterArrival, Role::ClusterWait}, op.facts.role);
     if (m_command.kind == Kind::OverLine)
         return entering != 0 && block.frame(block.activeFrame()).depth <= m_startDepth &&
                source().lineId(op.serial) != m_startLine;

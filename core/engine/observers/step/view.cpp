@@ -28,7 +28,8 @@ public:
         std::vector<std::string> parts;
         for (const WarpPlace& place : places) {
             constexpr std::array kStates{"at", "spinning at", "waiting at the barrier at", "waiting for the warp at"};
-            const std::string line = m_source.referTo(m_source.site(m_block, place.frame, *place.op), 0);
+            const std::string line =
+                m_source.line(m_source.site(m_block, place.frame, *place.op)).textFrom(m_source.line(0));
             parts.push_back(fmt::format(
                 "{}{} {}",
                 places.size() == 1 ? "" : countOf(static_cast<unsigned>(std::popcount(place.lanes)), "lane") + " ",

@@ -1,0 +1,206 @@
+#include "core/engine/fault.h"
+
+#include "core/support/text.h"
+
+#include <fmt/ranges.h>
+
+namespace kpad::engine {
+namespace {
+
+using Kind = Fault::Kind;
+using enum Defect;
+
+struct Wording {
+    Kind kind;
+    Defect defect;
+    std::string_view sentence;
+    std::string_view advice;
+};
+
+constexpr auto kOverrun = "{thread} {verb} {element}, but {name} {end}.";
+constexpr auto kNull = "{thread} {verb} through a null pointer (address {address:#x}).";
+constexpr auto kOutside = "{thread} {verb} {size} at byte {value} of {name} memory, which has {limitSize}.";
+constexpr auto kUnset = "{thread} read {element} before anything was written to it, and what came of that {use}.";
+constexpr auto kRace =
+    "{thread} {verb} {element}, which {rival} {otherVerb} at {otherLine}, and nothing orders the two.";
+constexpr auto kAlign = "The address must be a multiple of {limit}.";
+constexpr auto kMoveBarrier =
+    "Move __syncthreads() out of the condition, so that every thread of the block reaches the same one.";
+constexpr auto kFixMask =
+    "Name in the mask exactly the lanes that reach this line, as __ballot_sync before the branch gives them.";
+constexpr auto kUseEngine = "Run it on the CPU engine to see the line and the thread.";
+
+constexpr Wording kWordings[] = {
+    {Kind::Overrun, OutOfBounds, kOverrun, "Check the index before this access, or make {name} longer."},
+    {Kind::DynamicSharedOverrun, OutOfBounds, kOverrun,
+     "Check the index before this access, or give the launch more bytes of shared memory."},
+    {Kind::Underrun, OutOfBounds, "{thread} {verb} {element}, before the start of {name}.",
+     "Check that the index cannot be negative."},
+    {Kind::NullPointer, OutOfBounds, kNull, "Give the pointer a buffer."},
+    {Kind::HeapExhausted, OutOfBounds, kNull,
+     "The device heap of {capacity} is exhausted, so malloc or new returned null."},
+    {Kind::OutsideShared, OutOfBounds, kOutside, "Check the index, or give the launch more dynamic shared memory."},
+    {Kind::OutsideLocal, OutOfBounds, kOutside, "Check the index into the local array."},
+    {Kind::OutsideConstant, OutOfBounds, kOutside, "Check the index into the __constant__ array."},
+    {Kind::OutsideParameters, OutOfBounds, kOutside, "Check the index into the parameter."},
+    {Kind::WildPointer, OutOfBounds, "{thread} {verb} address {address:#x}, which is in no buffer.",
+     "Check how the pointer was computed."},
+    {Kind::FreedMemory, OutOfBounds, "{thread} {verb} memory that has been freed.",
+     "Free it only after the last launch that uses it."},
+    {Kind::PageableMemory, OutOfBounds, "{thread} {verb} host memory that is not pinned, or no longer.",
+     "Pass the kernel device memory, or memory from cuMemHostAlloc."},
+    {Kind::OtherContext, OutOfBounds, "{thread} {verb} memory of another context.",
+     "Copy it over, or call cuCtxEnablePeerAccess."},
+    {Kind::DeadLocal, OutOfBounds, "{thread} {verb} {name} after its function had returned.",
+     "Have the caller declare it, and pass it in."},
+    {Kind::OutsideHeapBlock, OutOfBounds,
+     "{thread} {verb} heap memory that malloc has not given out, or that was freed.",
+     "Check the index, the size asked for, and where it is freed."},
+    {Kind::ReadOnly, Other, "{thread} {verb} constant or parameter memory, which is read-only."},
+    {Kind::Misaligned, Misaligned, "{thread} {verb} {bytes} bytes at byte {value} of {name}, which is misaligned.",
+     kAlign},
+    {Kind::MisalignedElement, Misaligned,
+     "{thread} {verb} {bytes} bytes at {element}, which is byte {value} of {name} and misaligned.", kAlign},
+    {Kind::BadFree, Other, "{thread} freed {address:#x}, which malloc did not give or which was freed already."},
+
+    {Kind::NoSampler, Other, "{thread} used a handle that is no {name}.", "Give the parameter a {name} over a buffer."},
+    {Kind::WrongSamplerRank, Other, "{thread} used a {limit}-D {name} as a {value}-D one.",
+     "Check the buffer's shape."},
+    {Kind::SurfaceMisaligned, Other, "{thread} used a surface at byte {value} of a row, which is misaligned.",
+     "x counts bytes, so multiply it by {limit}."},
+    {Kind::SurfaceOverrun, Other,
+     "{thread} used a surface at ({element}), but it ends at ({last}), where x counts bytes."},
+
+    {Kind::Assertion, Assert, "{thread} failed the assertion `{detail}`."},
+    {Kind::Trap, Other, "{thread} executed a trap."},
+    {Kind::TrapOrGridSync, Other, "{thread} executed a trap.",
+     "If this is a grid-wide sync, make the launch cooperative."},
+    {Kind::BadJump, Other, "{thread} took entry {value} of a jump table that has {limit}."},
+    {Kind::BadFunction, Other, "{thread} called {address:#x}, which is not the address of a function."},
+    {Kind::WrongArgumentCount, Other, "{thread} called {name} with the wrong number of arguments."},
+    {Kind::StackOverflow, Other, "{thread} overflowed its stack on calling {name}, {value} calls deep.",
+     "Look for recursion that never ends. The engine allows {limit} calls and {capacity} a thread."},
+
+    {Kind::BadBarrier, Other, "{thread} named barrier {value}, and there are only {limit}."},
+    {Kind::BarrierDeadlock, Barrier,
+     "{thread} is deadlocked: {value} threads wait at this barrier for threads that never come, and {limit} wait "
+     "elsewhere.",
+     "See that all the threads that it counts reach it."},
+    {Kind::DifferentBarriers, Barrier, "{thread} reached this barrier while {other} waited at another, at {otherLine}.",
+     kMoveBarrier},
+    {Kind::SkippedBarrier, Barrier, "{thread} waited at this barrier, but {other} went past it.", kMoveBarrier},
+    {Kind::WarpDeadlock, WarpSync, "{thread} is deadlocked: it waits for lanes in its mask that wait elsewhere.",
+     "Name in the mask only the lanes that reach this line."},
+    {Kind::MaskLacksLane, WarpSync,
+     "{thread} is lane {value} of its warp, and gave the mask {mask:#010x}, which leaves that lane out.", kFixMask},
+    {Kind::DifferentMasks, WarpSync,
+     "{thread} gave the mask {mask:#010x}, but lane {value}, which that names, gave {otherMask:#010x}.",
+     "All the lanes in a mask must give that same mask."},
+    {Kind::SkippedCollective, WarpSync,
+     "{thread} gave the mask {mask:#010x}, but {other}, which that names, went past this line.", kFixMask},
+    {Kind::ShuffleFromOutside, WarpSync,
+     "{thread} shuffled a value from lane {value}, which is not in the mask or has exited, and what came of it {use}.",
+     "Let the whole warp take part, with a neutral value in the spare lanes, or ignore what comes from them."},
+
+    {Kind::UnsetVariable, Uninitialized, kUnset, "Give it a value where it is declared."},
+    {Kind::UnsetShared, Uninitialized, kUnset,
+     "Shared memory starts with arbitrary contents. Write every element that is read, and then __syncthreads()."},
+
+    {Kind::RaceInBlock, Race, kRace, "Put __syncthreads() between them."},
+    {Kind::RaceInWarp, Race, kRace,
+     "Put __syncthreads() between them, or __syncwarp() if only one warp shares it: its lanes need not keep in step."},
+    {Kind::RaceOnOneLine, Race, kRace,
+     "If they update one element, use an atomic such as atomicAdd. Otherwise put __syncthreads() between them."},
+    {Kind::RaceOfBlocks, Race, kRace,
+     "Blocks run in no order. Use a second launch, or __threadfence() and then an atomic to signal."},
+    {Kind::RaceOfBlocksOnOneLine, Race, kRace,
+     "Blocks run in no order. Give each its own element, or use an atomic such as atomicAdd."},
+    {Kind::RaceWithCopy, Race, kRace, "Wait for the copy first, and then pass a barrier if another thread began it."},
+    {Kind::RaceOfBlockAtomic, Race, kRace, "An atomic that ends in _block is atomic only within its block."},
+
+    {Kind::UnknownInstruction, Other, "The CPU engine cannot run {name}."},
+    {Kind::UnsupportedForm, Other, "The CPU engine cannot run {name}: {detail}."},
+    {Kind::MissingOperand, Other, "The CPU engine cannot run {name}: an operand is missing."},
+
+    {Kind::GuardOverwritten, OutOfBounds, "A kernel wrote {element}, but {name} runs from {name}[0] to {last}.",
+     kUseEngine},
+    {Kind::GpuFault, Other, "Could not {name}: {detail}.", kUseEngine},
+    {Kind::RunnerDied, Other, "The process that runs kernels {detail}. The next run starts a new one."},
+    {Kind::TimedOut, Other, "The kernel ran past the time-out of {seconds} s, and was stopped.",
+     "Look for a loop that never ends, or allow more time."},
+};
+
+static_assert(std::size(kWordings) == static_cast<std::size_t>(Kind::TimedOut) + 1 &&
+              std::ranges::is_sorted(kWordings, {}, &Wording::kind));
+
+const Wording& wordingOf(const Fault& fault) {
+    return kWordings[static_cast<std::size_t>(fault.kind)];
+}
+
+std::string fill(std::string_view pattern, const Fault& fault) {
+    using fmt::arg;
+    constexpr std::array kVerbs{"read", "wrote", "updated", "began to copy into"};
+    constexpr std::array kUses{"is written to global memory", "is used as an address", "decides a branch",
+                               "is printed"};
+    const auto limit = static_cast<std::uint64_t>(fault.limit);
+    const std::string other = fmt::format("thread ({})", fmt::join(fault.otherThread.thread, ","));
+    const std::string otherLine = fault.otherPlace.textFrom(fault.place);
+    const std::string rival = fault.otherThread == fault.thread               ? "it"
+                              : fault.otherThread.block == fault.thread.block ? other + " of the same block"
+                                                                              : fault.otherThread.text();
+    const std::string use = fmt::format("{} at {}{}", kUses.at(static_cast<std::size_t>(fault.use)), otherLine,
+                                        fault.otherThread == fault.thread ? "" : " by " + other);
+    const std::string end = limit == 0           ? "is empty"
+                            : fault.last.empty() ? fmt::format("has {} bytes", limit)
+                                                 : "ends at " + fault.last;
+    return fmt::format(
+        fmt::runtime(pattern), arg("thread", fault.thread.text()),
+        arg("verb", kVerbs.at(static_cast<std::size_t>(fault.access))),
+        arg("otherVerb", kVerbs.at(static_cast<std::size_t>(fault.otherAccess))), arg("address", fault.address),
+        arg("bytes", fault.bytes), arg("size", countOf(fault.bytes, "byte")), arg("capacity", formatBytes(fault.bytes)),
+        arg("name", fault.name), arg("element", fault.element), arg("last", fault.last), arg("value", fault.value),
+        arg("limit", fault.limit), arg("limitSize", countOf(limit, "byte")), arg("mask", fault.mask),
+        arg("otherMask", fault.otherMask), arg("seconds", fault.seconds), arg("detail", fault.detail),
+        arg("other", other), arg("otherLine", otherLine), arg("rival", rival), arg("use", use), arg("end", end));
+}
+
+Status statusOf(const Fault& fault) {
+    return contains(std::array{Kind::UnknownInstruction, Kind::UnsupportedForm, Kind::MissingOperand}, fault.kind)
+               ? Status::Unavailable
+               : Status::Fault;
+}
+
+} // namespace
+
+std::string ThreadId::text() const {
+    return fmt::format("thread ({}) of block ({})", fmt::join(thread, ","), fmt::join(block, ","));
+}
+
+Defect Fault::defect() const {
+    return wordingOf(*this).defect;
+}
+
+std::string_view nameOf(Defect defect) {
+    constexpr std::array kNames{"out-of-bounds", "misaligned", "uninitialized", "race",
+                                "barrier",       "warp-sync",  "assert",        "fault"};
+    return kNames.at(static_cast<std::size_t>(defect));
+}
+
+std::string summarize(const Fault& fault) {
+    return fill(wordingOf(fault).sentence, fault);
+}
+
+std::string describe(const Fault& fault) {
+    std::string text = summarize(fault);
+    if (const std::string_view advice = wordingOf(fault).advice; !advice.empty())
+        text += '\n' + fill(advice, fault);
+    if (!fault.instruction.empty())
+        text += fmt::format("\nThe instruction is `{}`. Compile with -lineinfo to see the line of the source.",
+                            fault.instruction);
+    return text;
+}
+
+KernelError::KernelError(Fault fault, int ptxLine, int location)
+    : Error(statusOf(fault), describe(fault)), m_fault(std::move(fault)), m_ptxLine(ptxLine), m_location(location) {}
+
+} // namespace kpad::engine
