@@ -41,7 +41,7 @@ void saveBuffers(Result& result, const Arguments& arguments) {
     for (std::size_t i = 0; i < result.outcome->buffers().size(); ++i) {
         attempt([&] {
             const fs::path file = folder / (result.outcome->buffers()[i].name + "." + arguments.format);
-            requireSafeOutput(file, result.filesRead());
+            result.requireSafeOutput(file);
             result.outcome->save(i, file, Outcome::kAfter, arguments.stretches);
             if (arguments.savesPictures() && !arguments.stretches)
                 noteClamping(result, i);

@@ -62,6 +62,7 @@ Status sweep(const Arguments& arguments) {
             done.save(arguments.output);
     } catch (const Error& error) { // The points are still worth printing.
         done.problem = error.what();
+        done.problemStatus = error.status();
     }
     arguments.json ? fmt::print("{}\n", done.json()) : printSweep(done);
     return done.status();

@@ -37,14 +37,27 @@ void makeScalar(Field& field, Number::Kind kind) {
     }
 }
 
-/// Such as float4, double4_16a and __half2.
-bool namesVector(std::string_view name) {
-    constexpr std::array kElements{"char", "uchar", "short",    "ushort",    "int",   "uint",
-                                   "long", "ulong", "longlong", "ulonglong", "float", "double"};
+/// The layout of float4, double4_16a, __half2 and their kin, from the name alone.
+std::optional<Field> vectorCalled(const std::string& typeName) {
+    using enum ElementType;
+    static const std::map<std::string_view, ElementType> kElements{
+        {"char", I8},   {"uchar", U8},   {"short", I16},  {"ushort", U16},        {"int", I32},
+        {"uint", U32},  {"long", I64},   {"ulong", U64},  {"longlong", I64},      {"ulonglong", U64},
+        {"float", F32}, {"double", F64}, {"__half", F16}, {"__nv_bfloat16", BF16}};
+    std::string_view name = typeName;
     name.remove_suffix(name.ends_with("_16a") || name.ends_with("_32a") ? 4 : 0);
-    return name == "__half2" || name == "__nv_bfloat162" ||
-           (name.size() > 1 && name.back() >= '1' && name.back() <= '4' &&
-            contains(kElements, name.substr(0, name.size() - 1)));
+    const auto element = kElements.find(name.substr(0, name.size() - 1));
+    if (element == kElements.end() || name.back() < '1' || name.back() > '4')
+        return std::nullopt;
+    Field vector{.typeName = typeName, .kind = Field::Kind::Struct, .isVector = true};
+    for (int i = 0; i < name.back() - '0'; ++i, vector.size += sizeOf(element->second))
+        vector.children.push_back({.name = {"xyzw"[i]},
+                                   .typeName = std::string(element->first),
+                                   .kind = Field::Kind::Scalar,
+                                   .offset = vector.size,
+                                   .size = sizeOf(element->second),
+                                   .scalar = element->second});
+    return vector;
 }
 
 class TypeReader {
@@ -145,9 +158,14 @@ private:
         if (const auto number = kNumbers.find(field.typeName); number != kNumbers.end()) {
             field.kind = Kind::Scalar;
             field.scalar = number->second;
+            field.size = sizeOf(field.scalar);
             return field;
         }
-        field.isVector = namesVector(field.typeName);
+        // A class that the code only points to is declared, and has no size or members.
+        const std::optional<Field> vector = vectorCalled(field.typeName);
+        if (vector && field.size == 0)
+            return *vector;
+        field.isVector = vector.has_value();
         field.kind = kind;
         for (const Dwarf_Die& member : childrenOf(type, DW_TAG_member))
             addMember(field, member);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
 
 namespace kpad {
 namespace {
@@ -13,6 +14,9 @@ constexpr std::size_t kGroupSize = 64;
 constexpr double kSingleNoise = 1e-5;
 /// With the rtol of an 8-bit float added, a result that is a quarter off must still fail.
 constexpr double kMostNoise = 1e-2;
+/// Beside the greatest wanted value, less than this may be the noise of a reference in doubles.
+constexpr double kDoubleNoise = 1e-12;
+constexpr double kGrossError = 0.2;
 
 template <class Visit>
 void forEachGroup(const ArrayView& values, const Visit& visit) {
@@ -45,13 +49,47 @@ double roundedTo(ElementType type, Number value) {
     return storeIfFits(type, stored.data(), value) ? loadElement(type, stored.data()).real() : value.real();
 }
 
+bool fits(ElementType type, double value) {
+    std::array<std::byte, 8> stored{};
+    return storeIfFits(type, stored.data(), Number::ofReal(value));
+}
+
+/// Small elements that are far off for their own size, sorted by the way in which they are off.
+class GrossErrors {
+public:
+    void add(double got, double want) {
+        const bool isScaled = std::fabs(got - want) < std::fabs(want) / 2;
+        ++m_counts.at(isScaled ? (got / want < 1 ? 0 : 1) : 2 + (want < 0 ? 2 : 0) + (got < want ? 1 : 0));
+    }
+
+    /// Rounding errs every way. Many errors of one way, such as a softmax's small terms left at zero, are a mistake.
+    bool areSystematic(std::uint64_t elements) const {
+        const std::uint64_t most = std::ranges::max(m_counts);
+        return most >= 8 && 5 * most >= elements && 20 * most >= 19 * std::reduce(m_counts.begin(), m_counts.end());
+    }
+
+private:
+    std::array<std::uint64_t, 6> m_counts{};
+};
+
 class Comparison {
 public:
     Comparison(const ArrayView& got, const WantedValues& want, Tolerance tolerance, std::span<std::byte> marks)
         : m_got(got), m_tolerance(isFloating(got.type) ? tolerance : Tolerance()), m_marks(marks) {
         if (isFloating(got.type))
             want([this](std::uint64_t /*start*/, const ArrayView& piece) { measure(piece); });
-        m_verdict.tolerance = {m_tolerance.relative, m_tolerance.absolute};
+        m_mayOverflow = m_tolerance.followsValues && !fits(m_got.type, m_greatest);
+        compareAll(want);
+        m_isStrict = m_tolerance.followsValues && m_excused.areSystematic(m_sizedCount);
+        if (m_isStrict)
+            compareAll(want);
+    }
+
+    const Verdict& verdict() const { return m_verdict; }
+
+private:
+    void compareAll(const WantedValues& want) {
+        m_verdict = {.tolerance = {m_tolerance.relative, m_tolerance.absolute}};
         want([this](std::uint64_t start, const ArrayView& piece) {
             forEachGroup(piece, [&](std::uint64_t offset, std::span<const double> group) {
                 compareGroup(start + offset, {piece.type, piece.bytes.subspan(offset * sizeOf(piece.type))}, group);
@@ -59,13 +97,11 @@ public:
         });
     }
 
-    const Verdict& verdict() const { return m_verdict; }
-
-private:
     void measure(const ArrayView& piece) {
         forEachGroup(piece, [this](std::uint64_t /*offset*/, std::span<const double> group) {
             for (const double value : group) {
                 if (hasSize(value)) {
+                    ++m_sizedCount;
                     m_least = std::min(m_least, std::fabs(value));
                     m_greatest = std::max(m_greatest, std::fabs(value));
                 }
@@ -104,7 +140,8 @@ private:
         std::array<std::optional<double>, 2> absolutes; // For an element that is not zero, and for one that is.
         for (std::size_t i = 0; i < group.size(); ++i) {
             const double size = std::isfinite(group[i]) ? std::fabs(group[i]) : 0;
-            const double relative = m_tolerance.relative * size;
+            const bool overflows = m_mayOverflow && !fits(m_got.type, size);
+            const double relative = overflows ? 0 : m_tolerance.relative * size;
             if (std::fabs(got[i] - group[i]) <= std::min(relative, m_verdict.largestError) && size < 0x1p53)
                 continue;
             const double error =
@@ -114,9 +151,13 @@ private:
             std::optional<double>& absolute = absolutes[got[i] == 0 ? 1 : 0];
             if (!absolute)
                 absolute = absoluteFor(got[i], group);
-            const double excess = error - (*absolute + relative);
+            const bool isGross = error >= kGrossError * size && size > kDoubleNoise * m_greatest;
+            const double allowed = overflows || (isGross && m_isStrict) ? 0 : *absolute;
+            const double excess = error - (allowed + relative);
+            if (isGross && excess <= 0)
+                m_excused.add(got[i], group[i]);
             if (m_verdict.holds() ? excess > 0 || error > m_verdict.largestError : excess > m_verdict.worst[0].excess)
-                m_verdict.tolerance.absolute = *absolute;
+                m_verdict.tolerance.absolute = allowed;
             m_verdict.largestError = std::max(m_verdict.largestError, error);
             if (excess > 0)
                 addMismatch(start + i, want.type, want.at(i), excess);
@@ -141,6 +182,10 @@ private:
     std::span<std::byte> m_marks;
     double m_least = HUGE_VAL; ///< Of the wanted magnitudes that are finite and not zero.
     double m_greatest = 0;
+    std::uint64_t m_sizedCount = 0;
+    bool m_mayOverflow = false;
+    GrossErrors m_excused;
+    bool m_isStrict = false; ///< No gross error is excused.
     Verdict m_verdict;
 };
 

@@ -46,7 +46,7 @@ struct Verdict {
 /// One that fails, or else the one with the largest error. There must be one.
 const Verdict& worstOf(const std::vector<Verdict>& verdicts);
 
-/// Hands over all the wanted values, in pieces that each begin at a flat index. It may be called twice.
+/// Hands over all the wanted values, in pieces that each begin at a flat index. It may be called again.
 using WantedValues = std::function<void(const std::function<void(std::uint64_t start, const ArrayView& piece)>&)>;
 
 /// The wanted values may have another type. Unless `marks` is empty, it gets kMismatch for each element that fails.

@@ -87,7 +87,7 @@ std::vector<fs::path> exportRun(const Result& run, ExportForm form, const fs::pa
 
     std::vector<fs::path> paths;
     for (const auto& [path, write] : files) {
-        requireSafeOutput(path, run.filesRead());
+        run.requireSafeOutput(path);
         if (std::error_code absent; fs::exists(path, absent) && !replaces)
             throw badInput("{} exists already. Add --force to replace it.", path.string());
         paths.push_back(path);

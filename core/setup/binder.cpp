@@ -69,6 +69,7 @@ private:
         std::map<std::string, Field> elements;
         std::set<std::string> outputs;
         std::set<std::string> inputs;
+        std::set<std::string> writtenFirst;
         for (std::size_t i = 0; i < m_kernels.size(); ++i) {
             if (!m_kernels[i])
                 continue;
@@ -84,6 +85,7 @@ private:
                                if (habits.readPointers.contains(offset) || !habits.writtenPointers.contains(offset))
                                    inputs.insert(name);
                            });
+            std::ranges::set_difference(outputs, inputs, std::inserter(writtenFirst, writtenFirst.end()));
         }
         for (const Value& symbol : m_setup.symbols.items) {
             const ModuleVariable* variable = variableCalled(symbol.name);
@@ -105,6 +107,7 @@ private:
             PlannedBuffer& buffer = m_plan.buffers.emplace_back(
                 m_bufferBinder.bindBuffer(setup, element != elements.end() ? &element->second : nullptr));
             buffer.isOutput = outputs.contains(setup.name);
+            buffer.isWrittenFirst = writtenFirst.contains(setup.name);
             buffer.isWriteOnly = buffer.isOutput && !inputs.contains(setup.name);
             if (m_report.problems.size() != earlierProblems)
                 m_unusable.insert(setup.name);

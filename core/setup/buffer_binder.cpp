@@ -201,7 +201,9 @@ PlannedExpectation BufferBinder::bindExpectation(const ExpectSetup& setup, const
             throw badInput("Name the file and its function, as in reference.py:blur.");
         if (setup.kernel.empty() && !(setup.grid.empty() && setup.block.empty() && setup.args.items.empty()))
             throw badInput("Its grid, block and args are those of a reference kernel, and it names none.");
-        if (withoutSpaces(setup.value) == setup.name + "_after[i]")
+        std::string bare = withoutSpaces(setup.value);
+        std::erase_if(bare, [](char c) { return c == '(' || c == ')'; });
+        if (bare == setup.name + "_after[i]")
             throw badInput("That would compare {} with itself.", setup.name);
         if (expectation.needsReference)
             return;

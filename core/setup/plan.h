@@ -29,8 +29,9 @@ struct PlannedBuffer {
     bool isWriteOnly = false; ///< And none appears to read it.
     Records records;
     std::map<std::size_t, ArraySource> fieldSources; ///< By the field's index; they go over what `source` gives.
-    std::string symbol;        ///< If set, it is no buffer of the user's, but shows this module variable.
-    bool passesAsBits = false; ///< To a parameter of any type.
+    std::string symbol;          ///< If set, it is no buffer of the user's, but shows this module variable.
+    bool passesAsBits = false;   ///< To a parameter of any type.
+    bool isWrittenFirst = false; ///< By a launch that does not read it, before any that does.
 
     /// "f32[480, 640]", "struct[100]"
     std::string text() const {

@@ -110,8 +110,9 @@ fs::path followLinks(const fs::path& path) {
 
 void requireSafeOutput(const fs::path& output, std::span<const fs::path> inputs) {
     std::error_code absent;
+    const fs::path place = fs::weakly_canonical(fs::absolute(output, absent), absent); // Its folder may be yet to make.
     for (const fs::path& input : inputs)
-        if (fs::equivalent(output, input, absent))
+        if (fs::equivalent(place, input, absent))
             throw badInput("{} is one of the inputs, so it is not replaced. Write to another place.", output.string());
     if (fs::is_symlink(output, absent) && !namesOpenStream(output))
         throw badInput("{} is a link, so nothing is written there. Remove it, or write to another place.",

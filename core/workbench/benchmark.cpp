@@ -169,9 +169,14 @@ Result benchmark(Workbench& workbench, const BenchRequest& bench, const std::sto
                 measure::judge(made.samples.milliseconds, times, result.plan->stepCount * made.samples.launchMs.size()),
                 result.outcome->compareWith(*rival.outcome)};
         }
-        if (made.rival && made.rival->outputs.agrees == false) {
+        // Another file may do other work altogether, and is then no baseline. An earlier run is known for what it is.
+        const bool mustAgree = bench.baseline.kind == Baseline::Kind::Project &&
+                               std::ranges::any_of(result.plan->buffers, &PlannedBuffer::isOutput);
+        if (made.rival && !made.rival->outputs.agrees.value_or(!mustAgree)) {
             result.message +=
-                (result.message.empty() ? "" : "\n") + ("Against the baseline, " + made.rival->outputs.text);
+                (result.message.empty() ? "" : "\n") +
+                ((made.rival->outputs.agrees ? "Against the baseline, " : "The baseline's outputs were ") +
+                 made.rival->outputs.text);
             result.status = Status::Failed;
         }
         result.run.timings.launchMs = made.samples.launchMs;

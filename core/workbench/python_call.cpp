@@ -35,7 +35,8 @@ def note_reading(event, details):
     if event == "open" and not isinstance(details[0], int) and details[2] & os.O_ACCMODE == os.O_RDONLY:
         read.add(os.path.abspath(os.fsdecode(details[0])))
 
-elsewhere = tuple(os.path.join(folder, "") for folder in [*sys.path, inputs, "/proc", "/sys", "/dev"])
+libraries = [folder for folder in sys.path if not file.startswith(os.path.join(os.path.realpath(folder), ""))]
+elsewhere = tuple(os.path.join(folder, "") for folder in [*libraries, inputs, "/proc", "/sys", "/dev"])
 sys.meta_path.append(Neighbours)
 sys.addaudithook(note_reading)
 function = runpy.run_path(file).get(name) or sys.exit(f"It has no function {name}.")

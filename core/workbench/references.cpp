@@ -67,6 +67,14 @@ bool isSameRun(const Result& a, const Result& b) {
            a.program->code.ptx == b.program->code.ptx && launchesOf(a) == launchesOf(b);
 }
 
+bool receives(const Plan& plan, std::size_t buffer) {
+    const auto uses = [buffer](const PackedBytes& bytes) {
+        return std::ranges::count(bytes.uses, buffer, &BufferUse::buffer) != 0;
+    };
+    return isAnimated(plan, buffer) || !plan.buffers[buffer].symbol.empty() || uses(plan.launches.front().parameters) ||
+           std::ranges::any_of(plan.symbols, uses, &PlannedSymbol::value);
+}
+
 PythonCall pythonCallOf(const ExpectSetup& wanted, const Request& request, const Result& bound) {
     FieldReport unused;
     PythonCall call{readPythonCode(pythonFileOf(wanted.python, request.project.paths.launchFile.parent_path())),
@@ -128,6 +136,9 @@ void References::resolve(PlannedExpectation& expectation, Workbench& workbench, 
                 fmt::format("expect.{} is not checked, as its reference is this very run.", buffer.name));
             return;
         }
+        if (!wanted.kernel.empty() && !receives(*prepared.plan, expectation.buffer))
+            throw badInput("That kernel is not given {}, so it cannot say what belongs there. Put it among the args.",
+                           buffer.name);
         if (call && !bound.device.remote().empty()) // The inputs are the same anywhere, and Python is here.
             prepared.device = cpuDeviceInfo();
         Plan plan = call ? Plan{.buffers = prepared.plan->buffers} : *prepared.plan;

@@ -30,6 +30,7 @@ struct Sweep {
     std::size_t latest = 0;         ///< The point that was begun last.
     std::size_t resumed = 0;        ///< The points that an earlier, stopped sweep had done.
     std::vector<fs::path> filesRead;
+    Status problemStatus = Status::Unavailable;
 
     Status status() const;
     std::size_t doneCount() const;

@@ -118,7 +118,7 @@ void Sweep::save(const fs::path& file) const {
 }
 
 Status Sweep::status() const {
-    return !problem.empty()                                   ? Status::Unavailable
+    return !problem.empty()                                   ? problemStatus
            : std::ranges::any_of(points, &SweepPoint::isGood) ? Status::Ok
                                                               : Status::Failed;
 }

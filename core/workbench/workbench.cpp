@@ -113,6 +113,18 @@ std::vector<fs::path> Result::filesRead() const {
     return files;
 }
 
+void Result::requireSafeOutput(const fs::path& file) const {
+    kpad::requireSafeOutput(file, filesRead());
+    for (const ExpectSetup& wanted : setup.expectations) {
+        const auto isAnswered = [&](const PlannedExpectation& each) {
+            return plan->buffers[each.buffer].name == wanted.name;
+        };
+        if (!wanted.python.empty() && wasRun && isFile(file) && std::ranges::none_of(plan->expectations, isAnswered))
+            throw badInput("{} is not replaced, because {} did not finish and may read it.", file.string(),
+                           wanted.python);
+    }
+}
+
 const Result& Result::orThrow() const {
     if (isDeviceLost)
         throw DeviceLost(message);

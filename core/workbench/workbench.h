@@ -75,6 +75,8 @@ struct Result {
     const Result& orThrow() const;
     /// The source, the launch file and the dependencies: what no output may replace.
     std::vector<fs::path> filesRead() const;
+    /// Throws if writing the file would replace one that the request has read, or might have.
+    void requireSafeOutput(const fs::path& file) const;
     /// The compiler's, and then the fault.
     std::vector<Diagnostic> diagnostics() const;
     /// One line: "compiled in 31 ms · ran in 12.4 µs on NVIDIA H100 · ✓ matches".

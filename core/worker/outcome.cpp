@@ -17,6 +17,10 @@ ArrayForm formOf(const PlannedBuffer& buffer, const Outcome::Part& part) {
     return part.field ? buffer.records.formOfField(buffer.form, *part.field) : buffer.form;
 }
 
+bool areComparable(const ArrayForm& a, const ArrayForm& b) {
+    return shapesAgree(a.shape, b.shape) && (a.columnMajor == b.columnMajor || isFlat(a.shape));
+}
+
 } // namespace
 
 Outcome::Outcome(std::shared_ptr<worker::Link> supervisor, std::shared_ptr<const Plan> plan,
@@ -101,26 +105,37 @@ Tolerance Outcome::toleranceOf(std::size_t buffer) const {
     return compare(buffer, *this, buffer).tolerance;
 }
 
+bool Outcome::startsAlike(const PlannedBuffer& own, const Outcome& other, const PlannedBuffer& theirs) const {
+    if (!areComparable(own.form, theirs.form))
+        return own.isWrittenFirst; // Scratch space, such as a sum for each block, follows the launch.
+    if (own.form.type == theirs.form.type && own.source == theirs.source && own.fieldSources == theirs.fieldSources)
+        return true;
+    const auto inputOf = [](const Outcome& run, const PlannedBuffer& buffer) {
+        return worker::BufferAt{run.m_id, static_cast<std::size_t>(&buffer - run.buffers().data()), kBefore};
+    };
+    return m_supervisor->call(worker::CompareBuffers{inputOf(*this, own), inputOf(other, theirs)}).holds();
+}
+
 OutputComparison Outcome::compareWith(const Outcome& other) const {
     if (!isBeside(other))
         return {std::nullopt, "not compared, as the earlier run's buffers are gone"};
     std::vector<std::string> sentences;
     bool agrees = true;
+    const bool expectsOutput = std::ranges::any_of(
+        m_plan->expectations, [this](const PlannedExpectation& each) { return isAnimated(*m_plan, each.buffer); });
     for (const PlannedBuffer& buffer : buffers()) {
         const PlannedBuffer* same = findNamed(other.buffers(), buffer.name);
-        if (same && !buffer.isWriteOnly && buffer.symbol.empty() &&
-            (same->form != buffer.form || same->source != buffer.source || same->fieldSources != buffer.fieldSources))
+        if (same && !buffer.isWriteOnly && buffer.symbol.empty() && !startsAlike(buffer, other, *same))
             return {std::nullopt, fmt::format("not compared, as the two start from a different {}", buffer.name)};
     }
     for (std::size_t i = 0; i < buffers().size(); ++i) {
         const PlannedBuffer& buffer = buffers()[i];
         const PlannedBuffer* same = findNamed(other.buffers(), buffer.name);
-        if (!same || !shapesAgree(same->form.shape, buffer.form.shape) ||
-            (same->form.columnMajor != buffer.form.columnMajor && !isFlat(buffer.form.shape)))
+        if (!same || !areComparable(buffer.form, same->form))
             continue;
-        // Where something is expected, the other buffers may be scratch space.
+        // Where an output is expected, the other buffers may be scratch space.
         const auto index = static_cast<std::size_t>(same - other.buffers().data());
-        if (m_plan->expectations.empty() ? !isAnimated(*m_plan, i) && !isAnimated(other.plan(), index) : !verdictOf(i))
+        if (!expectsOutput ? !isAnimated(*m_plan, i) && !isAnimated(other.plan(), index) : !verdictOf(i))
             continue;
         const Verdict verdict = compare(i, other, index);
         agrees = agrees && verdict.holds();

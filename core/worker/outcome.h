@@ -62,6 +62,7 @@ public:
     void save(std::size_t buffer, const fs::path& path, const Part& part = kAfter, bool stretches = false) const;
 
 private:
+    bool startsAlike(const PlannedBuffer& own, const Outcome& other, const PlannedBuffer& theirs) const;
     template <class Request>
     typename Request::Reply ask(const Request& request) const;
     Verdict compare(std::size_t buffer, const Outcome& other, std::size_t otherBuffer) const;

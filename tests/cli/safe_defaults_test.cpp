@@ -32,6 +32,7 @@ TEST_CASE("no command replaces a file that it reads", "[cli]") {
     for (const auto& file : project.files)
         for (const std::string command : {"compile k.cu -o ", "sweep k.cu --over n=2 -o ./"})
             commands.push_back(command + file.first);
+    commands.emplace_back("compile k.cu -o new/../k.cu");
     project.write("empty.cu", "");
     commands.emplace_back("compile empty.cu --diff k.cu -o gain.h");
     const FileStamp input = stampOf(project.path("x.csv"));
@@ -84,6 +85,33 @@ TEST_CASE("a baseline with other outputs fails a benchmark", "[cli]") {
     CHECK(run.exitCode == 1);
     CHECK(run.json()["bench"]["outputs_agree"] == false);
     CHECK_THAT(run.json()["message"], says("Against the baseline, y differs"));
+}
+
+TEST_CASE("another file is a baseline only if it gives the same outputs from the same values", "[cli]") {
+    const auto [buffers, output, code] =
+        GENERATE(table<std::string, std::string, int>({{"x = { shape = [2], fill = 'i + 1' }, y.shape = [2]", "y", 0},
+                                                       {"x = { shape = [2], fill = 'i' }, y.shape = [2]", "y", 1},
+                                                       {"x.file = 'x.csv', z.shape = [2]", "z", 1}}));
+    CAPTURE(buffers);
+    const FullProject project;
+    project.write("b.cu", project.files.at("k.cu"));
+    project.write(
+        "b.kpad.toml",
+        fmt::format("buffers = {{ {} }}\nlaunch = [{{ kernel = 'k', grid = 1, block = 2, args = ['x', '{}'] }}]",
+                    buffers, output));
+    CHECK(project.kpad("bench k.cu --baseline b.cu --json").exitCode == code);
+}
+
+TEST_CASE("a file that a Python reference reads, or may read, is not replaced", "[cli]") {
+    const std::string trust = GENERATE("", " --trust");
+    const std::string ending = GENERATE("return wanted", "raise ValueError()");
+    const FullProject project;
+    project.write("k.kpad.toml", replaced(project.files.at("k.kpad.toml"), "file = 'y.csv'", "python = 'ref.py:y'"));
+    project.write("ref.py", "import numpy\ndef y():\n    wanted = numpy.loadtxt('out/y.csv')\n    " + ending);
+    project.write("out/y.csv", "7\n7\n");
+    CHECK(shell(project, "PYTHONPATH=$PWD kpad run k.cu --device cpu --json --format csv --out out" + trust).exitCode ==
+          2);
+    CHECK(project.read("out/y.csv") == "7\n7\n");
 }
 
 TEST_CASE("a check whose -G pass runs out of time is not complete", "[cli]") {

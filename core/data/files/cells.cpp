@@ -5,6 +5,7 @@
 #include "core/support/text.h"
 
 #include <charconv>
+#include <cmath>
 
 namespace kpad::files {
 namespace {
@@ -38,7 +39,11 @@ std::optional<Number> parsePlain(std::string_view text) {
     if (std::uint64_t large = 0; parseWhole(text, large))
         return Number::ofUnsigned(large);
     double real = 0;
-    return parseWhole(text, real) ? std::optional(Number::ofReal(real)) : std::nullopt;
+    if (!parseWhole(text, real))
+        return std::nullopt;
+    // A double would round 9007199254740993.0.
+    const std::size_t point = std::fabs(real) >= 0x1p53 ? text.find_last_not_of('0') : 0;
+    return point != 0 && text[point] == '.' ? parsePlain(text.substr(0, point)) : Number::ofReal(real);
 }
 
 std::optional<Number> parseWithPoint(std::string text, char point) {

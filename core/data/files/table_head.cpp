@@ -87,9 +87,17 @@ void TableHead::promoteFirstRow() {
 TableHead findTableHead(RowScanner scanner) {
     const KeptRow numbers = firstRowWithNumber(scanner);
     TableHead head{.rest = scanner};
-    for (KeptRow row = nextFilledRow(scanner); row.line < numbers.line; row = nextFilledRow(scanner))
-        if (isMarkedAsHeading(row, scanner) || !couldBeData(row, numbers.width))
+    std::size_t firstDataLine = 0; // Words right under a full header may be units, or a row that has gone wrong.
+    for (KeptRow row = nextFilledRow(scanner);
+         row.line < numbers.line && (row.line != firstDataLine || isMarkedAsHeading(row, scanner));
+         row = nextFilledRow(scanner)) {
+        if (isMarkedAsHeading(row, scanner) || !couldBeData(row, numbers.width)) {
             head = {.header = row, .rest = scanner};
+            const bool isTitle =
+                row.cells.front().starts_with('#') || (row.width == 1 && contains(row.cells.front(), ' '));
+            firstDataLine = row.width == numbers.width && !isTitle ? scanner.line() : 0;
+        }
+    }
     RowScanner ahead = head.rest;
     head.first = nextFilledRow(ahead);
     return head;

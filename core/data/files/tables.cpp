@@ -207,6 +207,7 @@ private:
         std::size_t blank = 0; // In a table of one column, a blank line above some data is such a row.
         // Above the data, empty rows may be a sheet's margin, or set a title apart.
         const bool mayBeginEmpty = m_margin != 0 || (m_head.header.width != 0 && m_names.size() < m_head.first.width);
+        const bool hasName = m_head.header.width == 1 && !contains(m_head.header.cells.front(), ' ');
         for (RowScanner scanner = m_head.rest; !scanner.isAtEnd();) {
             place.line = scanner.line();
             std::optional<std::size_t> emptyColumn;
@@ -229,7 +230,7 @@ private:
                 ++place.row;
             } else if ((row.cellCount > 1 && m_separator != ' ') || contains(row.text, '"')) {
                 gap = gap == 0 && (place.row != 0 || !mayBeginEmpty) ? row.line : gap;
-            } else if (blank == 0 && place.row != 0 && m_head.first.width == 1) {
+            } else if (blank == 0 && (place.row != 0 || hasName) && m_head.first.width == 1) {
                 blank = row.line;
             }
         }

@@ -48,7 +48,8 @@ TEST_CASE("a wanted value is rounded to the buffer's type, unless it overflows i
     CHECK_FALSE(compare(F32, {HUGE_VAL}, {1e39}).holds());
     CHECK(compare(E4M3, {448}, {450}, Tolerance()).holds());
     CHECK_FALSE(compare(E4M3, {448}, {1e6}).holds());
-    CHECK_FALSE(compare(E5M2, {57344}, {1e6}).holds());
+    CHECK_FALSE(compare(E4M3, {448}, {500}).holds());
+    CHECK_FALSE(compare(E5M2, {57344}, {65000}).holds());
 }
 
 TEST_CASE("integers compare exactly, however large", "[expect]") {
@@ -97,6 +98,30 @@ TEST_CASE("by default large values hide no error among the small ones", "[expect
     };
     CHECK(compare(F32, distances(8), distances(7)).mismatches == 6);
     CHECK(compare(BF16, {0.9, 0, 0, 0}, {0.9, 1e-3, 2e-3, 3e-3}).mismatches == 3);
+}
+
+TEST_CASE("by default many small values that are off in one way are no rounding noise", "[expect]") {
+    const auto [type, large, period] =
+        GENERATE(table<ElementType, double, std::size_t>({{F32, 1e7, 1}, {F32, 1e7, 4}, {BF16, 900, 4}}));
+    const double scale = GENERATE(1.0, 1e-7);
+    const double factor = GENERATE(0.0, 1.25, -2.0);
+    CAPTURE(type, period, scale, factor);
+    const auto values = [&, large = large, period = period](double times) {
+        return valuesOf(1024, [&](std::size_t i) {
+            return scale * (2 + std::sin(i)) * (i % period == 0 && i != 500 ? times / 4 : large);
+        });
+    };
+    CHECK(compare(type, values(1), values(1)).holds());
+    CHECK(compare(type, values(factor), values(1)).mismatches == 1024 / period - 1);
+}
+
+TEST_CASE("by default a reference's own noise at its zeros matches", "[expect]") {
+    std::mt19937 random(1);
+    const auto identity = [&](double noise) {
+        return valuesOf(1024,
+                        [&](std::size_t i) { return i % 33 == 0 ? 1 : noise * std::normal_distribution()(random); });
+    };
+    CHECK(compare(F32, identity(GENERATE(0.0, 1e-7)), identity(GENERATE(1e-16, 1e-7))).holds());
 }
 
 TEST_CASE("by default a long sum matches when it is taken in another order", "[expect]") {

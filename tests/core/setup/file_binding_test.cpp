@@ -59,6 +59,18 @@ TEST_CASE("a file reaches its parameter by value, and as bits only where those a
     CHECK(valuesOf(result, "x")[0] == first);
 }
 
+TEST_CASE("a file reaches a vector by value even if the kernel only casts the pointer", "[bind]") {
+    const std::string vector = GENERATE("float3", "int4", "double2", "__half2", "__half");
+    CAPTURE(vector);
+    Idle idle;
+    idle.save("x.npy", {I16, {12}}, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12});
+    const Result result =
+        idle.run("#include <cuda_fp16.h>\n__global__ void k(" + vector + "* x) { if (threadIdx.x) *(char*)x = 0; }",
+                 "launch = [{ grid = 1, block = 1, args = ['x'] }]\nbuffers.x.file = 'x.npy'");
+    CHECK(result.orThrow().plan->buffers[0].form.type != I16);
+    CHECK(valuesOf(result, "x").back() == 12);
+}
+
 TEST_CASE("a value that its buffer cannot hold is refused, with its place", "[bind]") {
     Idle idle;
     idle.save("x.npy", {I64, {3}}, {1, 0x1p32 + 5, 0x1p33});

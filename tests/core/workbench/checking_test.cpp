@@ -61,6 +61,8 @@ TEST_CASE("an expectation that cannot be had says why", "[expect]") {
         {"python = 'ref.py:broken'", "ZeroDivisionError"},
         {"kernel = 'twice'", "compared with itself"},
         {"value = 'out_after[ i ]'", "with itself"},
+        {"value = '(out_after[(i)])'", "with itself"},
+        {"kernel = 'serial'\nargs = ['in', 'in', 8]", "is not given out"},
         {"value = 1\nblock = 2", "reference kernel"},
     }));
     Sandbox sandbox;

@@ -118,6 +118,18 @@ TEST_CASE("with nothing expected, a point is held against the first of its size"
     CHECK(std::ranges::count(sweep.points, Status::Failed, &SweepPoint::status) == 2);
 }
 
+TEST_CASE("points whose scratch buffers differ in size are still held against each other", "[sweep]") {
+    Sandbox sandbox;
+    const Sweep sweep =
+        runSweep(sandbox.workbench(),
+                 {sandbox.request("__global__ void part(int* p) { p[blockIdx.x] = gridDim.x; }\n__global__ void "
+                                  "last(const int* p, int* out) { *out = *p; }",
+                                  "vars.n = 1\nsweep.vars.n = [1, 2]\nbuffers = { p.shape = ['n'], out.shape = [1] }\n"
+                                  "launch = [{ kernel = 'part', grid = 'n', block = 1, args = ['p'] }, { kernel = "
+                                  "'last', grid = 1, block = 1, args = ['p', 'out'] }]")});
+    CHECK_THAT(sweep.points.at(1).message, says("Against the first point, out differs"));
+}
+
 TEST_CASE("the point that the user has been running is the one that the others are held against", "[sweep]") {
     Sandbox sandbox;
     const std::string launch = kTunableLaunch + std::string("sweep.vars = { mode = [4, 0] }");
