@@ -1,6 +1,6 @@
 # The one public interface. The core is inside it, and none of the core's symbols or dependencies show.
 add_library(kernelpad_core SHARED kernelpad.cpp)
-target_link_libraries(kernelpad_core PRIVATE kpad_workbench)
+target_link_libraries(kernelpad_core PRIVATE kpad_session)
 target_include_directories(kernelpad_core INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(kernelpad_core INTERFACE cxx_std_17)

@@ -1,8 +1,8 @@
 #include "library/include/kernelpad/kernelpad.h"
 
-#include "core/support/installation.h"
-#include "core/support/text.h"
-#include "core/workbench/analysis.h"
+#include "core/base/text.h"
+#include "core/platform/installation.h"
+#include "core/session/analyses.h"
 
 namespace kernelpad {
 namespace {
@@ -24,25 +24,25 @@ auto translatingErrors(const Work& work) try {
 
 Error::Error(Status status, const std::string& message) : std::runtime_error(message), m_status(status) {}
 
-struct Result::State : kpad::Result {
+struct Result::State : kpad::CheckResult {
     const kpad::PlannedBuffer& find(const std::string& name) const {
-        if (!outcome)
+        if (!outcome())
             throw kpad::badInput("The run left no buffers. {}", message);
-        const kpad::PlannedBuffer* found = kpad::findNamed(outcome->buffers(), name);
+        const kpad::PlannedBuffer* found = kpad::findNamed(outcome()->buffers(), name);
         if (!found)
             throw kpad::badInput("There is no buffer '{}'.{}", name,
-                                 kpad::didYouMean(name, kpad::namesOf(outcome->buffers())));
+                                 kpad::didYouMean(name, kpad::namesOf(outcome()->buffers())));
         return *found;
     }
 
     kpad::Bytes read(const kpad::PlannedBuffer& buffer) const {
-        const auto index = static_cast<std::size_t>(&buffer - outcome->buffers().data());
+        const auto index = static_cast<std::size_t>(&buffer - outcome()->buffers().data());
         const std::uint64_t count = buffer.form.count();
         kpad::Bytes all;
         all.reserve(buffer.form.bytes());
         for (std::uint64_t start = 0; start < count; start += kpad::kMaxSliceElements) {
             const auto part =
-                outcome->slice(index, kpad::Slice::line(start, std::min(count - start, kpad::kMaxSliceElements)));
+                outcome()->slice(index, kpad::Slice::line(start, std::min(count - start, kpad::kMaxSliceElements)));
             all.insert(all.end(), part.begin(), part.end());
         }
         return all;
@@ -69,20 +69,20 @@ std::vector<Diagnostic> Result::diagnostics() const {
 std::vector<Finding> Result::findings() const {
     std::vector<Finding> all;
     if (m_state->check)
-        for (const kpad::engine::Finding& each : m_state->check->findings)
+        for (const kpad::analysis::Finding& each : m_state->check->findings)
             all.push_back({std::string(each.kindName()), each.fault.place.file, each.fault.place.line,
                            each.fault.otherPlace.line, describe(each.fault)});
     return all;
 }
 
 std::string Result::printed() const {
-    return m_state->run.printed;
+    return m_state->ran ? m_state->ran->report.printed : "";
 }
 
 std::vector<Buffer> Result::buffers() const {
     std::vector<Buffer> all;
-    if (m_state->outcome)
-        for (const kpad::PlannedBuffer& each : m_state->outcome->buffers())
+    if (m_state->outcome())
+        for (const kpad::PlannedBuffer& each : m_state->outcome()->buffers())
             all.push_back(
                 {each.name, std::string(kpad::traitsOf(each.form.type).name), each.form.shape, each.form.columnMajor});
     return all;
@@ -107,7 +107,7 @@ struct Session::State {
     std::map<std::string, std::string> vars;
     kpad::worker::RunOptions options;
     std::shared_ptr<kpad::Workers> workers = std::make_shared<kpad::Workers>();
-    kpad::Workbench workbench{workers};
+    kpad::KernelSession session{workers};
 
     kpad::Request request() const {
         kpad::Request wanted{.project = kpad::readProject(kpad::resolveProject(file)), .options = options};
@@ -119,13 +119,13 @@ struct Session::State {
 
     Result process(bool checks) {
         auto state = std::make_shared<Result::State>();
-        kpad::Result& result = *state;
+        kpad::CheckResult& result = *state;
         try {
             kpad::Request wanted = request();
             wanted.device = checks ? kpad::kCpuDeviceId : device;
-            result = checks ? kpad::runAndCheck(workbench, wanted) : workbench.process(wanted);
+            result = checks ? kpad::runAndCheck(session, wanted) : kpad::CheckResult{session.process(wanted)};
         } catch (const std::exception& error) {
-            result = {.status = kpad::statusOf(error), .message = error.what()};
+            result.fail(error);
         }
         return Result(std::move(state));
     }

@@ -35,7 +35,7 @@ class ManualTest(unittest.TestCase):
         self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
         shutil.copytree(ROOT / "tests/data/manual", self.home, dirs_exist_ok=True)
         shutil.copytree(ROOT / "resources/examples/sgemm", self.home, dirs_exist_ok=True)
-        shutil.copy(ROOT / "tests/driver/clients/vector_add_ctypes.py", self.home / "vector_add.py")
+        shutil.copy(ROOT / "tests/shim/clients/vector_add_ctypes.py", self.home / "vector_add.py")
         (self.home / "bin/kpad").symlink_to(KPAD)
 
     def shell(self, line: str) -> subprocess.CompletedProcess[str]:

@@ -1,6 +1,6 @@
 #include "app/cli/command_line.h"
 
-#include "core/workbench/json_report.h"
+#include "core/report/json_report.h"
 
 namespace kpad::cli {
 

@@ -1,12 +1,12 @@
 #include "app/cli/commands.h"
 
 #include "app/cli/requests.h"
-#include "app/cli/text_report.h"
-#include "core/setup/launch_file.h"
-#include "core/support/file_watch.h"
-#include "core/support/text.h"
-#include "core/workbench/json_report.h"
-#include "core/workbench/parameter_bytes.h"
+#include "core/base/text.h"
+#include "core/config/launch_file.h"
+#include "core/platform/file_watch.h"
+#include "core/report/json_report.h"
+#include "core/report/parameter_bytes.h"
+#include "core/report/text_report.h"
 
 #include <cmath>
 
@@ -15,8 +15,8 @@ namespace {
 
 void noteClamping(Result& result, std::size_t index) {
     constexpr double kHalfLevel = 0.5 / UINT8_MAX;
-    const PlannedBuffer& buffer = result.outcome->buffers()[index];
-    if (const Summary summary = result.outcome->summary(index);
+    const PlannedBuffer& buffer = result.outcome()->buffers()[index];
+    if (const Summary summary = result.outcome()->summary(index);
         isFloating(buffer.form.type) && (summary.min < -kHalfLevel || summary.max > 1 + kHalfLevel))
         result.notes.push_back(fmt::format("{} runs from {:.3g} to {:.3g}, and a picture from 0 to 1, so it was "
                                            "clamped. --stretch shows the whole range.",
@@ -36,13 +36,13 @@ void saveBuffers(Result& result, const Arguments& arguments) {
         }
     };
     const fs::path folder = arguments.output;
-    if (folder.empty() || !result.outcome || !attempt([&] { createFolder(folder); }))
+    if (folder.empty() || !result.outcome() || !attempt([&] { createFolder(folder); }))
         return;
-    for (std::size_t i = 0; i < result.outcome->buffers().size(); ++i) {
+    for (std::size_t i = 0; i < result.outcome()->buffers().size(); ++i) {
         attempt([&] {
-            const fs::path file = folder / (result.outcome->buffers()[i].name + "." + arguments.format);
+            const fs::path file = folder / (result.outcome()->buffers()[i].name + "." + arguments.format);
             result.requireSafeOutput(file);
-            result.outcome->save(i, file, Outcome::kAfter, arguments.stretches);
+            result.outcome()->save(i, file, Outcome::kAfter, arguments.stretches);
             if (arguments.savesPictures() && !arguments.stretches)
                 noteClamping(result, i);
         });
@@ -51,19 +51,19 @@ void saveBuffers(Result& result, const Arguments& arguments) {
 
 Status reportRun(Result result, const Arguments& arguments) {
     saveBuffers(result, arguments);
-    if (!arguments.showsParameters || !result.plan)
+    if (!arguments.showsParameters || !result.plan())
         return report(result, arguments);
-    const std::string listing = parameterListing(*result.plan, *result.program);
+    const std::string listing = parameterListing(*result.plan(), *result.program());
     if (!arguments.json)
         fmt::print("{}\n", listing);
-    return report(result, arguments, {{"parameter_bytes", listing}});
+    return report(result, arguments, {{{"parameter_bytes", listing}}});
 }
 
 } // namespace
 
 Status run(const Arguments& arguments) {
     const Request request = requestFor(arguments, readProject(resolveProject(arguments.file)), Stage::Run);
-    return reportRun(Workbench(makeWorkers()).process(request), arguments);
+    return reportRun(KernelSession(makeWorkers()).process(request), arguments);
 }
 
 Status init(const Arguments& arguments) {
@@ -71,25 +71,25 @@ Status init(const Arguments& arguments) {
     if (isFile(paths.launchFile) && !arguments.force)
         throw badInput("{} exists already. Add --force to replace it.", paths.launchFile.string());
     Project project{.paths = paths, .source = readTextFile(paths.source).text};
-    nameSource(project.setup, paths);
-    const Result result = Workbench(makeWorkers()).process(requestFor(arguments, std::move(project), Stage::Bind));
+    nameSource(project.config, paths);
+    const Result result = KernelSession(makeWorkers()).process(requestFor(arguments, std::move(project), Stage::Bind));
     // An argument that cannot be guessed, such as a texture's mode, is for the user to give in the file.
     const auto isInArguments = [](const Problem& problem) { return problem.field.find(".args.") != std::string::npos; };
-    const auto& problems = result.fields.problems;
+    const auto& problems = result.inputs.fields.problems;
     if (result.status != Status::Ok && (problems.empty() || !std::ranges::all_of(problems, isInArguments)))
         return report(result, arguments);
 
     const std::string heading =
         "format = 1  # The settings below were guessed from the kernel's signature. Check them.\n";
-    writeFileAtomically(paths.launchFile, updatedLaunchText(heading, result.setup));
-    report(result, arguments, {{"file", paths.launchFile.string()}});
+    writeFileAtomically(paths.launchFile, updatedLaunchText(heading, result.inputs.config));
+    report(result, arguments, {{{"file", paths.launchFile.string()}}});
     if (!arguments.json)
         fmt::print("Wrote {}\n", paths.launchFile.string());
     return result.status;
 }
 
 Status watch(const Arguments& arguments) {
-    Workbench workbench(makeWorkers());
+    KernelSession session(makeWorkers());
     const fs::path named = fs::absolute(arguments.file).lexically_normal();
     const InputFile mustExist(named);
     std::vector<fs::path> files{named};
@@ -107,10 +107,11 @@ Status watch(const Arguments& arguments) {
         try {
             const ProjectPaths paths = resolveProject(named);
             rewatch({paths.source, paths.launchFile});
-            const Observer observer{.onReadyToRun = [&](const Result& partial) { rewatch(partial.dependencies); }};
+            const RunCallbacks observer{
+                .onReadyToRun = [&](const Result& partial) { rewatch(partial.inputs.dependencies); }};
             request = requestFor(arguments, readProject(paths), Stage::Run);
-            const Result result = workbench.process(*request, stop, observer);
-            rewatch(result.dependencies);
+            const Result result = session.process(*request, stop, observer);
+            rewatch(result.inputs.dependencies);
             if (stop.stop_requested())
                 return;
             reportRun(result, arguments);
@@ -120,8 +121,8 @@ Status watch(const Arguments& arguments) {
         if (!arguments.json)
             fmt::print(stderr, "\nWaiting for a change to {}. Ctrl+C ends.\n\n", named.filename().string());
         if (request)
-            warmUp = std::jthread(
-                [&workbench, request](const std::stop_token& own) { workbench.compileAhead(*request, own); });
+            warmUp =
+                std::jthread([&session, request](const std::stop_token& own) { session.compileAhead(*request, own); });
     };
     rewatch({});
     while (std::ferror(stdout) == 0) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workbench/workbench.h"
+#include "core/session/kernel_session.h"
 
 namespace kpad::cli {
 

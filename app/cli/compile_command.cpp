@@ -1,10 +1,10 @@
 #include "app/cli/commands.h"
 
 #include "app/cli/requests.h"
-#include "app/cli/text_report.h"
 #include "core/compile/disassembler.h"
-#include "core/compile/kernel_names.h"
-#include "core/workbench/json_report.h"
+#include "core/program/kernel_names.h"
+#include "core/report/json_report.h"
+#include "core/report/text_report.h"
 
 namespace kpad::cli {
 namespace {
@@ -25,17 +25,17 @@ std::string emitted(const Program& program, const std::string& form) {
 }
 
 /// The flags about the source are for both files; each has its own launch file.
-std::shared_ptr<const Program> compileOther(const Arguments& arguments, const Result& first, Workbench& workbench) {
+std::shared_ptr<const Program> compileOther(const Arguments& arguments, const Result& first, KernelSession& session) {
     const Comparison& wanted = arguments.comparison;
     Result other = first;
     if (!wanted.file.empty())
-        other = workbench.process(requestFor(arguments, readProject(resolveProject(wanted.file)), Stage::Compile));
+        other = session.process(requestFor(arguments, readProject(resolveProject(wanted.file)), Stage::Compile));
     if (other.status != Status::Ok)
         throw Error(other.status, other.message);
-    requireSafeOutput(arguments.output, other.filesRead());
+    requireSafeOutput(arguments.output, other.inputs.filesRead());
     return wanted.architecture.empty() && wanted.options.empty()
-               ? other.program
-               : workbench.compileVariant(*other.job, wanted.architecture, wanted.options);
+               ? other.program()
+               : session.compileVariant(*other.compiled->job, wanted.architecture, wanted.options);
 }
 
 } // namespace
@@ -50,20 +50,20 @@ Status compile(const Arguments& arguments) {
     if (form == "cubin" && emits && arguments.output.empty())
         throw badInput("A cubin is binary: name a file for it with -o.");
 
-    Workbench workbench(makeWorkers());
+    KernelSession session(makeWorkers());
     const Request request = requestFor(arguments, readProject(resolveProject(arguments.file)), Stage::Compile);
-    Result result = workbench.process(request);
+    Result result = session.process(request);
     if (result.status != Status::Ok)
         return report(result, arguments);
-    const auto own = std::make_shared<const inspect::Inspection>(result.program);
+    const auto own = std::make_shared<const inspect::Inspection>(result.program());
     const auto other =
-        isDiff ? std::make_shared<const inspect::Inspection>(compileOther(arguments, result, workbench)) : nullptr;
+        isDiff ? std::make_shared<const inspect::Inspection>(compileOther(arguments, result, session)) : nullptr;
 
     const Kernel* kernel =
-        !arguments.kernel.empty() && !emits ? &findKernel(*result.program, arguments.kernel) : nullptr;
+        !arguments.kernel.empty() && !emits ? &findKernel(*result.program(), arguments.kernel) : nullptr;
     std::map<std::string, std::string> texts;
     if (emits) {
-        texts[form] = emitted(*result.program, form);
+        texts[form] = emitted(*result.program(), form);
     } else if (isDiff) {
         const auto diff = diffOf(*own, *other, kernel ? other->counterpart(*kernel) : nullptr,
                                  languageOf(arguments.listing), kDiffContext);
@@ -75,28 +75,28 @@ Status compile(const Arguments& arguments) {
             '\n';
     }
     if (!arguments.output.empty()) {
-        requireSafeOutput(arguments.output, result.filesRead());
+        result.requireSafeOutput(arguments.output);
         writeFileAtomically(arguments.output, std::exchange(texts, {}).begin()->second);
     }
 
     // A diff's figures are those of its second side, with their changes from the first.
     const bool withSass = arguments.listing == "sass";
     const auto plan = isDiff ? nullptr : tentativePlan(request, result);
-    InspectionReport inspected = isDiff ? inspectProgram(*other, own.get(), nullptr, result.device, withSass)
-                                        : inspectProgram(*own, nullptr, plan.get(), result.device, withSass);
+    InspectionReport inspected = isDiff ? inspectProgram(*other, own.get(), nullptr, result.inputs.device, withSass)
+                                        : inspectProgram(*own, nullptr, plan.get(), result.inputs.device, withSass);
     if (const Kernel* shown = kernel && isDiff ? other->counterpart(*kernel) : kernel) {
         std::erase_if(inspected.kernels, [&](const KernelReport& entry) { return entry.kernel != shown; });
         inspected.hints = (isDiff ? other : own)->hints(shown->symbol);
     }
     if (arguments.json) {
-        fmt::print("{}\n", jsonReport(result, texts, &inspected));
+        fmt::print("{}\n", jsonReport(result, {texts, &inspected}));
         return Status::Ok;
     }
-    printDiagnostics(result);
+    print({.errors = diagnosticsText(result)});
     if (!texts.empty())
         fmt::print("{}", texts.begin()->second);
     if (texts.empty() || isDiff)
-        printInspection(isDiff ? other->program() : own->program(), inspected);
+        print({inspectionText(isDiff ? other->program() : own->program(), inspected)});
     return Status::Ok;
 }
 

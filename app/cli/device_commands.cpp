@@ -1,6 +1,7 @@
 #include "app/cli/command_line.h"
-#include "app/cli/text_report.h"
-#include "core/worker/remote_settings.h"
+#include "app/cli/requests.h"
+#include "core/report/text_report.h"
+#include "core/workers/remote_settings.h"
 
 namespace kpad::cli {
 namespace {
@@ -59,7 +60,7 @@ Status devices(DeviceFlags flags, bool json) {
                    remotesFile().string());
     DeviceSurvey survey = surveyThisMachine();
     addRemotes(survey, flags);
-    json ? fmt::print("{}\n", jsonReport(survey)) : printDevices(survey);
+    json ? fmt::print("{}\n", jsonReport(survey)) : print(devicesText(survey));
     return survey.status;
 }
 

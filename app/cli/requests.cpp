@@ -1,8 +1,8 @@
 #include "app/cli/requests.h"
 
-#include "app/cli/text_report.h"
-#include "core/support/text.h"
-#include "core/workbench/json_report.h"
+#include "core/base/text.h"
+#include "core/report/json_report.h"
+#include "core/report/text_report.h"
 
 #include <cmath>
 
@@ -20,7 +20,7 @@ Request requestFor(const Arguments& arguments, Project project, Stage goal) {
         throw badInput("--timeout needs a number of seconds.");
     if (arguments.stretches && !arguments.savesPictures())
         throw badInput("--stretch is for pictures. Add --format png or --format jpg.");
-    CompileSetup& settings = project.setup.compile;
+    CompileConfig& settings = project.config.compile;
     if (!arguments.architecture.empty())
         settings.arch = arguments.architecture;
     for (const std::string& folder : arguments.includeFolders)
@@ -37,11 +37,11 @@ Request requestFor(const Arguments& arguments, Project project, Stage goal) {
     for (const auto& [name, text] : defines)
         settings.options.push_back(fmt::format("-D{}={}", name, text));
     if (!arguments.kernel.empty()) {
-        if (project.setup.launches.size() > 1)
+        if (project.config.launches.size() > 1)
             throw badInput("--kernel cannot say which of the launch file's {} launches it means.",
-                           project.setup.launches.size());
-        project.setup.launches.resize(1);
-        project.setup.launches.front().kernel = arguments.kernel;
+                           project.config.launches.size());
+        project.config.launches.resize(1);
+        project.config.launches.front().kernel = arguments.kernel;
     }
     const Completion completion = project.hasLaunchFile ? Completion::Refuse : Completion::Guess;
     return {.project = std::move(project),
@@ -53,15 +53,20 @@ Request requestFor(const Arguments& arguments, Project project, Stage goal) {
             .trustsPython = arguments.trustsPython};
 }
 
-Status report(const Result& result, const Arguments& arguments, const std::map<std::string, std::string>& extra) {
-    if (arguments.json) {
-        fmt::print("{}\n", jsonReport(result, extra));
-    } else {
-        printDiagnostics(result);
-        printRun(result);
-        printFailure(result);
-    }
+void print(const Printout& printout) {
+    fmt::print("{}", printout.output);
     std::fflush(stdout);
+    fmt::print(stderr, "{}", printout.errors);
+}
+
+Status report(const Result& result, const Arguments& arguments, const ReportExtras& extras,
+              const std::optional<std::string>& text) {
+    if (arguments.json) {
+        print({jsonReport(result, extras) + '\n'});
+    } else {
+        print({.errors = diagnosticsText(result)});
+        print({text ? *text : runText(result), failureText(result)});
+    }
     return result.status;
 }
 

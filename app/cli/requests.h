@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/commands.h"
+#include "core/report/text_report.h"
 
 namespace kpad::cli {
 
@@ -10,7 +11,9 @@ std::shared_ptr<Workers> makeWorkers();
 /// The project as the flags change it.
 Request requestFor(const Arguments& arguments, Project project, Stage goal);
 
-/// Prints a result as text or as JSON, and gives its status. `extra` adds fields to the JSON.
-Status report(const Result& result, const Arguments& arguments, const std::map<std::string, std::string>& extra = {});
+void print(const Printout& printout);
+/// Prints the result as JSON, or else as `text` between its diagnostics and its failure. That is the run's by default.
+Status report(const Result& result, const Arguments& arguments, const ReportExtras& extras = {},
+              const std::optional<std::string>& text = {});
 
 } // namespace kpad::cli

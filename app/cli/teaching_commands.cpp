@@ -1,8 +1,8 @@
 #include "app/cli/command_line.h"
 #include "app/cli/requests.h"
-#include "core/lessons/reports.h"
-#include "core/support/host.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
+#include "core/platform/host.h"
+#include "core/report/lesson_report.h"
 
 #include <cmath>
 
@@ -116,7 +116,7 @@ Status pack(const Flags& flags, bool json) {
 Status unpack(const Flags& flags, bool json) {
     const fs::path file = unpackHandout(flags.input, flags.output.empty() ? "." : flags.output).lexically_normal();
     if (json)
-        return report({}, {.json = true}, {{"file", file.string()}});
+        return report({}, {.json = true}, {{{"file", file.string()}}});
     fmt::print("{}\n", file.string());
     return Status::Ok;
 }

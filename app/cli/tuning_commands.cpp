@@ -1,11 +1,11 @@
 #include "app/cli/commands.h"
 #include "app/cli/requests.h"
-#include "app/cli/text_report.h"
-#include "core/export/export.h"
-#include "core/support/host.h"
-#include "core/support/text.h"
-#include "core/workbench/benchmark.h"
-#include "core/workbench/sweep.h"
+#include "core/base/text.h"
+#include "core/features/benchmark/benchmark.h"
+#include "core/features/export/export.h"
+#include "core/features/sweep/sweep.h"
+#include "core/platform/host.h"
+#include "core/report/text_report.h"
 
 namespace kpad::cli {
 namespace {
@@ -28,15 +28,11 @@ Baseline baselineOf(const Arguments& arguments) {
 } // namespace
 
 Status bench(const Arguments& arguments) {
-    Workbench workbench(makeWorkers());
-    const Result result =
-        benchmark(workbench, {requestFrom(arguments, arguments.file), arguments.method, baselineOf(arguments)});
-    if (arguments.json || !result.benchmark)
-        return report(result, arguments);
-    printDiagnostics(result);
-    printBenchmark(result);
-    printFailure(result);
-    return result.status;
+    KernelSession session(makeWorkers());
+    const BenchResult result =
+        benchmark(session, {requestFrom(arguments, arguments.file), arguments.method, baselineOf(arguments)});
+    return report(result, arguments, {.benchmark = result.benchmark.get()},
+                  result.benchmark ? benchmarkText(result) : runText(result));
 }
 
 Status sweep(const Arguments& arguments) {
@@ -44,12 +40,12 @@ Status sweep(const Arguments& arguments) {
     if (const fs::path folder = fs::path(arguments.output).parent_path(); !folder.empty() && !isFolder(folder))
         throw badInput("There is no folder {}.", folder.string());
     if (!arguments.sweepVars.empty())
-        setSweepVars(request.project.setup, arguments.sweepVars);
-    std::ranges::copy(arguments.conditions, std::back_inserter(request.project.setup.sweep.where));
-    Workbench workbench(makeWorkers());
+        setSweepVars(request.project.config, arguments.sweepVars);
+    std::ranges::copy(arguments.conditions, std::back_inserter(request.project.config.sweep.where));
+    KernelSession session(makeWorkers());
     std::set<std::size_t> begun;
     const SweepRequest wanted{request, arguments.method, !arguments.force, arguments.output};
-    Sweep done = runSweep(workbench, wanted, {}, [&](const Sweep& soFar) {
+    Sweep done = runSweep(session, wanted, {}, [&](const Sweep& soFar) {
         if (!arguments.json && begun.empty())
             fmt::print(stderr, "After Ctrl+C, the same command goes on from there.\n");
         begun.insert(soFar.latest);
@@ -64,23 +60,20 @@ Status sweep(const Arguments& arguments) {
         done.problem = error.what();
         done.problemStatus = error.status();
     }
-    arguments.json ? fmt::print("{}\n", done.json()) : printSweep(done);
+    arguments.json ? fmt::print("{}\n", done.json()) : print(sweepText(done));
     return done.status();
 }
 
 Status exportProgram(const Arguments& arguments) {
     Request request = requestFrom(arguments, arguments.file);
-    const Result result = Workbench(makeWorkers()).process(request);
-    if (!result.outcome)
+    const Result result = KernelSession(makeWorkers()).process(request);
+    if (!result.outcome())
         return report(result, arguments);
     const auto files = exportRun(result, arguments.exportForm == "cu" ? ExportForm::Cuda : ExportForm::Python,
                                  arguments.output, arguments.force);
-    if (arguments.json)
-        return report(result, arguments, {{"file", files.front().string()}});
-    printDiagnostics(result);
-    fmt::print("Wrote {}, and {} beside it.\n", files.front().string(), countOf(files.size() - 1, "file"));
-    printFailure(result);
-    return result.status;
+    return report(
+        result, arguments, {{{"file", files.front().string()}}},
+        fmt::format("Wrote {}, and {} beside it.\n", files.front().string(), countOf(files.size() - 1, "file")));
 }
 
 } // namespace kpad::cli

@@ -7,7 +7,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(kpad_gui STATIC ${sources})
 set_target_properties(kpad_gui PROPERTIES AUTOMOC ON)
 target_compile_definitions(kpad_gui PUBLIC QCUSTOMPLOT_USE_LIBRARY)
-target_link_libraries(kpad_gui PUBLIC kpad_export Qt6::Widgets Qt6::Concurrent Qt6::PrintSupport
+target_link_libraries(kpad_gui PUBLIC kpad_report Qt6::Widgets Qt6::Concurrent Qt6::PrintSupport
                       ${QSCINTILLA_LIBRARY} ${QCUSTOMPLOT_LIBRARY})
 target_precompile_headers(kpad_gui PRIVATE ${KERNELPAD_COMMON_HEADERS} <QtWidgets> <QtConcurrentRun>)
 

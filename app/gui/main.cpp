@@ -1,5 +1,5 @@
 #include "app/gui/window/main_window.h"
-#include "core/support/installation.h"
+#include "core/platform/installation.h"
 
 #include <QApplication>
 #include <QCommandLineParser>

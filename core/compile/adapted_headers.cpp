@@ -1,9 +1,9 @@
 #include "core/compile/adapted_headers.h"
 
+#include "core/base/basics.h"
+#include "core/base/text.h"
 #include "core/compile/host/tokens.h"
-#include "core/support/basics.h"
-#include "core/support/text.h"
-#include "core/support/text_file.h"
+#include "core/platform/text_file.h"
 
 #include <fmt/format.h>
 

@@ -1,13 +1,13 @@
 #include "core/compile/compiler.h"
 
-#include "core/compile/architecture.h"
+#include "core/base/text.h"
 #include "core/compile/compiler_log.h"
-#include "core/compile/kernel_names.h"
 #include "core/compile/nvrtc_text.h"
-#include "core/compile/signatures.h"
 #include "core/compile/toolkit_places.h"
+#include "core/gpu/architecture.h"
+#include "core/program/kernel_names.h"
+#include "core/program/signatures.h"
 #include "core/ptx/parser.h"
-#include "core/support/text.h"
 
 namespace kpad {
 namespace {

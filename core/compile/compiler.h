@@ -1,8 +1,9 @@
 #pragma once
 
-#include "core/compile/debug_info.h"
+#include "core/compile/compile_request.h"
 #include "core/compile/nvrtc.h"
 #include "core/compile/precompiled_headers.h"
+#include "core/program/debug_info.h"
 
 namespace kpad {
 

@@ -1,7 +1,7 @@
 #include "core/compile/compiler_log.h"
 
-#include "core/compile/kernel_names.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
+#include "core/program/kernel_names.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compile/program.h"
+#include "core/program/program.h"
 
 namespace kpad {
 

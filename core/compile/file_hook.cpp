@@ -1,6 +1,6 @@
 #include "core/compile/file_hook.h"
 
-#include "core/support/error.h"
+#include "core/base/error.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -1,9 +1,9 @@
 #include "core/compile/header_files.h"
 
+#include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/compile/options.h"
-#include "core/support/error.h"
-#include "core/support/text.h"
-#include "core/support/text_file.h"
+#include "core/platform/text_file.h"
 
 namespace kpad {
 namespace {

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/compile/program.h"
-#include "core/support/files.h"
+#include "core/compile/compile_request.h"
+#include "core/platform/files.h"
+#include "core/program/program.h"
 
 namespace kpad {
 

@@ -1,10 +1,10 @@
 #include "core/compile/nvrtc.h"
 
+#include "core/base/error.h"
 #include "core/compile/adapted_headers.h"
 #include "core/compile/file_hook.h"
 #include "core/compile/nvrtc_text.h"
-#include "core/support/error.h"
-#include "core/support/host.h"
+#include "core/platform/host.h"
 
 #include <nvrtc.h>
 

@@ -3,6 +3,7 @@
 #include "core/compile/header_files.h"
 #include "core/compile/toolkit.h"
 
+#include "core/compile/compile_request.h"
 #include <memory>
 
 namespace kpad {

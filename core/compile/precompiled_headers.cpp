@@ -1,9 +1,9 @@
 #include "core/compile/precompiled_headers.h"
 
+#include "core/base/text.h"
 #include "core/compile/host/tokens.h"
 #include "core/compile/nvrtc_text.h"
 #include "core/compile/options.h"
-#include "core/support/text.h"
 
 #include <fmt/format.h>
 

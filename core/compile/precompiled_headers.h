@@ -2,6 +2,7 @@
 
 #include "core/compile/nvrtc.h"
 
+#include "core/compile/compile_request.h"
 #include <deque>
 
 namespace kpad {

@@ -1,10 +1,10 @@
+#include "core/base/basics.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/compile/toolchain.h"
 #include "core/compile/toolkit_places.h"
-#include "core/support/basics.h"
-#include "core/support/child_process.h"
-#include "core/support/error.h"
-#include "core/support/host.h"
-#include "core/support/text.h"
+#include "core/platform/child_process.h"
+#include "core/platform/host.h"
 
 #include <optional>
 

@@ -1,8 +1,8 @@
+#include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/compile/toolchain.h"
 #include "core/compile/toolkit_places.h"
-#include "core/support/error.h"
-#include "core/support/host.h"
-#include "core/support/text.h"
+#include "core/platform/host.h"
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
 #include "core/compile/toolkit.h"
 
+#include "core/base/basics.h"
+#include "core/base/error.h"
 #include "core/compile/toolkit_places.h"
-#include "core/support/basics.h"
-#include "core/support/error.h"
-#include "core/support/host.h"
+#include "core/platform/host.h"
 
 namespace kpad {
 namespace {

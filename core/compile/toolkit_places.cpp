@@ -1,8 +1,8 @@
 #include "core/compile/toolkit_places.h"
 
-#include "core/support/host.h"
-#include "core/support/installation.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
+#include "core/platform/host.h"
+#include "core/platform/installation.h"
 
 #include <fmt/format.h>
 

@@ -1,3 +1,5 @@
+#include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/compile/compiler.h"
 #include "core/compile/host/interface.h"
 #include "core/compile/host/launches.h"
@@ -5,9 +7,7 @@
 #include "core/compile/host/missing_headers.h"
 #include "core/compile/host/pow_calls.h"
 #include "core/compile/host/texture_modes.h"
-#include "core/compile/kernel_names.h"
-#include "core/support/error.h"
-#include "core/support/text.h"
+#include "core/program/kernel_names.h"
 
 namespace kpad {
 namespace {
@@ -155,7 +155,7 @@ private:
         const std::string prelude = host::preludeFor(m_selection, m_environment).text;
         Program program = compileAsGiven(m_compiler, request, m_files, {prelude, std::move(masked.headers)},
                                          outline(m_selection, prelude));
-        program.setAside = std::move(masked.setAside);
+        program.hostRanges = std::move(masked.hostRanges);
         return program;
     }
 

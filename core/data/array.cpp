@@ -1,7 +1,7 @@
 #include "core/data/array.h"
 
-#include "core/support/error.h"
-#include "core/support/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 
 #include <fmt/ranges.h>
 

@@ -1,8 +1,9 @@
 #include "core/data/array_file.h"
 
+#include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/data/files/formats.h"
-#include "core/support/error.h"
-#include "core/support/text.h"
+#include "core/platform/read_error.h"
 
 namespace kpad {
 namespace {
@@ -11,7 +12,7 @@ using namespace files;
 
 struct Format {
     std::string_view name; ///< Its ending.
-    StoredArray (*open)(const DataFile&, const ArrayWish&);
+    StoredArray (*open)(const DataFile&, const ArraySpec&);
     void (*write)(const fs::path&, const NamedArray&);
 };
 
@@ -51,9 +52,9 @@ const Format& identify(const fs::path& path) {
 template <class Work>
 auto namingFile(const DataFile& file, const Work& work) try {
     return work();
+} catch (const ReadError&) {
+    throw;
 } catch (const Error& error) {
-    if (std::string_view(error.what()).starts_with("Could not"))
-        throw;
     throw badInput("Could not read {}: {}", file.path.string(), error.what());
 }
 
@@ -69,16 +70,16 @@ void reinterpret(ArrayForm& form, ElementType type) {
     form.type = type;
 }
 
-StoredArray open(const DataFile& file, const ArrayWish& wish) {
+StoredArray open(const DataFile& file, const ArraySpec& spec) {
     const Format& format = identify(file.path);
     if (!file.entry.empty() && format.open != openNpz && format.open != openSafetensors && format.open != openTable)
         throw badInput("it holds one array, so nothing may follow its name.");
-    StoredArray stored = format.open(file, wish);
+    StoredArray stored = format.open(file, spec);
     // NumPy has no bf16 or fp8, so unsigned integers hold their bits.
-    const bool holdsBits = wish.type && !isFloating(stored.form.type) &&
-                           traitsOf(*wish.type).npyCode == traitsOf(stored.form.type).npyCode;
-    if (wish.type && wish.type != stored.form.type && (wish.takesBits || holdsBits))
-        reinterpret(stored.form, *wish.type);
+    const bool holdsBits = spec.type && !isFloating(stored.form.type) &&
+                           traitsOf(*spec.type).npyCode == traitsOf(stored.form.type).npyCode;
+    if (spec.type && spec.type != stored.form.type && (spec.takesBits || holdsBits))
+        reinterpret(stored.form, *spec.type);
     return stored;
 }
 
@@ -98,13 +99,13 @@ bool namesDataFile(std::string_view text) {
     return formatOf(DataFile(text).path) != nullptr;
 }
 
-ArrayForm readArrayForm(const DataFile& file, const ArrayWish& wish) {
-    return namingFile(file, [&] { return open(file, wish).form; });
+ArrayForm readArrayForm(const DataFile& file, const ArraySpec& spec) {
+    return namingFile(file, [&] { return open(file, spec).form; });
 }
 
-void readArray(const DataFile& file, const ArrayWish& wish, const ArrayForm& form, std::span<std::byte> into) {
+void readArray(const DataFile& file, const ArraySpec& spec, const ArrayForm& form, std::span<std::byte> into) {
     namingFile(file, [&] {
-        const auto [stored, read] = open(file, wish);
+        const auto [stored, read] = open(file, spec);
         if (stored.count() != form.count())
             throw badInput("it holds {}, which does not fill {}.", stored.text(), form.text());
         const bool isReady = stored.type == form.type && stored.columnMajor == form.columnMajor;
@@ -136,8 +137,8 @@ void writeArray(const fs::path& path, const std::string& name, const ArrayForm& 
     format->write(path, {name, byRows, reordered, stretches});
 }
 
-std::string files::chooseEntry(const std::vector<std::string>& names, const DataFile& file, const ArrayWish& wish) {
-    if (const std::string& wanted = file.entry.empty() ? wish.name : file.entry; contains(names, wanted))
+std::string files::chooseEntry(const std::vector<std::string>& names, const DataFile& file, const ArraySpec& spec) {
+    if (const std::string& wanted = file.entry.empty() ? spec.name : file.entry; contains(names, wanted))
         return wanted;
     if (names.empty())
         throw badInput("it holds no array.");
@@ -153,16 +154,16 @@ std::string files::chooseEntry(const std::vector<std::string>& names, const Data
                    names.front());
 }
 
-StoredArray files::openRaw(const DataFile& file, const ArrayWish& wish) {
+StoredArray files::openRaw(const DataFile& file, const ArraySpec& spec) {
     const std::uint64_t size = InputFile(file.path).size();
-    if (!wish.type)
+    if (!spec.type)
         throw badInput("raw bytes have no type of their own. Give the buffer one.");
-    if (size % (sizeOf(*wish.type) * wish.scalarsPerElement) != 0)
+    if (size % (sizeOf(*spec.type) * spec.scalarsPerElement) != 0)
         throw badInput("its {} bytes are no whole number of {}-byte elements.", size,
-                       sizeOf(*wish.type) * wish.scalarsPerElement);
-    ArrayForm form{*wish.type, {size / sizeOf(*wish.type) / wish.scalarsPerElement}};
-    if (wish.scalarsPerElement > 1)
-        form.shape.push_back(wish.scalarsPerElement);
+                       sizeOf(*spec.type) * spec.scalarsPerElement);
+    ArrayForm form{*spec.type, {size / sizeOf(*spec.type) / spec.scalarsPerElement}};
+    if (spec.scalarsPerElement > 1)
+        form.shape.push_back(spec.scalarsPerElement);
     form.checkLimits();
     return {form, [path = file.path](std::span<std::byte> into) { InputFile(path).read(into); }};
 }

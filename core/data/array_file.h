@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/data/records.h"
-#include "core/support/files.h"
+#include "core/platform/files.h"
 
 // Arrays in the files that people keep them in: .npy, .npz, .safetensors, CSV and TSV, PNG and JPEG, and raw bytes.
 
@@ -16,7 +16,7 @@ struct DataFile {
 };
 
 /// What the buffer asks for, where a file leaves it open.
-struct ArrayWish {
+struct ArraySpec {
     std::string name;                ///< Picks an archive's array if the file's reference names none.
     std::optional<ElementType> type; ///< For a file that has no type of its own.
     Shape shape;
@@ -24,17 +24,17 @@ struct ArrayWish {
     Records records{};                   ///< For a buffer of mixed structs, whose fields are a table's columns.
     bool takesBits = false;              ///< The file's bytes are elements of `type`, whatever it says of them.
 
-    bool operator==(const ArrayWish&) const = default;
+    bool operator==(const ArraySpec&) const = default;
 };
 
 /// Whether the text ends as the name of a data file does.
 bool namesDataFile(std::string_view text);
 
 /// Refuses a file whose header claims more than it holds, before anything is allocated.
-ArrayForm readArrayForm(const DataFile& file, const ArrayWish& wish = {});
+ArrayForm readArrayForm(const DataFile& file, const ArraySpec& spec = {});
 
 /// Reads the file into an array of `form`, converting as convertArray does.
-void readArray(const DataFile& file, const ArrayWish& wish, const ArrayForm& form, std::span<std::byte> into);
+void readArray(const DataFile& file, const ArraySpec& spec, const ArrayForm& form, std::span<std::byte> into);
 
 /// The path's ending chooses the format. `name` is the array's in an archive. A table shows mixed structs by field.
 /// With `stretches`, a picture runs from the least value, as black, to the greatest.

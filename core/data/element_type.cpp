@@ -1,9 +1,9 @@
 #include "core/data/element_type.h"
 
+#include "core/base/basics.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/data/float_format.h"
-#include "core/support/basics.h"
-#include "core/support/error.h"
-#include "core/support/text.h"
 
 #include <charconv>
 #include <cmath>

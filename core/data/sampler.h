@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/base/basics.h"
 #include "core/data/element_type.h"
-#include "core/support/basics.h"
 
 namespace kpad {
 

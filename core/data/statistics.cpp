@@ -1,6 +1,6 @@
 #include "core/data/statistics.h"
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 

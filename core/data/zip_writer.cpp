@@ -1,7 +1,7 @@
 #include "core/data/zip_writer.h"
 
-#include "core/support/basics.h"
-#include "core/support/error.h"
+#include "core/base/basics.h"
+#include "core/base/error.h"
 
 #include <zip.h>
 

@@ -1,9 +1,9 @@
 #include "core/device/device.h"
 
+#include "core/base/text.h"
 #include "core/device/cpu/cpu_device.h"
 #include "core/device/cuda/cuda_device.h"
-#include "core/support/host.h"
-#include "core/support/text.h"
+#include "core/platform/host.h"
 
 namespace kpad {
 

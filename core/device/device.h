@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/compile/program.h"
+#include "core/base/error.h"
+#include "core/config/plan.h"
 #include "core/engine/fault.h"
 #include "core/gpu/gpu_model.h"
-#include "core/setup/plan.h"
-#include "core/support/error.h"
+#include "core/program/program.h"
 
 #include <memory>
 

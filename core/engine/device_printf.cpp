@@ -1,7 +1,7 @@
 #include "core/engine/device_printf.h"
 
-#include "core/support/basics.h"
-#include "core/support/text.h"
+#include "core/base/basics.h"
+#include "core/base/text.h"
 
 #include <bit>
 #include <cstdio>

@@ -1,6 +1,6 @@
 #include "core/engine/fault.h"
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 #include <fmt/ranges.h>
 
@@ -22,7 +22,7 @@ constexpr auto kNull = "{thread} {verb} through a null pointer (address {address
 constexpr auto kOutside = "{thread} {verb} {size} at byte {value} of {name} memory, which has {limitSize}.";
 constexpr auto kUnset = "{thread} read {element} before anything was written to it, and what came of that {use}.";
 constexpr auto kRace =
-    "{thread} {verb} {element}, which {rival} {otherVerb} at {otherLine}, and nothing orders the two.";
+    "{thread} {verb} {element}, which {racer} {otherVerb} at {otherLine}, and nothing orders the two.";
 constexpr auto kAlign = "The address must be a multiple of {limit}.";
 constexpr auto kMoveBarrier =
     "Move __syncthreads() out of the condition, so that every thread of the block reaches the same one.";
@@ -145,7 +145,7 @@ std::string fill(std::string_view pattern, const Fault& fault) {
     const auto limit = static_cast<std::uint64_t>(fault.limit);
     const std::string other = fmt::format("thread ({})", fmt::join(fault.otherThread.thread, ","));
     const std::string otherLine = fault.otherPlace.textFrom(fault.place);
-    const std::string rival = fault.otherThread == fault.thread               ? "it"
+    const std::string racer = fault.otherThread == fault.thread               ? "it"
                               : fault.otherThread.block == fault.thread.block ? other + " of the same block"
                                                                               : fault.otherThread.text();
     const std::string use = fmt::format("{} at {}{}", kUses.at(static_cast<std::size_t>(fault.use)), otherLine,
@@ -161,7 +161,7 @@ std::string fill(std::string_view pattern, const Fault& fault) {
         arg("name", fault.name), arg("element", fault.element), arg("last", fault.last), arg("value", fault.value),
         arg("limit", fault.limit), arg("limitSize", countOf(limit, "byte")), arg("mask", fault.mask),
         arg("otherMask", fault.otherMask), arg("seconds", fault.seconds), arg("detail", fault.detail),
-        arg("other", other), arg("otherLine", otherLine), arg("rival", rival), arg("use", use), arg("end", end));
+        arg("other", other), arg("otherLine", otherLine), arg("racer", racer), arg("use", use), arg("end", end));
 }
 
 Status statusOf(const Fault& fault) {

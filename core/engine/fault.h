@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/support/basics.h"
-#include "core/support/error.h"
-#include "core/support/source_line.h"
+#include "core/base/basics.h"
+#include "core/base/error.h"
+#include "core/base/source_line.h"
 
 namespace kpad::engine {
 

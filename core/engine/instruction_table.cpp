@@ -1,6 +1,6 @@
 #include "core/engine/instruction_table.h"
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace kpad::engine {
 namespace {

@@ -1,7 +1,7 @@
 #include "core/engine/launch.h"
 
+#include "core/base/error.h"
 #include "core/engine/block.h"
-#include "core/support/error.h"
 
 #include <atomic>
 #include <list>

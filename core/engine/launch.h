@@ -3,7 +3,7 @@
 #include "core/engine/launch_context.h"
 #include "core/engine/loaded_module.h"
 #include "core/gpu/gpu_model.h"
-#include "core/setup/plan.h"
+#include "core/gpu/launch_shape.h"
 
 namespace kpad::engine {
 

@@ -1,8 +1,8 @@
 #include "core/engine/loaded_module.h"
 
-#include "core/compile/kernel_names.h"
+#include "core/base/error.h"
+#include "core/base/symbols.h"
 #include "core/engine/decoder.h"
-#include "core/support/error.h"
 
 namespace kpad::engine {
 namespace {

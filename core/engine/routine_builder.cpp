@@ -1,9 +1,9 @@
 #include "core/engine/routine_builder.h"
 
-#include "core/compile/kernel_names.h"
+#include "core/base/error.h"
+#include "core/base/symbols.h"
+#include "core/base/text.h"
 #include "core/engine/block.h"
-#include "core/support/error.h"
-#include "core/support/text.h"
 
 namespace kpad::engine {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/support/basics.h"
+#include "core/base/basics.h"
 
 namespace kpad {
 

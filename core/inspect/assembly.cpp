@@ -1,9 +1,9 @@
 #include "core/inspect/assembly.h"
 
+#include "core/base/text.h"
 #include "core/compile/header_files.h"
-#include "core/compile/kernel_names.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
+#include "core/platform/files.h"
+#include "core/program/kernel_names.h"
 
 namespace kpad::inspect {
 

@@ -1,7 +1,7 @@
 #include "core/inspect/diff.h"
 
-#include "core/support/alignment.h"
-#include "core/support/text.h"
+#include "core/base/alignment.h"
+#include "core/base/text.h"
 
 #include <unordered_map>
 

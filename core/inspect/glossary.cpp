@@ -1,7 +1,7 @@
 #include "core/inspect/glossary.h"
 
+#include "core/base/text.h"
 #include "core/ptx/types.h"
-#include "core/support/text.h"
 
 #include <bit>
 #include <charconv>
@@ -47,38 +47,11 @@ std::string_view roleOfType(std::string_view opcode, std::size_t index, std::siz
 
 } // namespace
 
-Glossary::Glossary(std::string_view text) {
-    std::string_view kind;
-    for (const std::string_view line : split(text, '\n')) {
-        const auto bar = line.find(" | ");
-        if (line.starts_with('['))
-            kind = line.substr(1, line.find(']') - 1);
-        else if (bar != std::string_view::npos && !line.starts_with('#'))
-            for (const std::string& word : splitWords(line.substr(0, bar)))
-                m_entries[word] = {kind, line.substr(bar + 3)};
-    }
-}
-
-std::string Glossary::meaningOf(std::string_view word, std::string_view opcode) const {
-    for (const std::string& key : {fmt::format("{}{}", opcode, word), std::string(word)})
-        if (const auto found = m_entries.find(key); found != m_entries.end())
-            return std::string(found->second.meaning);
-    return {};
-}
-
-std::string_view Glossary::kindOf(std::string_view opcode) const {
-    const auto found = m_entries.find(opcode);
-    return found == m_entries.end() ? "" : found->second.kind;
-}
-
 const Glossary& glossaryOf(Language language) {
-    static const Glossary ptx(
-#include "ptx_glossary.inc"
-    );
     static const Glossary sass(
 #include "sass_glossary.inc"
     );
-    return language == Language::Ptx ? ptx : sass;
+    return language == Language::Ptx ? ptx::glossary() : sass;
 }
 
 std::vector<Gloss> explain(const Statement& statement, Language language) {

@@ -1,6 +1,6 @@
 #include "core/inspect/graph_layout.h"
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace kpad::inspect {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/inspect/hints.h"
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 #include <unordered_map>
 

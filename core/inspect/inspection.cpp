@@ -1,7 +1,7 @@
 #include "core/inspect/inspection.h"
 
 #include "core/compile/disassembler.h"
-#include "core/compile/kernel_names.h"
+#include "core/program/kernel_names.h"
 
 namespace kpad::inspect {
 

@@ -1,8 +1,8 @@
 #include "core/inspect/listing.h"
 
-#include "core/support/error.h"
-#include "core/support/text.h"
-#include "core/support/text_file.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/platform/text_file.h"
 
 namespace kpad::inspect {
 namespace {

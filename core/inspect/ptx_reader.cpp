@@ -1,8 +1,8 @@
-#include "core/compile/kernel_names.h"
+#include "core/base/text.h"
 #include "core/inspect/assembly.h"
+#include "core/program/kernel_names.h"
 #include "core/ptx/lexer.h"
 #include "core/ptx/parser.h"
-#include "core/support/text.h"
 
 #include <fmt/ranges.h>
 #include <unordered_map>

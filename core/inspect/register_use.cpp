@@ -1,6 +1,6 @@
 #include "core/inspect/register_use.h"
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace kpad::inspect {
 namespace {

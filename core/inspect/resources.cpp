@@ -1,7 +1,7 @@
 #include "core/inspect/resources.h"
 
+#include "core/base/text.h"
 #include "core/inspect/glossary.h"
-#include "core/support/text.h"
 
 namespace kpad::inspect {
 namespace {

@@ -1,7 +1,7 @@
+#include "core/base/text.h"
 #include "core/compile/nvrtc_text.h"
 #include "core/inspect/assembly.h"
 #include "core/inspect/sass_registers.h"
-#include "core/support/text.h"
 
 namespace kpad::inspect {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/inspect/sass_registers.h"
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace kpad::inspect {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/ptx/lexer.h"
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 #include <algorithm>
 

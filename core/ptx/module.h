@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/base/basics.h"
 #include "core/ptx/types.h"
-#include "core/support/basics.h"
 
-#include "core/support/source_line.h"
+#include "core/base/source_line.h"
 #include <map>
 #include <optional>
 #include <string>

@@ -1,6 +1,6 @@
 #include "core/ptx/operand_parser.h"
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 #include <bit>
 #include <charconv>

@@ -1,8 +1,8 @@
 #include "core/ptx/parser.h"
 
+#include "core/base/text.h"
 #include "core/ptx/operand_parser.h"
 #include "core/ptx/variable_parser.h"
-#include "core/support/text.h"
 
 #include <climits>
 

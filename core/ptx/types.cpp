@@ -1,6 +1,6 @@
 #include "core/ptx/types.h"
 
-#include "core/support/basics.h"
+#include "core/base/basics.h"
 
 namespace kpad::ptx {
 namespace {

@@ -1,8 +1,10 @@
+#include "core/base/text.h"
 #include "core/data/array_file.h"
-#include "core/support/text.h"
 #include "tests/cli/shell.h"
 #include "tests/support/catch.h"
 
+#include "core/platform/host.h"
+#include "core/session/program_session.h"
 #include <dlfcn.h>
 
 namespace kpad::test {
@@ -47,7 +49,7 @@ TEST_CASE("a ctypes script compiles with NVRTC and launches under kpad exec", "[
     const Finished run =
         shell(sandbox, fmt::format("LD_LIBRARY_PATH='{}' kpad exec -- python3 '{}' '{}' 2>&1",
                                    fs::path(nvrtc).parent_path().string(),
-                                   (sourceFolder() / "tests/driver/clients/vector_add_ctypes.py").string(), nvrtc));
+                                   (sourceFolder() / "tests/shim/clients/vector_add_ctypes.py").string(), nvrtc));
     CHECK(run.output == "The sums are right.\n");
 }
 
@@ -83,6 +85,30 @@ TEST_CASE("kpad exec --check folds what all the launches did wrong", "[exec]") {
         "sed -i '/^[ \t]*\\.\\(loc\\|file\\)[ \t]/d' k.ptx && kpad exec --check -- driver_client k.ptx overrun 2>&1");
     CHECK(bare.exitCode == 7);
     CHECK_THAT(bare.output, says("arg0[64]") && says("The instruction is `st.global") && says("1 finding."));
+}
+
+TEST_CASE("a program's events come while it runs, and a stop ends all its processes", "[exec]") {
+    const Client client;
+    const std::string script =
+        fmt::format("cd '{}'; sleep 600 & echo $! > child; '{}/driver_client' k.ptx count racy > output; wait",
+                    client.path("").string(), executablePath().parent_path().string());
+    std::stop_source stop;
+    std::vector<std::string> launches;
+    const ProgramResult result =
+        ProgramSession({{"sh", "-c", script}, {.checks = true}}).run(stop.get_token(), [&](const trace::Event& event) {
+            if (const auto* launch = std::get_if<trace::Launch>(&event))
+                launches.push_back(launch->kernel);
+            if (std::holds_alternative<trace::KernelFinding>(event))
+                stop.request_stop();
+        });
+    CHECK(result.wasStopped);
+    CHECK(launches == std::vector<std::string>{"count", "racy"});
+    REQUIRE(result.findings.size() == 1);
+    const engine::Fault& race = result.findings[0].finding.fault;
+    CHECK(race.kind == engine::Fault::Kind::RaceInBlock);
+    CHECK(race.thread.thread[0] + race.otherThread.thread[0] == 63);
+    CHECK(shell(client, "timeout 30 sh -c 'while grep -qs sleep /proc/$(cat child)/cmdline; do sleep 0.1; done'")
+              .exitCode == 0);
 }
 
 TEST_CASE("an offset that PTX cannot tell from a pointer takes a number", "[exec]") {

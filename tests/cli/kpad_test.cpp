@@ -1,5 +1,5 @@
 #include "core/data/array_file.h"
-#include "core/support/host.h"
+#include "core/platform/host.h"
 #include "tests/cli/shell.h"
 #include "tests/support/catch.h"
 #include "tests/support/sandbox.h"

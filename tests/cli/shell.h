@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/support/host.h"
+#include "core/platform/host.h"
 #include "tests/support/sandbox.h"
 
 #include <nlohmann/json.hpp>

@@ -1,5 +1,5 @@
 #include "tests/cli/shell.h"
-#include "tests/core/lessons/course.h"
+#include "tests/core/features/course.h"
 #include "tests/support/catch.h"
 
 namespace kpad::test {

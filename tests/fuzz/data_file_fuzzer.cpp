@@ -1,5 +1,5 @@
+#include "core/base/error.h"
 #include "core/data/array_file.h"
-#include "core/support/error.h"
 
 #include <fstream>
 
@@ -17,13 +17,13 @@ fs::path fileFor(std::size_t choice) {
     return folder.path() / (std::string("data") + kEndings[choice % kEndings.size()]);
 }
 
-ArrayWish wishFor(std::uint8_t choice) {
-    const std::vector<ArrayWish> wishes{{},
-                                        {.name = "a", .type = ElementType::F32},
-                                        {.type = ElementType::I8, .shape = {4, 3}},
-                                        {.type = ElementType::U8, .scalarsPerElement = 4},
-                                        {.type = ElementType::U8, .records = {8, {{"x"}, {"y", ElementType::I32, 4}}}}};
-    return wishes[choice % wishes.size()];
+ArraySpec specFor(std::uint8_t choice) {
+    const std::vector<ArraySpec> specs{{},
+                                       {.name = "a", .type = ElementType::F32},
+                                       {.type = ElementType::I8, .shape = {4, 3}},
+                                       {.type = ElementType::U8, .scalarsPerElement = 4},
+                                       {.type = ElementType::U8, .records = {8, {{"x"}, {"y", ElementType::I32, 4}}}}};
+    return specs[choice % specs.size()];
 }
 
 } // namespace
@@ -48,14 +48,14 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const DataFile file(fileFor(data[0]));
     std::ofstream(file.path).write(reinterpret_cast<const char*>(data) + 2, static_cast<std::streamsize>(size - 2));
     try {
-        const ArrayWish wish = wishFor(data[1]);
-        ArrayForm form = readArrayForm(file, wish);
+        const ArraySpec spec = specFor(data[1]);
+        ArrayForm form = readArrayForm(file, spec);
         if (form.count() > 1 << 20)
             return 0;
-        form.type = wish.type.value_or(form.type);
+        form.type = spec.type.value_or(form.type);
         form.columnMajor = data[1] >= 128;
         Bytes elements(form.bytes());
-        readArray(file, wish, form, elements);
+        readArray(file, spec, form, elements);
     } catch (const Error&) { // NOLINT(bugprone-empty-catch): a refusal is a right answer.
     }
     return 0;

@@ -1,5 +1,5 @@
-#include "core/setup/expression.h"
-#include "core/support/error.h"
+#include "core/base/error.h"
+#include "core/expression/expression.h"
 
 // Any text must be refused, or must be evaluated without undefined behaviour.
 

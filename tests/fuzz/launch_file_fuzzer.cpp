@@ -1,7 +1,7 @@
 #include "core/compile/compiler.h"
-#include "core/setup/binder.h"
-#include "core/setup/launch_file.h"
-#include "core/support/text_file.h"
+#include "core/config/binder.h"
+#include "core/config/launch_file.h"
+#include "core/platform/text_file.h"
 
 // Any text must be refused, or must be read, bound and edited without undefined behaviour.
 
@@ -24,18 +24,18 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     try {
         const std::string text = decodeText({reinterpret_cast<const char*>(data), size}).text;
         std::vector<Problem> unknownKeys;
-        Setup setup = parseLaunchText(text, &unknownKeys);
+        Config config = parseLaunchText(text, &unknownKeys);
         FieldReport report;
-        bindPlan(setup, program, GpuModel::ofArchitecture(80, 1 << 20), folder.path(), report);
+        bindPlan(config, program, GpuModel::ofArchitecture(80, 1 << 20), folder.path(), report);
         report.text();
 
-        setup.vars.push_back({"added", "1"});
-        setup.loop.count = "2";
-        if (!setup.buffers.empty())
-            setup.buffers.pop_back();
-        if (!setup.launches.empty())
-            setup.launches.front().block = {"added", "2"};
-        updatedLaunchText(text, setup);
+        config.vars.push_back({"added", "1"});
+        config.loop.count = "2";
+        if (!config.buffers.empty())
+            config.buffers.pop_back();
+        if (!config.launches.empty())
+            config.launches.front().block = {"added", "2"};
+        updatedLaunchText(text, config);
     } catch (const Error&) { // NOLINT(bugprone-empty-catch): a refusal is a right answer.
     }
     return 0;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/worker/message_list.h"
-#include "core/worker/wire.h"
+#include "core/workers/message_list.h"
+#include "core/workers/wire.h"
 
 // Every type of message behind one interface, for the fuzzer and for the test that does a little of its work.
 namespace kpad::worker {

@@ -121,10 +121,10 @@ TEST_CASE("the profile heats both margins, and draws a naive transpose's sectors
     REQUIRE(line);
     CHECK(line->text(5) == "▲ 4608"); // 128 warps, with 4 sectors to load and 32 to store.
     CHECK(line->text(6) == "1024");
-    CHECK(window.hasMarker(4, gui::CodeView::FirstHeat + Heat::kLevels - 1));
+    CHECK(window.hasMarker(4, gui::CodeView::FirstHeat + HeatMap::kLevels - 1));
     CHECK(eventually([&] {
         return driver.find<gui::ListingView>("ptx")->markerFindNext(
-                   0, 1U << (gui::CodeView::FirstHeat + Heat::kLevels - 1)) >= 0;
+                   0, 1U << (gui::CodeView::FirstHeat + HeatMap::kLevels - 1)) >= 0;
     }));
     driver.screenshot("profile");
 

@@ -71,7 +71,7 @@ TEST_CASE("type, save, see the error, fix it, change a size, run and read the ou
     CHECK(eventually([&] { return driver.textOf("pointed") == "out[299] = 89401"; }));
     CHECK(eventually([&] { return driver.textOf("summary") == "min 0   max 89401   mean 29850.2"; }));
     CHECK_THAT(driver.textOf("status"), says("compiled in") && says("ran in"));
-    CHECK(driver.workspace().kernel()->result().device.id == testDevice());
+    CHECK(driver.workspace().kernel()->result().inputs.device.id == testDevice());
     driver.find<QDockWidget>("timingsDock")->raise();
     CHECK(driver.find<QTreeWidget>("history")->topLevelItemCount() == 2);
     driver.screenshot("fixed");

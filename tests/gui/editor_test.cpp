@@ -1,6 +1,6 @@
 #include "tests/gui/window_driver.h"
 
-#include "core/support/host.h"
+#include "core/platform/host.h"
 
 #include <QMenu>
 #include <QStandardPaths>

@@ -1,8 +1,8 @@
 #include "tests/gui/window_driver.h"
 
-#include "app/gui/document/tutor.h"
-#include "core/lessons/handout.h"
-#include "tests/core/lessons/course.h"
+#include "app/gui/document/lesson_controller.h"
+#include "core/features/lessons/handout.h"
+#include "tests/core/features/course.h"
 
 #include <QDockWidget>
 #include <QFileDialog>
@@ -82,7 +82,7 @@ TEST_CASE("neither the solution nor easier settings earn a tick, and starting ov
 
     driver.click("Solution");
     waitFor(driver, "lessonVerdict", "The solution meets 4 of 4");
-    CHECK_FALSE(driver.window().tutor()->entries()[1].progress.isDone);
+    CHECK_FALSE(driver.window().lessonController()->entries()[1].progress.isDone);
     driver.trigger("Close");
     driver.trigger("Start Over");
     CHECK_FALSE(driver.editor()->text().contains("mine"));
@@ -114,7 +114,7 @@ TEST_CASE("a teacher's folder joins the lessons, with its text as text", "[lesso
     CHECK(driver.find<QTreeWidget>("lessons")->topLevelItemCount() == 12);
 
     sandbox.write("course/01-scale/lesson.toml", "format = 2");
-    driver.window().tutor()->openFolder(sandbox.path("course"));
+    driver.window().lessonController()->openFolder(sandbox.path("course"));
     CHECK(eventually([&] { return driver.find<gui::Banner>("problem")->message().contains("format 2"); }));
 }
 
@@ -127,7 +127,7 @@ TEST_CASE("Stop also ends the checking of goals for a kernel that hangs", "[less
     waitFor(driver, "lessonVerdict", "Checking");
     driver.press(Qt::Key_F5, Qt::ShiftModifier);
     driver.settle();
-    CHECK_FALSE(driver.window().tutor()->job().isBusy());
+    CHECK_FALSE(driver.window().lessonController()->job().isBusy());
     replaceAndSave(driver, "while (*(volatile int*)out) {}", "out[threadIdx.x] = threadIdx.x;");
     waitFor(driver, "lessonVerdict", "1 of 4 goals met");
 }

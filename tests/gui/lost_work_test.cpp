@@ -3,7 +3,7 @@
 
 #include "app/gui/common/qt_text.h"
 #include "app/gui/document/user_data.h"
-#include "core/support/host.h"
+#include "core/platform/host.h"
 
 #include <QProcess>
 

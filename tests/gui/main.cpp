@@ -1,4 +1,4 @@
-#include "core/support/files.h"
+#include "core/platform/files.h"
 #include "tests/support/runner.h"
 
 #include <QApplication>

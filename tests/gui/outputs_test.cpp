@@ -1,7 +1,7 @@
 #include "tests/gui/window_driver.h"
 
 #include "app/gui/outputs/image_view.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 #include <QComboBox>
 #include <QDockWidget>
@@ -49,8 +49,8 @@ TEST_CASE("the first start shows Mandelbrot, already drawn", "[outputs][device]"
     forgetUserData();
     WindowDriver driver;
     const QImage image = pictureIn(driver).image;
-    CHECK(image.pixel(image.width() / 2, image.height() / 2) == gui::scaleColour(gui::Colouring::Heat, 1));
-    CHECK(image.pixel(0, 0) == gui::scaleColour(gui::Colouring::Heat, 0));
+    CHECK(image.pixel(image.width() / 2, image.height() / 2) == gui::scaleColour(gui::Colouring::HeatMap, 1));
+    CHECK(image.pixel(0, 0) == gui::scaleColour(gui::Colouring::HeatMap, 0));
     CHECK(driver.textOf("verdict") == "✓ steps matches: largest error 0, tolerance 0");
     CHECK(driver.window().minimumSizeHint().boundedTo({1024, 600}) == driver.window().minimumSizeHint());
     driver.screenshot("first");

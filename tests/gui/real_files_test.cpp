@@ -26,7 +26,7 @@ TEST_CASE("a whole program has its host code dimmed, and its structs shown by fi
     driver.settle();
     const auto isDimmed = [&](const char* text) {
         return driver.editor()->SendScintilla(QsciScintilla::SCI_INDICATORVALUEAT,
-                                              gui::SourceEditor::kSetAsideIndicator,
+                                              gui::SourceEditor::kHostCodeIndicator,
                                               static_cast<long>(driver.editor()->text().indexOf(text))) != 0;
     };
     CHECK(isDimmed("int main"));

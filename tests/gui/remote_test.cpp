@@ -1,4 +1,4 @@
-#include "core/worker/remote_settings.h"
+#include "core/workers/remote_settings.h"
 #include "tests/gui/window_driver.h"
 #include "tests/support/ssh_server.h"
 

@@ -11,7 +11,7 @@ TEST_CASE("the window opens a launch file with an unknown key, marks it, keeps i
     driver.settle();
     const gui::KernelDocument* kernel = driver.workspace().kernel();
     CHECK(kernel->lastProgram());
-    CHECK_FALSE(kernel->result().wasRun);
+    CHECK_FALSE(kernel->result().ran);
     const Form form = kernel->form();
     CHECK_THAT(std::ranges::find(form, "buffers.v", &FormSection::key)->problem, says("'filll'") && says("'fill'"));
     driver.screenshot("unknown-key");
@@ -19,9 +19,9 @@ TEST_CASE("the window opens a launch file with an unknown key, marks it, keeps i
     driver.enter("vars.n", "5");
     driver.settle();
     CHECK_THAT(sandbox.read("scale.kpad.toml"), says("n = 5") && says("filll = \"i\""));
-    CHECK_FALSE(kernel->result().wasRun);
+    CHECK_FALSE(kernel->result().ran);
     sandbox.write("scale.kpad.toml", kScaleLaunch);
-    CHECK(eventually([&] { return kernel->result().outcome != nullptr; }));
+    CHECK(eventually([&] { return kernel->result().outcome() != nullptr; }));
 }
 
 TEST_CASE("bytes that are not UTF-8 survive an edit, a save, the history and a crash", "[window]") {
@@ -40,7 +40,7 @@ TEST_CASE("bytes that are not UTF-8 survive an edit, a save, the history and a c
     }
     WindowDriver driver({file});
     driver.settle();
-    CHECK(driver.workspace().kernel()->workbench()->history().versionOf(1).source == source);
+    CHECK(driver.workspace().kernel()->versionOf(1).source == source);
 
     gui::Recovery().keep({{.paths = {file, {}}, .text = source}});
     CHECK(gui::Recovery().adoptAbandoned().at(0).text == source);

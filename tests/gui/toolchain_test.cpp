@@ -1,7 +1,7 @@
 #include "app/gui/common/banner.h"
 #include "app/gui/common/qt_text.h"
 #include "core/compile/toolkit_places.h"
-#include "core/support/host.h"
+#include "core/platform/host.h"
 #include "tests/gui/window_driver.h"
 #include "tests/support/scoped_environment.h"
 
@@ -66,7 +66,7 @@ TEST_CASE("the window offers to fetch NVRTC, survives a cancel and a failure, an
 
     fs::rename(machine.path("aside"), wheel);
     driver.click("toolchainFetch");
-    REQUIRE(eventually([&] { return driver.workspace().kernel()->result().outcome != nullptr; }));
+    REQUIRE(eventually([&] { return driver.workspace().kernel()->result().outcome() != nullptr; }));
     CHECK(valuesOf(driver.workspace().kernel()->result(), "v") == std::vector<double>{0, 2, 4, 6});
     CHECK(!offer->isVisible());
     CHECK(driver.find<QTreeWidget>("toolchainTable")->topLevelItem(0)->text(1) == "in use (fetched)");

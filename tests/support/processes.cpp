@@ -1,8 +1,8 @@
 #include "tests/support/processes.h"
 
-#include "core/support/basics.h"
-#include "core/support/host.h"
-#include "core/support/text.h"
+#include "core/base/basics.h"
+#include "core/base/text.h"
+#include "core/platform/host.h"
 
 #include <fstream>
 #include <thread>

@@ -1,8 +1,8 @@
 #include "tests/support/sandbox.h"
 
-#include "core/setup/launch_file.h"
-#include "core/support/host.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
+#include "core/config/launch_file.h"
+#include "core/platform/host.h"
 #include "tests/support/processes.h"
 
 #include <unistd.h>
@@ -51,14 +51,15 @@ Request Sandbox::request(const std::string& source, const std::string& launchTex
 }
 
 std::vector<double> valuesOf(const Result& result, const std::string& buffer, Outcome::Moment moment) {
-    if (!result.outcome)
+    if (!result.outcome())
         throw std::runtime_error("The run did not finish: " + result.message);
-    const PlannedBuffer* found = findNamed(result.outcome->buffers(), buffer);
+    const PlannedBuffer* found = findNamed(result.outcome()->buffers(), buffer);
     if (!found)
         throw std::runtime_error("There is no buffer " + buffer);
     std::vector<double> values(found->form.count());
-    const auto index = static_cast<std::size_t>(found - result.outcome->buffers().data());
-    loadReals(found->form.type, result.outcome->slice(index, Slice::line(0, values.size()), moment).data(), 1, values);
+    const auto index = static_cast<std::size_t>(found - result.outcome()->buffers().data());
+    loadReals(found->form.type, result.outcome()->slice(index, Slice::line(0, values.size()), moment).data(), 1,
+              values);
     return values;
 }
 

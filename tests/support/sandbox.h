@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workbench/workbench.h"
+#include "core/session/kernel_session.h"
 
 namespace kpad::test {
 
@@ -12,7 +12,7 @@ fs::path sourceFolder();
 /// The ids of this process's descendants whose command lines end with `role`.
 std::vector<int> workerProcesses(const std::string& role);
 
-/// A folder of its own, and a workbench for the kernel in it.
+/// A folder of its own, and a session for the kernel in it.
 class Sandbox {
 public:
     fs::path path(const std::string& name) const { return m_folder.path() / name; }
@@ -21,8 +21,8 @@ public:
 
     /// With no launch text, the settings are guessed.
     Request request(const std::string& source, const std::string& launchText = {}, Stage goal = Stage::Run) const;
-    Result process(const Request& request, const std::stop_token& stop = {}, const Observer& observer = {}) {
-        return m_workbench.process(request, stop, observer);
+    Result process(const Request& request, const std::stop_token& stop = {}, const RunCallbacks& observer = {}) {
+        return m_session.process(request, stop, observer);
     }
     Result run(const std::string& source, const std::string& launchText = {}) {
         return process(request(source, launchText));
@@ -34,11 +34,11 @@ public:
         return process(request(source, launchText, Stage::Compile));
     }
 
-    Workbench& workbench() { return m_workbench; }
+    KernelSession& session() { return m_session; }
 
 private:
     TemporaryFolder m_folder;
-    Workbench m_workbench{std::make_shared<Workers>()};
+    KernelSession m_session{std::make_shared<Workers>()};
 };
 
 /// A buffer of a run that must have finished.

@@ -1,8 +1,8 @@
 #include "tests/support/ssh_server.h"
 
-#include "core/support/host.h"
-#include "core/support/text.h"
-#include "core/worker/remote_settings.h"
+#include "core/base/text.h"
+#include "core/platform/host.h"
+#include "core/workers/remote_settings.h"
 #include "tests/support/catch.h"
 #include "tests/support/processes.h"
 #include "tests/support/sandbox.h"
@@ -34,9 +34,10 @@ void makeKey(const fs::path& file) {
 } // namespace
 
 std::unique_ptr<SshServer> SshServer::start() {
-    const fs::path sshd = isFile("/usr/sbin/sshd") ? "/usr/sbin/sshd" : findProgram("sshd");
-    if (!sshd.empty() && !findProgram("ssh").empty())
-        return std::make_unique<SshServer>(sshd);
+    for (const fs::path& sshd :
+         {fs::path("/usr/sbin/sshd"), sourceFolder() / ".toolkit/packages/usr/sbin/sshd", findProgram("sshd")})
+        if (isFile(sshd) && !findProgram("ssh").empty())
+            return std::make_unique<SshServer>(sshd);
     WARN("Skipped: OpenSSH's server and client are not both installed.");
     return nullptr;
 }
@@ -85,7 +86,12 @@ DisableForwarding yes
 SetEnv HOME={0} XDG_CACHE_HOME={0}/cache PATH={0}/bin:/usr/bin:/bin
 )",
                                                          m_folder.path().string(), port));
-    m_sshd = std::make_unique<ChildProcess>(std::vector<std::string>{sshd, "-D", "-e", "-f", path("sshd_config")});
+    std::vector<std::string> command{sshd, "-D", "-e", "-f", path("sshd_config")};
+    // From OpenSSH 9.8 it has helpers, which one that is only unpacked would look for in the wrong place.
+    for (const auto& [option, name] : {std::pair("SshdSessionPath", "sshd-session"), {"SshdAuthPath", "sshd-auth"}})
+        if (const fs::path helper = sshd.parent_path() / "../lib/openssh" / name; isFile(helper))
+            command.push_back(fmt::format("-o{}=\"{}\"", option, helper.string()));
+    m_sshd = std::make_unique<ChildProcess>(command);
     bool hasEnded = false;
     soon([&] {
         hasEnded = m_sshd->waitForMessage({});

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/support/child_process.h"
-#include "core/support/files.h"
-#include "core/worker/remote.h"
+#include "core/platform/child_process.h"
+#include "core/platform/files.h"
+#include "core/workers/remote.h"
 
 namespace kpad::test {
 

@@ -1,5 +1,5 @@
 #include "app/cli/generate/outline.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 

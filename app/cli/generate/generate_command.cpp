@@ -1,8 +1,8 @@
 #include "app/cli/command_line.h"
 
 #include "app/cli/generate/outline.h"
-#include "core/support/text.h"
-#include "core/workbench/json_report.h"
+#include "core/base/text.h"
+#include "core/report/json_report.h"
 
 namespace kpad::cli {
 namespace {

@@ -29,8 +29,8 @@ void AccessPanel::refresh() {
         const QSignalBlocker quiet(m_choice);
         m_choice->clear();
         m_accesses = m_profile ? m_profile->accesses() : decltype(m_accesses)();
-        for (const engine::InstructionProfile* access : m_accesses) {
-            const engine::WarpRequest& request =
+        for (const analysis::InstructionProfile* access : m_accesses) {
+            const analysis::WarpRequest& request =
                 *access->worst; // NOLINT(bugprone-unchecked-optional-access): accesses() has only such.
             m_choice->addItem(qt(fmt::format("line {}: {} {}{}", access->place.line, access->mnemonic,
                                              request.elements[*engine::BitsOf(request.lanes)],
@@ -39,9 +39,10 @@ void AccessPanel::refresh() {
         }
         // After an edit that is meant to mend an access, the user wants to see that one again.
         if (m_shownAmong ==
-            std::pair(m_choice->count(), m_analyser->subject().job ? m_analyser->subject().job->request.path : ""))
+            std::pair(m_choice->count(),
+                      m_analyser->subject().compiled ? m_analyser->subject().compiled->job->request.path : ""))
             m_choice->setCurrentIndex(m_shownIndex);
-        else if (const engine::InstructionProfile* worst = m_profile ? m_profile->worstAccess() : nullptr)
+        else if (const analysis::InstructionProfile* worst = m_profile ? m_profile->worstAccess() : nullptr)
             choose(worst->ptxLine);
     }
     m_choice->setVisible(!m_accesses.empty());
@@ -54,12 +55,12 @@ void AccessPanel::choose(int ptxLine) {
 
 void AccessPanel::showChosen() {
     const int index = m_choice->currentIndex();
-    const std::optional<engine::WarpRequest> request =
+    const std::optional<analysis::WarpRequest> request =
         index < 0 ? std::nullopt : m_accesses[static_cast<std::size_t>(index)]->worst;
     m_picture->setRequest(request);
     if (request) {
         m_shownIndex = index;
-        m_shownAmong = {m_choice->count(), m_analyser->subject().job->request.path};
+        m_shownAmong = {m_choice->count(), m_analyser->subject().compiled->job->request.path};
     }
     if (request)
         m_caption->setNote(qt(fmt::format("Warp {} of block ({}). {}", request->warp, fmt::join(request->block, ","),

@@ -20,7 +20,7 @@ private:
 
     Analyser* m_analyser;
     std::shared_ptr<const Profile> m_profile;
-    std::vector<const engine::InstructionProfile*> m_accesses;
+    std::vector<const analysis::InstructionProfile*> m_accesses;
     int m_shownIndex = 0;
     std::pair<int, std::string> m_shownAmong; ///< How many accesses, of which source.
     QComboBox* m_choice = new QComboBox;

@@ -2,7 +2,7 @@
 
 #include "app/gui/common/qt_text.h"
 #include "app/gui/common/theme.h"
-#include "core/engine/observers/traffic.h"
+#include "core/analysis/traffic.h"
 
 #include <QMouseEvent>
 #include <QPainter>
@@ -14,7 +14,7 @@ using engine::BitsOf;
 using engine::kWarpSize;
 
 constexpr double kMargin = 8;
-constexpr double kSector = engine::kSectorBytes;
+constexpr double kSector = analysis::kSectorBytes;
 
 void fillAsWaste(QPainter& painter, const QRectF& box) {
     painter.fillRect(box, tint(theme().error, 0.25));
@@ -31,7 +31,7 @@ AccessPicture::AccessPicture() {
     setMinimumHeight(7 * fontMetrics().height());
 }
 
-void AccessPicture::setRequest(const std::optional<engine::WarpRequest>& request) {
+void AccessPicture::setRequest(const std::optional<analysis::WarpRequest>& request) {
     m_shown = request ? std::make_unique<Shown>(Shown{*request, RequestLayout(*request)}) : nullptr;
     setAccessibleDescription(m_shown ? qt(m_shown->layout.caption) : QString());
     update();
@@ -107,7 +107,8 @@ void AccessPicture::paintLanes(QPainter& painter) const {
         const double share =
             request.isShared
                 ? 0.5
-                : (static_cast<double>(request.addresses[lane] % engine::kSectorBytes) + request.bytes / 2.0) / kSector;
+                : (static_cast<double>(request.addresses[lane] % analysis::kSectorBytes) + request.bytes / 2.0) /
+                      kSector;
         painter.setPen(QPen(layout.places[layout.placeOfLane[lane]].words > 1 ? theme().error : theme().accent,
                             lane == m_pointed ? 3 : 1));
         painter.drawLine(QPointF(box.center().x(), box.bottom()),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workbench/request_layout.h"
+#include "core/report/request_layout.h"
 
 #include <QWidget>
 
@@ -11,7 +11,7 @@ class AccessPicture : public QWidget {
 public:
     AccessPicture();
 
-    void setRequest(const std::optional<engine::WarpRequest>& request);
+    void setRequest(const std::optional<analysis::WarpRequest>& request);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -20,7 +20,7 @@ protected:
 
 private:
     struct Shown {
-        engine::WarpRequest request;
+        analysis::WarpRequest request;
         RequestLayout layout;
     };
 

@@ -2,7 +2,7 @@
 
 #include "app/gui/common/controls.h"
 #include "app/gui/common/layouts.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace kpad::gui {
 
@@ -18,7 +18,7 @@ FindingsPanel::FindingsPanel(Workspace* workspace) : m_workspace(workspace) {
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_list->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
     m_debug = makeButton(tr("Debug this"), tr("Stop the stepper at this very access"), [this] {
-        m_workspace->debugger()->goTo(m_workspace->analyser()->subject(), chosen()->point);
+        m_workspace->debugger()->goTo(*m_workspace->analyser()->subject().bound, chosen()->point);
     });
     m_debug->setObjectName("debugFinding");
     auto* layout = tightLayout<QVBoxLayout>(this);
@@ -34,7 +34,7 @@ FindingsPanel::FindingsPanel(Workspace* workspace) : m_workspace(workspace) {
     refresh();
 }
 
-const engine::Finding* FindingsPanel::chosen() const {
+const analysis::Finding* FindingsPanel::chosen() const {
     return &m_check->findings.at(static_cast<std::size_t>(std::max(m_list->currentRow(), 0)));
 }
 
@@ -42,8 +42,8 @@ void FindingsPanel::refresh() {
     const Analyser* analyser = m_workspace->analyser();
     if (std::exchange(m_check, analyser->latestCheck()) != analyser->latestCheck()) {
         m_list->clear();
-        for (const engine::Finding& finding :
-             m_check ? std::span(m_check->findings) : std::span<const engine::Finding>())
+        for (const analysis::Finding& finding :
+             m_check ? std::span(m_check->findings) : std::span<const analysis::Finding>())
             m_list->addItem(qt(finding.text()));
         m_list->setCurrentRow(0);
     }

@@ -14,7 +14,7 @@ public:
 
 private:
     void refresh();
-    const engine::Finding* chosen() const;
+    const analysis::Finding* chosen() const;
 
     Workspace* m_workspace;
     std::shared_ptr<const Check> m_check;

@@ -2,7 +2,8 @@
 
 #include "app/gui/common/controls.h"
 #include "app/gui/common/layouts.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
+#include "core/report/counter_text.h"
 
 namespace kpad::gui {
 
@@ -39,7 +40,7 @@ ProfilePanel::ProfilePanel(Workspace* workspace) : m_workspace(workspace) {
         m_workspace->reveal({.file = m_places[item].file, .line = m_places[item].line});
     });
     connect(m_table, &QTreeWidget::itemActivated, this, [this](const QTreeWidgetItem* item) {
-        if (const engine::InstructionProfile* access = m_profile->worstAccess(m_places[item]))
+        if (const analysis::InstructionProfile* access = m_profile->worstAccess(m_places[item]))
             emit m_workspace->analyser()->accessRequested(access->ptxLine);
     });
     connect(workspace->analyser(), &Analyser::profileChanged, this, &ProfilePanel::refresh);
@@ -59,8 +60,8 @@ void ProfilePanel::fill() {
     if (!m_profile)
         return;
     const Result& subject = m_workspace->analyser()->subject();
-    const auto source = split(subject.job->request.source, '\n');
-    const auto addRow = [this](const std::string& title, const engine::Counters& counters, std::string_view text) {
+    const auto source = split(subject.compiled->job->request.source, '\n');
+    const auto addRow = [this](const std::string& title, const analysis::Counters& counters, std::string_view text) {
         auto* item = new QTreeWidgetItem(m_table, {qt(title)});
         int column = 1;
         for (const CounterCell& cell : counterCells(counters)) {
@@ -75,9 +76,9 @@ void ProfilePanel::fill() {
     for (std::size_t launch = 0; launch < m_profile->launches.size(); ++launch) {
         QFont bold = font();
         bold.setBold(true);
-        addRow("all", m_profile->total(launch), describeLaunch(subject.plan->launches[launch]))->setFont(0, bold);
+        addRow("all", m_profile->total(launch), describeLaunch(subject.plan()->launches[launch]))->setFont(0, bold);
         for (const auto& [place, counters] : m_profile->byLine(launch)) {
-            const bool isOwn = place.file == subject.job->request.path && place.line > 0 &&
+            const bool isOwn = place.file == subject.compiled->job->request.path && place.line > 0 &&
                                std::cmp_less_equal(place.line, source.size());
             m_places[addRow(std::to_string(place.line), counters,
                             isOwn ? std::string(trim(source[static_cast<std::size_t>(place.line - 1)])) : place.file)] =

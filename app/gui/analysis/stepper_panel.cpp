@@ -9,7 +9,7 @@
 namespace kpad::gui {
 namespace {
 
-using engine::StepView;
+using analysis::StepView;
 
 constexpr int kFirstSharedChoice = 2;
 

@@ -23,13 +23,14 @@ private:
     void refresh();
     void showHeadline();
     void showValues();
-    void showLanes(const std::vector<engine::StepView::Row>& rows, const std::vector<engine::StepView::Row>& earlier);
+    void showLanes(const std::vector<analysis::StepView::Row>& rows,
+                   const std::vector<analysis::StepView::Row>& earlier);
     void showShared(std::size_t array);
     void fitColumns(qsizetype characters);
 
     Debugger* m_debugger;
-    engine::StepView m_view;
-    engine::StepView m_earlier; ///< To mark what a step has changed.
+    analysis::StepView m_view;
+    analysis::StepView m_earlier; ///< To mark what a step has changed.
     QHBoxLayout* m_commands = nullptr;
     NoteLabel* m_headline = new NoteLabel;
     NoteLabel* m_news = new NoteLabel(&Theme::error);

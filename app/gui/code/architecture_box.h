@@ -9,7 +9,7 @@ namespace kpad::gui {
 
 /// Lists what the document's compiler supports, after a first choice whose data is empty. The choice stays.
 inline void offerArchitectures(QComboBox* box, const QString& first, const KernelDocument* document) {
-    const auto names = document ? document->result().architectures : std::vector<std::string>();
+    const auto names = document ? document->result().inputs.architectures : std::vector<std::string>();
     if (box->count() > 0 && (names.empty() || std::cmp_equal(box->count(), names.size() + 1)))
         return;
     const QVariant chosen = box->currentData();

@@ -78,7 +78,7 @@ void CodePanel::refresh() {
 }
 
 void CodePanel::showKernels() {
-    const Subject& subject = m_inspector->subject();
+    const ObservedRun& subject = m_inspector->subject();
     m_kernels->clear();
     for (const Kernel& kernel :
          subject.inspection ? std::span(subject.inspection->program().kernels) : std::span<const Kernel>())

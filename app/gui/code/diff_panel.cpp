@@ -70,7 +70,7 @@ void DiffPanel::load() {
     m_pages[1]->setVisible(language == inspect::Language::Sass);
     offerArchitectures(m_architecture, tr("same target"), m_workspace->kernel());
 
-    const Subject subject = inspector()->subject();
+    const ObservedRun subject = inspector()->subject();
     const auto earlier = against == Pinned ? inspector()->pinned() : inspector()->previous();
     const std::string architecture = m_architecture->currentData().toString().toStdString();
     const std::string options = m_options->text().trimmed().toStdString();

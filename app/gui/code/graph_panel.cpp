@@ -14,7 +14,7 @@ GraphPanel::GraphPanel(Inspector* inspector) : CodePanel(inspector, "graph"), m_
 }
 
 void GraphPanel::load() {
-    const Subject subject = inspector()->subject();
+    const ObservedRun subject = inspector()->subject();
     job().run(
         [subject, language = static_cast<inspect::Language>(m_language->currentIndex()),
          wanted = m_routines->currentData().toString().toStdString()] {

@@ -29,7 +29,7 @@ void ListingPanel::sightChanged(bool isInSight) {
 }
 
 void ListingPanel::load() {
-    const Subject subject = inspector()->subject();
+    const ObservedRun subject = inspector()->subject();
     if (subject.inspection && m_language == inspect::Language::Sass)
         setCaption(tr("Disassembling…"));
     job().run(

@@ -5,6 +5,7 @@
 #include "core/inspect/glossary.h"
 #include "core/inspect/register_use.h"
 
+#include "core/report/counter_text.h"
 #include <QHelpEvent>
 #include <QToolTip>
 
@@ -76,11 +77,11 @@ void ListingView::fitNotes() {
     showHeatMargin(m_showsHeat);
     if (m_listing)
         setNoteWidth(static_cast<int>(std::min<std::size_t>(m_listing->deepestLoop(), 8)) +
-                     (m_showsHeat ? Heat::kNoteWidth : 0));
+                     (m_showsHeat ? HeatMap::kNoteWidth : 0));
     redecorate();
 }
 
-const Heat::Spot* ListingView::heatAt(int line) const {
+const HeatMap::Spot* ListingView::heatAt(int line) const {
     const inspect::Statement* statement = m_showsHeat && rowAt(line) ? rowAt(line)->statement : nullptr;
     return statement && !statement->isLabel()
                ? m_inspector->heat()->atPtxLines(statement->firstLine, statement->lastLine)
@@ -116,8 +117,8 @@ void ListingView::decorate(int first, int end) {
     }
     for (int line = first; line < end && rowAt(line); ++line) {
         const Listing::Row& row = *rowAt(line);
-        const Heat::Spot* spot = heatAt(line);
-        setNote(line, fmt::format("{:>{}}{}", spot ? spot->note() : "", m_showsHeat ? Heat::kNoteWidth : 0,
+        const HeatMap::Spot* spot = heatAt(line);
+        setNote(line, fmt::format("{:>{}}{}", spot ? spot->note() : "", m_showsHeat ? HeatMap::kNoteWidth : 0,
                                   m_listing->loopMarks(static_cast<std::size_t>(line))));
         if (spot)
             markerAdd(line, FirstHeat + spot->level);
@@ -217,7 +218,7 @@ void ListingView::explain(int line, QPoint where) {
 bool ListingView::viewportEvent(QEvent* event) {
     if (event->type() == QEvent::ToolTip) {
         const auto* help = static_cast<QHelpEvent*>(event);
-        if (const Heat::Spot* spot = help->x() < marginsWidth() ? heatAt(lineUnder(help->pos())) : nullptr)
+        if (const HeatMap::Spot* spot = help->x() < marginsWidth() ? heatAt(lineUnder(help->pos())) : nullptr)
             QToolTip::showText(help->globalPos(), qt(describeCounters(spot->counters)), this);
         else
             explain(lineUnder(help->pos()), help->globalPos());

@@ -39,7 +39,7 @@ protected:
 
 private:
     const inspect::Listing::Row* rowAt(int line) const;
-    const Heat::Spot* heatAt(int line) const;
+    const HeatMap::Spot* heatAt(int line) const;
     void fitNotes();
     std::string wordAtCaret() const;
     void applyMarkLook();

@@ -4,7 +4,7 @@
 #include "app/gui/common/layouts.h"
 #include "app/gui/common/qt_text.h"
 #include "app/gui/common/themed_plot.h"
-#include "core/workbench/inspection_report.h"
+#include "core/report/inspection_report.h"
 
 namespace kpad::gui {
 
@@ -70,8 +70,9 @@ void OccupancyView::load() {
     offerArchitectures(m_target, tr("as compiled"), document);
     m_job.run(
         [subject = m_workspace->inspector()->subject(), compile = m_workspace->inspector()->variantCompiler(),
-         target = m_target->currentData().toString().toStdString(), plan = document ? document->result().plan : nullptr,
-         device = document ? document->result().device : DeviceInfo()] {
+         target = m_target->currentData().toString().toStdString(),
+         plan = document ? document->result().plan() : nullptr,
+         device = document ? document->result().inputs.device : DeviceInfo()] {
             if (!subject.kernel)
                 return OccupancyReport();
             // Another architecture gives the kernel another number of registers.

@@ -29,14 +29,14 @@ ResourcesPanel::ResourcesPanel(Workspace* workspace)
     parts->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     arrange({parts}, {});
     connect(workspace, &Workspace::kernelChanged, this, [this, workspace] {
-        const auto plan = workspace->kernel() ? workspace->kernel()->result().plan : nullptr;
+        const auto plan = workspace->kernel() ? workspace->kernel()->result().plan() : nullptr;
         if (std::exchange(m_plan, plan) != plan)
             refresh();
     });
 }
 
 void ResourcesPanel::load() {
-    const Subject subject = inspector()->subject();
+    const ObservedRun subject = inspector()->subject();
     const auto figures = [subject, earlier = inspector()->previous()](bool withSass) {
         return subject.kernel ? figuresOf(*subject.inspection, *subject.kernel, earlier.get(), withSass)
                               : inspect::KernelFigures();

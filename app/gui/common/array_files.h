@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/support/files.h"
+#include "core/platform/files.h"
 
 class QDropEvent;
 class QWidget;

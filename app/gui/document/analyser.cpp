@@ -18,10 +18,11 @@ Analyser::Analyser(Workspace* workspace) : m_workspace(workspace) {
 void Analyser::follow() {
     const KernelDocument* kernel = m_workspace->kernel();
     const bool isSettled = kernel && kernel->activity() == KernelDocument::Activity::Idle;
-    if (const auto plan = isSettled ? kernel->result().plan : nullptr; plan != m_subject.plan) {
-        m_subject = plan ? kernel->result() : Result();
-        m_isQuick = isQuickToCheck(m_subject);
-        m_subject.outcome.reset();
+    if (const auto plan = isSettled ? kernel->result().plan() : nullptr; plan != m_subject.plan()) {
+        m_subject = plan ? Result(kernel->result()) : Result();
+        m_isQuick = m_subject.ran && isQuickToCheck(*m_subject.ran);
+        if (m_subject.ran)
+            m_subject.ran->outcome.reset();
         m_check.reset();
         m_profile.reset();
         m_checkJob.stop();
@@ -29,7 +30,7 @@ void Analyser::follow() {
         m_pause.start();
         emit subjectChanged();
     }
-    if (const auto action = isSettled ? std::exchange(m_pending, {}) : nullptr; action && m_subject.plan)
+    if (const auto action = isSettled ? std::exchange(m_pending, {}) : nullptr; action && m_subject.plan())
         action();
 }
 
@@ -37,11 +38,12 @@ void Analyser::whenBound(const std::function<void()>& action) {
     const KernelDocument* kernel = m_workspace->kernel();
     if (!kernel)
         return;
-    const bool hasEdits = kernel->text() != kernel->compiledText() ||
-                          std::ranges::any_of(m_workspace->documents(), [&](const TextDocument* document) {
-                              return document->isModified() && contains(m_subject.dependencies, document->path());
-                          });
-    if (m_subject.plan && !hasEdits) {
+    const bool hasEdits =
+        kernel->text() != kernel->compiledText() ||
+        std::ranges::any_of(m_workspace->documents(), [&](const TextDocument* document) {
+            return document->isModified() && contains(m_subject.inputs.dependencies, document->path());
+        });
+    if (m_subject.plan() && !hasEdits) {
         action();
         return;
     }
@@ -90,9 +92,10 @@ void Analyser::startUnasked() {
 
 void Analyser::startCheck() {
     m_checkJob.run(
-        [workbench = m_workspace->kernel()->workbench(), subject = m_subject,
+        [session = m_workspace->kernel()->session(), subject = m_subject,
          run = options().run](const std::stop_token& stop) {
-            return std::make_shared<const Check>(checkKernels(*workbench, subject, {run, stop}));
+            return std::make_shared<const Check>(
+                checkKernels(*session, *subject.bound, {run, stop, {}, subject.fault().has_value()}));
         },
         [this](const std::shared_ptr<const Check>& check) { m_check = check; });
 }
@@ -100,7 +103,7 @@ void Analyser::startCheck() {
 void Analyser::startProfile() {
     m_profileJob.run(
         [subject = m_subject, run = options().run](const std::stop_token& stop) {
-            return std::make_shared<const Profile>(profileKernels(subject, {run, stop}));
+            return std::make_shared<const Profile>(profileKernels(*subject.bound, {run, stop}));
         },
         [this](const std::shared_ptr<const Profile>& profile) { m_profile = profile; });
 }

@@ -2,7 +2,7 @@
 
 #include "app/gui/common/stoppable_job.h"
 #include "app/gui/document/kernel_document.h"
-#include "core/workbench/analysis.h"
+#include "core/session/analyses.h"
 
 #include <QPointer>
 #include <QTimer>

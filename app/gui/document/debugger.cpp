@@ -1,15 +1,16 @@
 #include "app/gui/document/debugger.h"
 
 #include "app/gui/document/workspace.h"
-#include "core/support/line_map.h"
+#include "core/base/line_map.h"
+#include "core/compile/header_files.h"
 
 namespace kpad::gui {
 
 namespace {
 
-bool isPartOf(const Result& subject, const fs::path& file) {
+bool isPartOf(const Bound& subject, const fs::path& file) {
     return fs::path(subject.job->request.path).lexically_normal() == file ||
-           std::ranges::any_of(subject.dependencies,
+           std::ranges::any_of(filesOf(subject.program->headers),
                                [&](const fs::path& each) { return each.lexically_normal() == file; });
 }
 
@@ -31,23 +32,23 @@ void Debugger::followEdits(const TextDocument* document) {
             return;
         const LineMap lines(old, before);
         const bool losesLines = std::ranges::count(before, '\n') < std::ranges::count(old, '\n');
-        std::erase_if(m_breakpoints, [&](const engine::Breakpoint& each) {
+        std::erase_if(m_breakpoints, [&](const analysis::Breakpoint& each) {
             return losesLines && each.place.file == file && lines.forward(each.place.line) == 0;
         });
-        for (engine::Breakpoint& breakpoint : m_breakpoints)
+        for (analysis::Breakpoint& breakpoint : m_breakpoints)
             if (breakpoint.place.file == file && lines.forward(breakpoint.place.line) != 0)
                 breakpoint.place.line = lines.forward(breakpoint.place.line);
         emit breakpointsChanged();
     });
 }
 
-const engine::Breakpoint* Debugger::breakpointAt(const SourceLine& place) const {
-    const auto found = std::ranges::find(m_breakpoints, place, &engine::Breakpoint::place);
+const analysis::Breakpoint* Debugger::breakpointAt(const SourceLine& place) const {
+    const auto found = std::ranges::find(m_breakpoints, place, &analysis::Breakpoint::place);
     return found == m_breakpoints.end() ? nullptr : &*found;
 }
 
 void Debugger::toggleBreakpoint(const SourceLine& place) {
-    if (std::erase_if(m_breakpoints, [&](const engine::Breakpoint& each) { return each.place == place; }) == 0)
+    if (std::erase_if(m_breakpoints, [&](const analysis::Breakpoint& each) { return each.place == place; }) == 0)
         m_breakpoints.push_back({place});
     emit breakpointsChanged();
 }
@@ -58,16 +59,16 @@ void Debugger::clearBreakpoints() {
 }
 
 void Debugger::setCondition(const SourceLine& place, const std::string& condition) {
-    engine::checkCondition(condition);
-    std::erase_if(m_breakpoints, [&](const engine::Breakpoint& each) { return each.place == place; });
+    analysis::checkCondition(condition);
+    std::erase_if(m_breakpoints, [&](const analysis::Breakpoint& each) { return each.place == place; });
     m_breakpoints.push_back({place, condition});
     emit breakpointsChanged();
 }
 
-void Debugger::begin(const Result& subject, bool isInDebugBuild) {
+void Debugger::begin(const Bound& subject, bool isInDebugBuild) {
     end();
-    m_run = shareLarge<Run>(m_workspace->kernel()->workbench(), subject, isInDebugBuild,
-                            m_workspace->analyser()->options());
+    m_run =
+        shareLarge<Run>(m_workspace->kernel()->session(), subject, isInDebugBuild, m_workspace->analyser()->options());
 }
 
 void Debugger::end() {
@@ -83,18 +84,18 @@ void Debugger::move(Kind kind) {
     m_workspace->analyser()->whenBound([this, kind] {
         const bool isNew = !m_state || m_state->view.isOver;
         if (isNew)
-            begin(m_workspace->analyser()->subject(), true);
-        std::vector<engine::Breakpoint> own;
-        std::ranges::copy_if(m_breakpoints, std::back_inserter(own), [&](const engine::Breakpoint& each) {
+            begin(*m_workspace->analyser()->subject().bound, true);
+        std::vector<analysis::Breakpoint> own;
+        std::ranges::copy_if(m_breakpoints, std::back_inserter(own), [&](const analysis::Breakpoint& each) {
             return kind == Kind::Continue && isPartOf(m_run->subject, each.place.file);
         });
-        perform(engine::StepCommand{.kind = isNew && own.empty() ? Kind::Line : kind, .breakpoints = own});
+        perform(analysis::StepCommand{.kind = isNew && own.empty() ? Kind::Line : kind, .breakpoints = own});
     });
 }
 
 void Debugger::lookAt(unsigned warp) {
     if (m_state && !m_job.isBusy() && warp != m_state->view.warp)
-        perform(engine::StepCommand{Kind::Look, warp});
+        perform(analysis::StepCommand{Kind::Look, warp});
 }
 
 void Debugger::stepBack() {
@@ -102,22 +103,21 @@ void Debugger::stepBack() {
         perform(std::nullopt);
 }
 
-void Debugger::goTo(const Result& subject, const engine::ExecutionPoint& point) {
+void Debugger::goTo(const Bound& subject, const analysis::ExecutionPoint& point) {
     begin(subject, point.isInDebugBuild);
     emit engaged();
-    perform(engine::StepCommand{.kind = Kind::GoTo, .target = point});
+    perform(analysis::StepCommand{.kind = Kind::GoTo, .target = point});
 }
 
-void Debugger::perform(const std::optional<engine::StepCommand>& command) {
+void Debugger::perform(const std::optional<analysis::StepCommand>& command) {
     m_job.run(
         [run = m_run, command](const std::stop_token& stop) {
-            StepSession& session = run->session
-                                       ? *run->session
-                                       : run->session.emplace(*run->workbench, run->subject, run->isInDebugBuild,
-                                                              AnalysisOptions{run->options.run, stop});
-            engine::StepView view = command ? session.perform(*command, stop) : session.stepBack(stop);
-            StepSession::Code code = session.codeAround(view.ptxLine);
-            return std::make_shared<const State>(State{std::move(view), std::move(code), session.canStepBack()});
+            StepSession& stepper = run->stepper ? *run->stepper
+                                                : run->stepper.emplace(*run->session, run->subject, run->isInDebugBuild,
+                                                                       AnalysisOptions{run->options.run, stop});
+            analysis::StepView view = command ? stepper.perform(*command, stop) : stepper.stepBack(stop);
+            StepSession::Code code = stepper.codeAround(view.ptxLine);
+            return std::make_shared<const State>(State{std::move(view), std::move(code), stepper.canStepBack()});
         },
         [this](const std::shared_ptr<const State>& state) { m_state = state; });
 }

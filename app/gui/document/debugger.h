@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/document/analyser.h"
-#include "core/workbench/step_session.h"
+#include "core/session/step_session.h"
 
 namespace kpad::gui {
 
@@ -11,12 +11,12 @@ class Debugger : public QObject {
     Q_OBJECT
 
 public:
-    using Kind = engine::StepCommand::Kind;
+    using Kind = analysis::StepCommand::Kind;
 
     explicit Debugger(Workspace* workspace);
 
     /// Their lines are those of the text as it stands, and move with its edits.
-    const engine::Breakpoint* breakpointAt(const SourceLine& place) const;
+    const analysis::Breakpoint* breakpointAt(const SourceLine& place) const;
     void toggleBreakpoint(const SourceLine& place);
     void clearBreakpoints();
     /// Also sets a breakpoint if there is none. Throws if the condition is no good.
@@ -27,13 +27,13 @@ public:
     void lookAt(unsigned warp);
     void stepBack();
     /// Starts a run of `subject` that stops there.
-    void goTo(const Result& subject, const engine::ExecutionPoint& point);
+    void goTo(const Bound& subject, const analysis::ExecutionPoint& point);
     /// Gives up the command at hand, and stays where the last one stopped.
     void interrupt() { m_job.stop(); }
     void end();
 
     /// Null while there is no run.
-    const engine::StepView* view() const { return m_state ? &m_state->view : nullptr; }
+    const analysis::StepView* view() const { return m_state ? &m_state->view : nullptr; }
     bool canStepBack() const { return m_state && m_state->canStepBack; }
     const std::vector<std::string>& nearbyCode() const { return m_state->code.lines; }
     std::size_t nextInstruction() const { return m_state->code.next; }
@@ -47,25 +47,25 @@ signals:
 
 private:
     struct Run {
-        std::shared_ptr<Workbench> workbench;
-        Result subject;
+        std::shared_ptr<KernelSession> session;
+        Bound subject;
         bool isInDebugBuild;
         AnalysisOptions options;
-        std::optional<StepSession> session; ///< Only jobs touch it, and they take turns.
+        std::optional<StepSession> stepper; ///< Only jobs touch it, and they take turns.
     };
     struct State {
-        engine::StepView view;
+        analysis::StepView view;
         StepSession::Code code;
         bool canStepBack = false;
     };
 
-    void begin(const Result& subject, bool isInDebugBuild);
+    void begin(const Bound& subject, bool isInDebugBuild);
     /// With no command, steps back.
-    void perform(const std::optional<engine::StepCommand>& command);
+    void perform(const std::optional<analysis::StepCommand>& command);
     void followEdits(const TextDocument* document);
 
     Workspace* m_workspace;
-    std::vector<engine::Breakpoint> m_breakpoints;
+    std::vector<analysis::Breakpoint> m_breakpoints;
     std::shared_ptr<Run> m_run;
     std::shared_ptr<const State> m_state;
     StoppableJob m_job;

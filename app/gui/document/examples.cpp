@@ -1,8 +1,8 @@
 #include "app/gui/document/examples.h"
 
 #include "app/gui/document/user_data.h"
-#include "core/support/error.h"
-#include "core/support/text_file.h"
+#include "core/base/error.h"
+#include "core/platform/text_file.h"
 
 #include <QDir>
 

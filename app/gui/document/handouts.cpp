@@ -3,8 +3,8 @@
 #include "app/gui/common/one_job.h"
 #include "app/gui/common/qt_text.h"
 #include "app/gui/document/user_data.h"
-#include "core/lessons/handout.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
+#include "core/features/lessons/handout.h"
 
 namespace kpad::gui {
 

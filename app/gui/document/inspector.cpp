@@ -1,6 +1,6 @@
 #include "app/gui/document/inspector.h"
 
-#include "core/compile/kernel_names.h"
+#include "core/program/kernel_names.h"
 
 #include <QScopedValueRollback>
 
@@ -16,15 +16,16 @@ void Inspector::show(const KernelDocument* document) {
             m_state->previous = m_state->current;
         m_state->current = shareLarge<inspect::Inspection>(program);
         m_state->job = document->lastJob();
-        m_state->workbench = document->workbench();
+        m_state->session = document->session();
     }
     std::vector<std::string> launched;
-    for (const LaunchSetup& launch : document ? std::span(document->setup().launches) : std::span<const LaunchSetup>())
+    for (const LaunchConfig& launch :
+         document ? std::span(document->config().launches) : std::span<const LaunchConfig>())
         launched.push_back(launch.kernel);
     if (std::exchange(m_state->launched, launched) != launched)
         m_state->chosen.reset();
     updateSubject();
-    if (const bool isStale = program && program != document->result().program;
+    if (const bool isStale = program && program != document->result().program();
         std::exchange(m_isStale, isStale) != isStale)
         emit freshnessChanged();
 }
@@ -36,7 +37,7 @@ void Inspector::forget(const TextDocument* document) {
 }
 
 void Inspector::updateSubject() {
-    Subject subject{m_state->current};
+    ObservedRun subject{m_state->current};
     if (subject.inspection && m_state->chosen != "") {
         const Program& program = subject.inspection->program();
         const auto chosen = std::ranges::find(program.kernels, m_state->chosen.value_or(""), &Kernel::symbol);
@@ -49,10 +50,10 @@ void Inspector::updateSubject() {
 }
 
 Inspector::VariantCompiler Inspector::variantCompiler() const {
-    return [workbench = m_state->workbench, job = m_state->job](const std::string& architecture,
-                                                                const std::string& options) {
-        return shareLarge<inspect::Inspection>(workbench->compileVariant(*job, architecture, options));
-    };
+    return
+        [session = m_state->session, job = m_state->job](const std::string& architecture, const std::string& options) {
+            return shareLarge<inspect::Inspection>(session->compileVariant(*job, architecture, options));
+        };
 }
 
 void Inspector::chooseKernel(const std::string& symbol) {
@@ -95,7 +96,7 @@ void Inspector::findMarks() {
 void Inspector::setProfile(const std::shared_ptr<const Profile>& profile) {
     if (std::exchange(m_profile, profile) == profile)
         return;
-    m_heat = profile ? std::optional(Heat(*profile)) : std::nullopt;
+    m_heat = profile ? std::optional(HeatMap(*profile)) : std::nullopt;
     emit heatChanged();
 }
 

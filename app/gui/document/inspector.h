@@ -2,19 +2,19 @@
 
 #include "app/gui/document/kernel_document.h"
 #include "core/inspect/inspection.h"
-#include "core/workbench/heat.h"
+#include "core/report/heat_map.h"
 
 namespace kpad::gui {
 
 using SourceLines = std::vector<SourceLine>;
 
 /// What the code views are about. A copy keeps it alive, so a job can take one along.
-struct Subject {
+struct ObservedRun {
     std::shared_ptr<const inspect::Inspection> inspection; ///< Null for nothing.
     const Kernel* kernel = nullptr;                        ///< In its program; null for all the kernels.
 
     std::string symbol() const { return kernel ? kernel->symbol : ""; }
-    bool operator==(const Subject&) const = default;
+    bool operator==(const ObservedRun&) const = default;
 };
 
 /// What the source's margin and notes show.
@@ -29,14 +29,14 @@ class Inspector : public QObject {
     Q_OBJECT
 public:
     using InspectionPointer = std::shared_ptr<const inspect::Inspection>;
-    /// Takes an architecture and options as Workbench::compileVariant does. It waits, and is for a job to call.
+    /// Takes an architecture and options as KernelSession::compileVariant does. It waits, and is for a job to call.
     using VariantCompiler = std::function<InspectionPointer(const std::string&, const std::string&)>;
 
     /// Follows this document, or none, to its latest program.
     void show(const KernelDocument* document);
     void forget(const TextDocument* document);
 
-    const Subject& subject() const { return m_subject; }
+    const ObservedRun& subject() const { return m_subject; }
     /// Either may be null.
     InspectionPointer previous() const { return m_state->previous; }
     InspectionPointer pinned() const { return m_state->pinned; }
@@ -50,7 +50,7 @@ public:
 
     const SourceMarks& marks() const { return *m_marks; }
     /// Null while there is no profile.
-    const Heat* heat() const { return m_heat ? &*m_heat : nullptr; }
+    const HeatMap* heat() const { return m_heat ? &*m_heat : nullptr; }
     void setProfile(const std::shared_ptr<const Profile>& profile);
     inspect::Language countedLanguage() const { return m_counted; }
     void setCountedLanguage(inspect::Language language);
@@ -86,7 +86,7 @@ private:
         InspectionPointer previous;
         InspectionPointer pinned;
         std::shared_ptr<const CompileJob> job;
-        std::shared_ptr<Workbench> workbench;
+        std::shared_ptr<KernelSession> session;
         std::vector<std::string> launched; ///< The kernels that the form names.
         std::optional<std::string> chosen;
     };
@@ -96,12 +96,12 @@ private:
 
     std::map<const TextDocument*, State> m_states{{nullptr, {}}};
     State* m_state = &m_states[nullptr];
-    Subject m_subject;
+    ObservedRun m_subject;
     bool m_isStale = false;
     std::shared_ptr<const SourceMarks> m_marks = std::make_shared<SourceMarks>();
     LatestJob m_marksJob;
     std::shared_ptr<const Profile> m_profile;
-    std::optional<Heat> m_heat;
+    std::optional<HeatMap> m_heat;
     inspect::Language m_counted = inspect::Language::Ptx;
     std::string m_frontFile;
     bool m_showsColours = true;

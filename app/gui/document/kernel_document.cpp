@@ -1,8 +1,8 @@
 #include "app/gui/document/kernel_document.h"
 
 #include "app/gui/common/qt_text.h"
-#include "core/setup/launch_file.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
+#include "core/config/launch_file.h"
 
 #include <QPromise>
 #include <QScopedValueRollback>
@@ -13,7 +13,7 @@ namespace {
 
 /// News from a request: the result so far, or the final one.
 struct Update {
-    std::shared_ptr<const Result> result;
+    std::shared_ptr<const BenchResult> result;
     bool isFinal = false;
 };
 
@@ -28,9 +28,9 @@ fs::path historyFolder(const fs::path& launchFile) {
 
 KernelDocument::KernelDocument(const ProjectPaths& paths, bool exists, std::shared_ptr<Workers> workers,
                                const RunPreferences* preferences, QObject* parent)
-    : TextDocument(paths.source, exists, parent), m_workbench(std::make_shared<Workbench>(std::move(workers))),
+    : TextDocument(paths.source, exists, parent), m_session(std::make_shared<KernelSession>(std::move(workers))),
       m_preferences(preferences), m_launchFile(paths.launchFile), m_committedText(text()),
-      m_lookAhead(m_workbench, [this] { return requestFor(text(), Stage::Bind); }) {
+      m_lookAhead(m_session, [this] { return requestFor(text(), Stage::Bind); }) {
     connect(&m_lookAhead, &LookAhead::compiled, this, &KernelDocument::acceptDraft);
     connect(this, &TextDocument::textEdited, this, [this] {
         if (m_isShown)
@@ -56,10 +56,10 @@ QString KernelDocument::launchFileProblem() const {
 }
 
 Form KernelDocument::form() const {
-    FieldReport report = m_result.fields;
+    FieldReport report = m_result.inputs.fields;
     if (m_refusedEdit)
         report.problems.push_back(*m_refusedEdit);
-    return buildForm(m_setup, m_lastProgram.get(), report, m_guessed);
+    return buildForm(m_config, m_lastProgram.get(), report, m_guessed);
 }
 
 void KernelDocument::setShown(bool isShown) {
@@ -96,18 +96,17 @@ void KernelDocument::stop() {
 }
 
 Request KernelDocument::requestFor(const std::string& source, Stage goal) const {
-    return {
-        .project = {{path(), m_launchFile}, source, m_isConfigured ? m_setup : Setup(), m_isConfigured, m_unknownKeys},
-        .goal = m_isLaunchFileUnreadable ? Stage::Compile : goal,
-        .completion = Completion::Follow,
-        .previous = m_programOfSetup,
-        .guessed = m_isConfigured ? m_guessed : GuessedFields(),
-        .device = m_preferences->device,
-        .options = {.timeoutSeconds = m_preferences->timeoutSeconds,
-                    .keepFrames = true,
-                    .findsUnwritten = m_preferences->findsUnwritten},
-        .isRecorded = !m_isPreview,
-        .isTrusted = m_preferences->trustTest()};
+    return {.project =
+                {{path(), m_launchFile}, source, m_isConfigured ? m_config : Config(), m_isConfigured, m_unknownKeys},
+            .goal = m_isLaunchFileUnreadable ? Stage::Compile : goal,
+            .completion = Completion::Follow,
+            .previous = m_programOfConfig,
+            .guessed = m_isConfigured ? m_guessed : GuessedFields(),
+            .device = m_preferences->device,
+            .options = {.timeoutSeconds = m_preferences->timeoutSeconds,
+                        .keepFrames = true,
+                        .findsUnwritten = m_preferences->findsUnwritten},
+            .isTrusted = m_preferences->trustTest()};
 }
 
 const Program* KernelDocument::draftProgram() const {
@@ -148,58 +147,65 @@ void KernelDocument::start(Stage goal, const std::optional<Measurement>& measure
         if (number == m_latestRequest && m_activity == Activity::Running)
             setActivity(Activity::Running, static_cast<double>(value) / kProgressSteps);
     });
-    job->setFuture(QtConcurrent::run([workbench = m_workbench, request, measurement,
-                                      folder = isUntitled() ? fs::path() : historyFolder(m_launchFile),
-                                      stop = m_stop.get_token()](QPromise<Update>& promise) {
-        promise.setProgressRange(0, kProgressSteps);
-        const Observer observer{
-            [&](const Result& partial) { promise.addResult(Update{std::make_shared<Result>(partial)}); },
-            [&](double share) { promise.setProgressValue(static_cast<int>(share * kProgressSteps)); }};
-        workbench->history().open(folder);
-        Result result =
-            measurement ? benchmark(*workbench, {request, measurement->method, measurement->baseline}, stop, observer)
-                        : workbench->process(request, stop, observer);
-        promise.addResult(Update{std::make_shared<Result>(std::move(result)), true});
-    }));
+    job->setFuture(
+        QtConcurrent::run([session = m_session, request, measurement, history = m_versions, isRecorded = !m_isPreview,
+                           folder = isUntitled() ? fs::path() : historyFolder(m_launchFile),
+                           stop = m_stop.get_token()](QPromise<Update>& promise) {
+            promise.setProgressRange(0, kProgressSteps);
+            const RunCallbacks observer{
+                [&](const Result& partial) {
+                    promise.addResult(Update{std::make_shared<BenchResult>(BenchResult{partial})});
+                },
+                [&](double share) { promise.setProgressValue(static_cast<int>(share * kProgressSteps)); }};
+            history->open(folder);
+            BenchResult result =
+                measurement ? benchmark(*session, {request, measurement->method, measurement->baseline}, stop, observer)
+                            : BenchResult{session->process(request, stop, observer)};
+            if (isRecorded && result.benchmark)
+                history->record(result, result.benchmark->time.median, result.benchmark->samples.milliseconds.size());
+            else if (isRecorded && result.outcome() && !measurement)
+                history->record(result, result.ran->report.timings.kernelMs(), 1);
+            promise.addResult(Update{std::make_shared<BenchResult>(std::move(result)), true});
+        }));
     setActivity(Activity::Compiling);
 }
 
-void KernelDocument::accept(const Result& result, const Request& request, bool isFinal) {
+void KernelDocument::accept(const BenchResult& result, const Request& request, bool isFinal) {
     m_result = result;
     if (m_isLaunchFileUnreadable && result.status == Status::Ok) {
         m_result.status = Status::BadInput;
         m_result.message = m_launchFileProblem.toStdString();
     }
     m_compiledText = request.project.source;
-    if (result.program && result.program->compiled) {
-        m_lastProgram = result.program;
-        m_lastJob = result.job;
+    if (result.program() && result.program()->compiled) {
+        m_lastProgram = result.program();
+        m_lastJob = result.compiled->job;
         if (request.goal != Stage::Compile)
-            adoptSetup(result);
+            adoptConfig(result);
     }
-    if (result.outcome)
+    if (result.outcome())
         m_lastRun = result;
     if (result.benchmark)
         m_lastBenchmark = result;
-    m_history = m_workbench->history().records();
+    m_history = m_versions->records();
     watchFiles();
     setActivity(isFinal ? Activity::Idle : Activity::Running);
     emit resultChanged();
-    if (isFinal && m_isShown && (result.compiledAnew || text() != m_compiledText))
+    if (isFinal && m_isShown && ((result.compiled && result.compiled->isNew) || text() != m_compiledText))
         m_lookAhead.schedule();
     if (const auto next = isFinal ? std::exchange(m_nextPreview, {}) : std::nullopt)
         previewField(next->first, next->second);
 }
 
-void KernelDocument::adoptSetup(const Result& result) {
+void KernelDocument::adoptConfig(const BenchResult& result) {
     // The file follows an edited signature, but one that was only opened, or written by hand, is left as it is.
-    const bool followsEdit = m_programOfSetup && m_programOfSetup != result.program;
-    const bool isChanged = treeOf(result.setup) != treeOf(m_setup);
-    m_guessed = result.guessed;
-    m_setup = result.setup;
-    m_programOfSetup = result.program;
+    const bool followsEdit = m_programOfConfig && m_programOfConfig != result.program();
+    const bool isChanged = treeOf(result.inputs.config) != treeOf(m_config);
+    m_guessed = result.inputs.guessed;
+    m_config = result.inputs.config;
+    m_programOfConfig = result.program();
     if ((std::exchange(m_savesNextCompletion, false) || followsEdit) && isChanged && m_isConfigured)
-        saveSetup();
+        saveConfig();
 }
 
 void KernelDocument::setActivity(Activity activity, double progress) {
@@ -209,7 +215,7 @@ void KernelDocument::setActivity(Activity activity, double progress) {
 }
 
 void KernelDocument::watchFiles() {
-    std::vector<fs::path> files = m_result.dependencies;
+    std::vector<fs::path> files = m_result.inputs.dependencies;
     if (!isUntitled())
         files.push_back(m_launchFile);
     m_watch.watch(files);
@@ -221,8 +227,8 @@ void KernelDocument::checkFiles() {
         loadLaunchFile();
         emit stateChanged();
     }
-    if (m_isConfigured && !m_isSetupUnsaved && !m_isLaunchFileUnreadable && !isFile(m_launchFile)) {
-        m_isSetupUnsaved = true; // The file has been removed, so the settings are only here.
+    if (m_isConfigured && !m_isConfigUnsaved && !m_isLaunchFileUnreadable && !isFile(m_launchFile)) {
+        m_isConfigUnsaved = true; // The file has been removed, so the settings are only here.
         m_unknownKeys.clear();
         emit stateChanged();
     }
@@ -236,45 +242,45 @@ void KernelDocument::loadLaunchFile() {
         return;
     try {
         std::vector<Problem> unknownKeys;
-        m_setup = readLaunchFile(m_launchFile, &unknownKeys);
+        m_config = readLaunchFile(m_launchFile, &unknownKeys);
         m_unknownKeys = std::move(unknownKeys);
         m_guessed.clear();
         m_isConfigured = true;
-        m_isSetupUnsaved = m_isLaunchFileUnreadable = false;
+        m_isConfigUnsaved = m_isLaunchFileUnreadable = false;
         m_launchFileProblem.clear();
-        m_programOfSetup.reset();
+        m_programOfConfig.reset();
     } catch (const Error& error) {
         m_isLaunchFileUnreadable = true;
         m_launchFileProblem = qt(error.what());
     }
 }
 
-bool KernelDocument::saveSetup() {
+bool KernelDocument::saveConfig() {
     m_isConfigured = true;
-    m_isSetupUnsaved = !m_isLaunchFileUnreadable;
+    m_isConfigUnsaved = !m_isLaunchFileUnreadable;
     try {
         if (!isUntitled() && !m_isLaunchFileUnreadable) {
-            nameSource(m_setup, {path(), m_launchFile});
-            saveLaunchFile(m_launchFile, m_setup);
+            nameSource(m_config, {path(), m_launchFile});
+            saveLaunchFile(m_launchFile, m_config);
             m_watch.acknowledge(m_launchFile);
             if (!std::exchange(m_unknownKeys, {}).empty()) // They may have gone with their section.
                 readLaunchFile(m_launchFile, &m_unknownKeys);
             m_launchFileProblem.clear();
-            m_isSetupUnsaved = false;
+            m_isConfigUnsaved = false;
         }
     } catch (const Error& error) {
         m_launchFileProblem = tr("%1 The settings still apply while this tab is open.").arg(qt(error.what()));
     }
     emit stateChanged();
-    return !m_isSetupUnsaved;
+    return !m_isConfigUnsaved;
 }
 
-void KernelDocument::changeSetup(const std::string& field, const std::function<void(Setup&)>& change) {
+void KernelDocument::changeConfig(const std::string& field, const std::function<void(Config&)>& change) {
     m_refusedEdit.reset();
     m_nextPreview.reset();
     try {
-        change(m_setup);
-        saveSetup();
+        change(m_config);
+        saveConfig();
         m_savesNextCompletion = true;
         refresh();
     } catch (const Error& error) {
@@ -284,8 +290,8 @@ void KernelDocument::changeSetup(const std::string& field, const std::function<v
 }
 
 void KernelDocument::editField(const FormField& field, const QString& text) {
-    changeSetup(field.key, [&](Setup& setup) {
-        kpad::editField(setup, m_guessed, field, text.toStdString(), m_launchFile.parent_path());
+    changeConfig(field.key, [&](Config& config) {
+        kpad::editField(config, m_guessed, field, text.toStdString(), m_launchFile.parent_path());
     });
 }
 
@@ -295,7 +301,7 @@ void KernelDocument::previewField(const FormField& field, const QString& text) {
         return;
     }
     try {
-        kpad::editField(m_setup, m_guessed, field, text.toStdString(), m_launchFile.parent_path());
+        kpad::editField(m_config, m_guessed, field, text.toStdString(), m_launchFile.parent_path());
         m_isConfigured = true;
         m_savesNextCompletion = false;
         const QScopedValueRollback previewing(m_isPreview, true);
@@ -310,34 +316,34 @@ void KernelDocument::loadBuffer(const std::string& buffer, const fs::path& file)
 }
 
 void KernelDocument::setArchitecture(const std::string& architecture) {
-    changeSetup("compile.arch", [&](Setup& setup) { setup.compile.arch = architecture; });
+    changeConfig("compile.arch", [&](Config& config) { config.compile.arch = architecture; });
 }
 
 void KernelDocument::addLaunch() {
-    changeSetup("launch", [&](Setup& setup) { kpad::addLaunch(setup, m_lastProgram.get()); });
+    changeConfig("launch", [&](Config& config) { kpad::addLaunch(config, m_lastProgram.get()); });
 }
 
 void KernelDocument::removeSection(const std::string& key) {
-    changeSetup(key, [&](Setup& setup) { kpad::removeSection(setup, m_guessed, key); });
+    changeConfig(key, [&](Config& config) { kpad::removeSection(config, m_guessed, key); });
 }
 
 void KernelDocument::guessAgain() {
-    changeSetup("launch", [&](Setup& setup) { clearForGuessing(setup, m_lastProgram.get()); });
+    changeConfig("launch", [&](Config& config) { clearForGuessing(config, m_lastProgram.get()); });
 }
 
-std::string KernelDocument::unsavedSetup() const {
-    return m_isSetupUnsaved ? updatedLaunchText("", m_setup) : "";
+std::string KernelDocument::unsavedConfig() const {
+    return m_isConfigUnsaved ? updatedLaunchText("", m_config) : "";
 }
 
-void KernelDocument::restoreSetup(const std::string& text) {
-    m_setup = parseLaunchText(text);
-    m_isConfigured = m_isSetupUnsaved = true;
+void KernelDocument::restoreConfig(const std::string& text) {
+    m_config = parseLaunchText(text);
+    m_isConfigured = m_isConfigUnsaved = true;
     emit resultChanged();
 }
 
 bool KernelDocument::save() {
-    const bool setupIsSafe = !m_isSetupUnsaved || saveSetup();
-    return TextDocument::save() && setupIsSafe;
+    const bool configIsSafe = !m_isConfigUnsaved || saveConfig();
+    return TextDocument::save() && configIsSafe;
 }
 
 bool KernelDocument::saveAs(const fs::path& path) {
@@ -350,16 +356,16 @@ bool KernelDocument::saveAs(const fs::path& path) {
     m_launchFileProblem.clear();
     watchFiles();
     if (m_isConfigured) {
-        moveSetup(m_setup, oldLaunchFile.parent_path(), m_launchFile.parent_path());
+        moveConfig(m_config, oldLaunchFile.parent_path(), m_launchFile.parent_path());
         std::error_code ignored; // The copy is only for the sake of its comments.
         if (hadFile && fs::copy_file(oldLaunchFile, m_launchFile, fs::copy_options::skip_existing, ignored))
             fs::permissions(m_launchFile, fs::perms::owner_write, fs::perm_options::add, ignored);
-        saveSetup();
+        saveConfig();
     } else {
         loadLaunchFile();
     }
     emit committed();
-    return !m_isSetupUnsaved;
+    return !m_isConfigUnsaved;
 }
 
 } // namespace kpad::gui

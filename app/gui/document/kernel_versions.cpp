@@ -2,8 +2,8 @@
 
 #include "app/gui/common/qt_text.h"
 #include "app/gui/document/kernel_document.h"
-#include "core/setup/launch_file.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
+#include "core/config/launch_file.h"
 
 namespace kpad::gui {
 
@@ -14,8 +14,8 @@ std::vector<Baseline> KernelDocument::baselines() const {
             baselines.push_back({Baseline::Kind::Version,
                                  fmt::format("run {}", record.number),
                                  {},
-                                 m_workbench->history().versionOf(record.number)});
-    if (!m_result.device.id.empty() && !m_result.device.isCpu())
+                                 m_versions->versionOf(record.number)});
+    if (!m_result.inputs.device.id.empty() && !m_result.inputs.device.isCpu())
         baselines.push_back({Baseline::Kind::Cublas, "cuBLAS"});
     for (const Kernel& kernel : m_lastProgram ? std::span(m_lastProgram->kernels) : std::span<const Kernel>())
         baselines.push_back({Baseline::Kind::Kernel, kernel.name});
@@ -23,26 +23,26 @@ std::vector<Baseline> KernelDocument::baselines() const {
 }
 
 void KernelDocument::pin(int run) {
-    m_workbench->history().pin(run);
-    m_history = m_workbench->history().records();
+    m_versions->pin(run);
+    m_history = m_versions->records();
     emit resultChanged();
 }
 
 void KernelDocument::restore(int run) try {
-    const Version version = m_workbench->history().versionOf(run);
-    Setup setup = parseLaunchText(version.launchText);
-    setup.sweep = m_setup.sweep;
+    const Version version = m_versions->versionOf(run);
+    Config config = parseLaunchText(version.launchText);
+    config.sweep = m_config.sweep;
     // The settings have no undo, so those that never ran are kept too.
-    if (m_isConfigured && !m_result.outcome)
-        m_workbench->history().add({.when = std::chrono::system_clock::now(),
-                                    .launches = fmt::format("not run; replaced by run {}", run),
-                                    .samples = 0},
-                                   {text(), updatedLaunchText("", m_setup)});
+    if (m_isConfigured && !m_result.outcome())
+        m_versions->add({.when = std::chrono::system_clock::now(),
+                         .launches = fmt::format("not run; replaced by run {}", run),
+                         .samples = 0},
+                        {text(), updatedLaunchText("", m_config)});
     replaceText(version.source);
     m_committedText = version.source;
     m_guessed.clear();
-    m_programOfSetup.reset();
-    changeSetup("launch", [&](Setup& current) { current = setup; });
+    m_programOfConfig.reset();
+    changeConfig("launch", [&](Config& current) { current = config; });
     if (const auto headers = changedHeaders(version); !headers.empty())
         setNotice(
             tr("Run %1 had another version of %2, which is left as it is now.").arg(run).arg(qt(join(headers, ", "))));

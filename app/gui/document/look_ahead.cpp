@@ -2,8 +2,8 @@
 
 namespace kpad::gui {
 
-LookAhead::LookAhead(std::shared_ptr<Workbench> workbench, std::function<Request()> draft)
-    : m_workbench(std::move(workbench)), m_draft(std::move(draft)) {
+LookAhead::LookAhead(std::shared_ptr<KernelSession> session, std::function<Request()> draft)
+    : m_session(std::move(session)), m_draft(std::move(draft)) {
     m_pause.setSingleShot(true);
     m_pause.setInterval(std::chrono::milliseconds(250));
     m_patience.setSingleShot(true);
@@ -33,8 +33,8 @@ void LookAhead::giveWay(double usualMs) {
 
 void LookAhead::start() {
     const Request request = m_draft();
-    m_job.run([workbench = m_workbench, request,
-               stop = m_stop.get_token()] { return workbench->compileAhead(request, stop).program; },
+    m_job.run([session = m_session, request,
+               stop = m_stop.get_token()] { return session->compileAhead(request, stop).program(); },
               [this, text = request.project.source](const std::shared_ptr<const Program>& program) {
                   m_patience.stop();
                   if (program)

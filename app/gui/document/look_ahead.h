@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/common/latest_job.h"
-#include "core/workbench/workbench.h"
+#include "core/session/kernel_session.h"
 
 #include <QTimer>
 
@@ -12,7 +12,7 @@ class LookAhead : public QObject {
     Q_OBJECT
 public:
     /// `draft` gives the request for the text as it then stands.
-    LookAhead(std::shared_ptr<Workbench> workbench, std::function<Request()> draft);
+    LookAhead(std::shared_ptr<KernelSession> session, std::function<Request()> draft);
     ~LookAhead() override;
 
     /// Starts the pause anew.
@@ -28,7 +28,7 @@ signals:
 private:
     void start();
 
-    std::shared_ptr<Workbench> m_workbench;
+    std::shared_ptr<KernelSession> m_session;
     std::function<Request()> m_draft;
     QTimer m_pause;
     QTimer m_patience;

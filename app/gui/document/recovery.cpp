@@ -2,8 +2,8 @@
 
 #include "app/gui/common/qt_text.h"
 #include "app/gui/document/user_data.h"
-#include "core/support/error.h"
-#include "core/support/host.h"
+#include "core/base/error.h"
+#include "core/platform/host.h"
 
 #include <QDir>
 #include <QJsonArray>
@@ -31,7 +31,7 @@ QByteArray serialize(const std::vector<UnsavedWork>& work) {
                            {"launch_file", qtPath(tab.paths.launchFile)},
                            {"untitled", tab.isUntitled},
                            {"text", tab.text ? QJsonValue(qt(*tab.text)) : QJsonValue()},
-                           {"setup", qt(tab.setup)},
+                           {"setup", qt(tab.config)},
                            {"saved_digest", qt(tab.savedDigest)}};
         // A JSON string cannot hold bytes that are not UTF-8.
         if (tab.text && qt(*tab.text).toStdString() != *tab.text)

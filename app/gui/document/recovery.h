@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workbench/project.h"
+#include "core/session/project.h"
 
 #include <QLockFile>
 #include <QThreadPool>
@@ -12,7 +12,7 @@ struct UnsavedWork {
     ProjectPaths paths; ///< The launch file is empty for a plain text file.
     bool isUntitled = false;
     std::optional<std::string> text;
-    std::string setup;
+    std::string config;
     std::string savedDigest; ///< Of the file that the text was edited from.
 };
 

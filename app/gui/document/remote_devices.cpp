@@ -1,7 +1,7 @@
 #include "app/gui/document/remote_devices.h"
 
-#include "core/support/text.h"
-#include "core/worker/remote_settings.h"
+#include "core/base/text.h"
+#include "core/workers/remote_settings.h"
 
 namespace kpad::gui {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/common/stoppable_job.h"
-#include "core/worker/workers.h"
+#include "core/workers/workers.h"
 
 #include <QTimer>
 

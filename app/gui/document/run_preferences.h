@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/workbench/python_code.h"
-#include "core/worker/messages.h"
+#include "core/session/python_code.h"
+#include "core/workers/messages.h"
 
 #include <QStringList>
 

@@ -1,8 +1,8 @@
 #include "app/gui/document/text_document.h"
 
 #include "app/gui/common/qt_text.h"
-#include "core/support/error.h"
-#include "core/support/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 
 namespace kpad::gui {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/support/file_watch.h"
-#include "core/support/text_file.h"
+#include "core/platform/file_watch.h"
+#include "core/platform/text_file.h"
 
 #include <QObject>
 

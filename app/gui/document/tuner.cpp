@@ -39,11 +39,11 @@ void Tuner::start(KernelDocument* document, const measure::Method& method,
         m_isRunning = !news.isFinal;
         emit changed();
     });
-    job->setFuture(QtConcurrent::run([workbench = document->workbench(), request,
+    job->setFuture(QtConcurrent::run([session = document->session(), request,
                                       stop = m_stop.get_token()](QPromise<std::shared_ptr<News>>& promise) {
         News last{.isFinal = true};
         try {
-            last.sweep = runSweep(*workbench, request, stop,
+            last.sweep = runSweep(*session, request, stop,
                                   [&](const Sweep& soFar) { promise.addResult(std::make_shared<News>(News{soFar})); });
             last.problem = last.sweep.problem;
         } catch (const std::exception& error) {
@@ -61,9 +61,9 @@ void Tuner::leave(const std::string& remote) {
 
 void Tuner::use(const SweepPoint& point) {
     if (m_document)
-        m_document->changeSetup("vars", [&](Setup& setup) {
+        m_document->changeConfig("vars", [&](Config& config) {
             for (std::size_t i = 0; i < m_sweep.vars.size(); ++i)
-                if (NamedText* var = findNamed(setup.vars, m_sweep.vars[i]))
+                if (NamedText* var = findNamed(config.vars, m_sweep.vars[i]))
                     var->text = point.values[i];
         });
 }

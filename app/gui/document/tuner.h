@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/document/kernel_document.h"
-#include "core/workbench/sweep.h"
+#include "core/features/sweep/sweep.h"
 
 #include <QPointer>
 

@@ -2,7 +2,7 @@
 
 #include "app/gui/common/qt_text.h"
 #include "core/compile/header_files.h"
-#include "core/setup/launch_file.h"
+#include "core/config/launch_file.h"
 
 #include <QDir>
 
@@ -61,8 +61,8 @@ Workspace::Workspace() {
             [this] { m_inspector.setProfile(m_analyser.latestProfile()); });
     connect(&m_debugger, &Debugger::changed, this, [this] {
         // A step may lead into a header.
-        const engine::StepView* view = m_debugger.job().isBusy() ? nullptr : m_debugger.view();
-        const auto program = m_kernel ? m_kernel->result().program : nullptr;
+        const analysis::StepView* view = m_debugger.job().isBusy() ? nullptr : m_debugger.view();
+        const auto program = m_kernel ? m_kernel->result().program() : nullptr;
         if (view && view->place.line != 0 && m_current && !isSameFile(m_current->path(), view->place.file) &&
             (!program || isAllowed(view->place.file, program->allowedFolders)))
             reveal({.file = view->place.file, .line = view->place.line});
@@ -290,13 +290,13 @@ void Workspace::reveal(const Diagnostic& diagnostic) {
 void Workspace::openLaunchFileAsText() {
     if (m_kernel && m_kernel->isUntitled())
         emit problemOccurred(tr("Save the source first: the launch file goes beside it."));
-    else if (m_kernel && (isFile(m_kernel->launchFile()) || m_kernel->saveSetup()))
+    else if (m_kernel && (isFile(m_kernel->launchFile()) || m_kernel->saveConfig()))
         openAsText(m_kernel->launchFile());
 }
 
 void Workspace::trustReferences() {
     RunPreferences preferences = m_preferences;
-    for (const PythonCode& code : m_kernel->result().untrusted)
+    for (const PythonCode& code : m_kernel->result().inputs.untrusted)
         preferences.trust(code);
     setPreferences(preferences);
     m_kernel->refresh();
@@ -377,7 +377,7 @@ void Workspace::keepUnsavedWork() {
             work.push_back({{document->path(), kernel ? kernel->launchFile() : fs::path()},
                             document->isUntitled(),
                             document->isModified() ? std::optional(document->text()) : std::nullopt,
-                            kernel ? kernel->unsavedSetup() : "",
+                            kernel ? kernel->unsavedConfig() : "",
                             document->savedDigest()});
     }
     m_recovery.keep(work);
@@ -391,8 +391,8 @@ void Workspace::restore(const UnsavedWork& work) {
     document = document ? document : openWith([&] { return load(work.paths, false); });
     if (work.text)
         document->replaceText(*work.text);
-    if (auto* kernel = qobject_cast<KernelDocument*>(document); kernel && !work.setup.empty())
-        openWith([&] { return kernel->restoreSetup(work.setup), kernel; });
+    if (auto* kernel = qobject_cast<KernelDocument*>(document); kernel && !work.config.empty())
+        openWith([&] { return kernel->restoreConfig(work.config), kernel; });
     document->setNotice(tr("Kernelpad did not close properly last time. Your unsaved work is back."));
     if (!document->isUntitled() && document->isModified() && document->savedDigest() != work.savedDigest)
         document->noteChangeOnDisk();

@@ -6,7 +6,7 @@
 #include "app/gui/document/kernel_document.h"
 #include "app/gui/document/recovery.h"
 #include "app/gui/document/remote_devices.h"
-#include "core/export/export.h"
+#include "core/features/export/export.h"
 
 #include <QPointer>
 #include <QSettings>

@@ -2,7 +2,7 @@
 
 #include "app/gui/common/note_label.h"
 #include "app/gui/editor/lexers.h"
-#include "core/workbench/heat.h"
+#include "core/report/heat_map.h"
 
 #include <QAccessible>
 #include <QEvent>
@@ -36,13 +36,13 @@ CodeView::CodeView(Language language, QWidget* parent) : QsciScintilla(parent), 
     for (int marker = 0; marker < PointedBar; ++marker)
         markerDefine(Background, marker);
     markerDefine(FullRectangle, PointedBar);
-    for (int level = 0; level < Heat::kLevels; ++level)
+    for (int level = 0; level < HeatMap::kLevels; ++level)
         markerDefine(FullRectangle, FirstHeat + level);
     markerDefine(Background, CurrentLine);
     markerDefine(Circle, Breakpoint);
     markerDefine(CircledPlus, ConditionalBreakpoint);
     markerDefine(RightArrow, CurrentArrow);
-    setMarginMarkerMask(kHeatMargin, ((1 << Heat::kLevels) - 1) << FirstHeat);
+    setMarginMarkerMask(kHeatMargin, ((1 << HeatMap::kLevels) - 1) << FirstHeat);
     setMarginMarkerMask(kStepMargin, 1 << Breakpoint | 1 << ConditionalBreakpoint | 1 << CurrentArrow);
     connect(
         verticalScrollBar(), &QScrollBar::actionTriggered, this,
@@ -115,7 +115,7 @@ void CodeView::applyLook() {
     setMarkerBackgroundColor(tint(colours.error, 0.15), Removed);
     setMarkerBackgroundColor(tint(colours.accent, 0.3), Pointed);
     setMarkerBackgroundColor(colours.accent, PointedBar);
-    for (int level = 0; level < Heat::kLevels; ++level)
+    for (int level = 0; level < HeatMap::kLevels; ++level)
         setMarkerBackgroundColor(tint(level < 2 ? colours.warning : colours.error, 0.2 + 0.2 * level),
                                  FirstHeat + level);
     setMarkerBackgroundColor(tint(QColor(255, 214, 0), 0.45), CurrentLine);

@@ -83,7 +83,7 @@ void EditorTabs::showDiagnostics() {
     const Inspector* inspector = m_workspace->inspector();
     auto diagnostics = kernel ? kernel->result().diagnostics() : std::vector<Diagnostic>();
     if (const auto& check = m_workspace->analyser()->latestCheck()) {
-        if (std::ranges::any_of(check->findings, &engine::Finding::isFatal) && kernel->result().fault)
+        if (std::ranges::any_of(check->findings, &analysis::Finding::isFatal) && kernel->result().fault())
             diagnostics.pop_back(); // The finding says more.
         std::ranges::copy(check->diagnostics(), std::back_inserter(diagnostics));
     }
@@ -97,8 +97,8 @@ void EditorTabs::showDiagnostics() {
         if (document == kernel ? document->text() != kernel->compiledText() : document->isModified())
             continue;
         page(i)->editor()->showDiagnostics(diagnostics);
-        page(i)->editor()->showSetAside(kernel && kernel->result().program ? kernel->result().program->setAside
-                                                                           : SetAside());
+        page(i)->editor()->showHostRanges(kernel && kernel->result().program() ? kernel->result().program()->hostRanges
+                                                                               : HostRanges());
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "app/gui/common/qt_text.h"
 #include "app/gui/common/theme.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 #include <QKeyEvent>
 #include <Qsci/qscicommandset.h>
@@ -54,7 +54,7 @@ SourceEditor::SourceEditor(TextDocument* document, QWidget* parent)
     indicatorDefine(SquigglePixmapIndicator, kErrorIndicator);
     indicatorDefine(SquigglePixmapIndicator, kWarningIndicator);
     indicatorDefine(DotsIndicator, kNoteIndicator);
-    indicatorDefine(TextColorIndicator, kSetAsideIndicator);
+    indicatorDefine(TextColorIndicator, kHostCodeIndicator);
     releaseWindowShortcuts();
     applyEditingLook();
 
@@ -92,7 +92,7 @@ void SourceEditor::applyEditingLook() {
     setMatchedBraceForegroundColor(colours.text);
     setUnmatchedBraceBackgroundColor(colours.background);
     setUnmatchedBraceForegroundColor(colours.error);
-    setIndicatorForegroundColor(tint(colours.text, 0.45), kSetAsideIndicator);
+    setIndicatorForegroundColor(tint(colours.text, 0.45), kHostCodeIndicator);
     for (const auto& [indicator, style, colour] : {std::tuple(kErrorIndicator, kErrorStyle, colours.error),
                                                    std::tuple(kWarningIndicator, kWarningStyle, colours.warning),
                                                    std::tuple(kNoteIndicator, kNoteStyle, colours.accent)}) {
@@ -170,11 +170,11 @@ void SourceEditor::showDiagnostics(const std::vector<Diagnostic>& diagnostics) {
     }
 }
 
-void SourceEditor::showSetAside(const SetAside& setAside) {
-    SendScintilla(SCI_SETINDICATORCURRENT, kSetAsideIndicator);
+void SourceEditor::showHostRanges(const HostRanges& hostRanges) {
+    SendScintilla(SCI_SETINDICATORCURRENT, kHostCodeIndicator);
     SendScintilla(SCI_INDICATORCLEARRANGE, 0UL, static_cast<long>(length()));
-    const auto found = setAside.find(m_document->path().lexically_normal().string());
-    for (const auto& [begin, end] : found == setAside.end() ? std::span<const TextRange>() : found->second)
+    const auto found = hostRanges.find(m_document->path().lexically_normal().string());
+    for (const auto& [begin, end] : found == hostRanges.end() ? std::span<const TextRange>() : found->second)
         SendScintilla(SCI_INDICATORFILLRANGE, static_cast<unsigned long>(begin), static_cast<long>(end - begin));
 }
 

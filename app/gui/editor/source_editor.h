@@ -2,7 +2,7 @@
 
 #include "app/gui/document/text_document.h"
 #include "app/gui/editor/code_view.h"
-#include "core/compile/program.h"
+#include "core/program/program.h"
 
 namespace kpad::gui {
 
@@ -10,7 +10,7 @@ class SourceEditor : public CodeView {
 public:
     static constexpr int kErrorIndicator = 8;
     static constexpr int kWarningIndicator = 9;
-    static constexpr int kSetAsideIndicator = 10;
+    static constexpr int kHostCodeIndicator = 10;
     static constexpr int kNoteIndicator = 11;
 
     explicit SourceEditor(TextDocument* document, QWidget* parent = nullptr);
@@ -18,7 +18,7 @@ public:
     /// Underlines those that are about this file, and writes each under its line.
     void showDiagnostics(const std::vector<Diagnostic>& diagnostics);
     /// Dims the host code that the compile left out of this file.
-    void showSetAside(const SetAside& setAside);
+    void showHostRanges(const HostRanges& hostRanges);
     /// Both count from 1.
     void goTo(int line, int column);
     void toggleComment();

@@ -1,6 +1,7 @@
 #include "app/gui/editor/source_links.h"
 #include "app/gui/common/qt_text.h"
 
+#include "core/report/counter_text.h"
 #include <QHelpEvent>
 #include <QToolTip>
 
@@ -52,7 +53,7 @@ void SourceLinks::takeMarks() {
     m_editor->setNoteWidth(
         endingOf(m_document->path()) == ".toml"
             ? 0
-            : std::max(static_cast<int>(std::to_string(most).size()), m_inspector->heat() ? Heat::kNoteWidth : 2));
+            : std::max(static_cast<int>(std::to_string(most).size()), m_inspector->heat() ? HeatMap::kNoteWidth : 2));
     m_editor->showHeatMargin(m_inspector->heat() != nullptr);
     m_editor->redecorate();
 }
@@ -69,7 +70,7 @@ SourceLines SourceLinks::linkAt(int line) const {
 void SourceLinks::decorate(int first, int end) {
     for (int line = first; line < end; ++line) {
         const inspect::LineCount* count = countOf(line);
-        const Heat::Spot* spot = heatAt(line);
+        const HeatMap::Spot* spot = heatAt(line);
         m_editor->setNote(line, spot                            ? spot->note()
                                 : count && !m_inspector->heat() ? std::to_string(count->instructions)
                                                                 : "");
@@ -96,7 +97,7 @@ bool SourceLinks::eventFilter(QObject* /*watched*/, QEvent* event) {
     } else if (event->type() == QEvent::ToolTip) {
         const auto* help = static_cast<QHelpEvent*>(event);
         const inspect::LineCount* count = countOf(m_editor->lineUnder(help->pos()));
-        if (const Heat::Spot* spot = heatAt(m_editor->lineUnder(help->pos()));
+        if (const HeatMap::Spot* spot = heatAt(m_editor->lineUnder(help->pos()));
             spot && help->x() < m_editor->marginsWidth())
             QToolTip::showText(help->globalPos(), qt(describeCounters(spot->counters)), m_editor);
         else if (count && help->x() < m_editor->marginWidth(0) + m_editor->marginWidth(1))

@@ -2,7 +2,7 @@
 
 #include "app/gui/document/inspector.h"
 #include "app/gui/editor/code_view.h"
-#include "core/support/line_map.h"
+#include "core/base/line_map.h"
 
 namespace kpad::gui {
 
@@ -22,7 +22,7 @@ private:
     /// For a line of the editor, from 0.
     SourceLine placeOf(int line) const { return {m_file, m_lines.back(line + 1)}; }
     const inspect::LineCount* countOf(int line) const;
-    const Heat::Spot* heatAt(int line) const {
+    const HeatMap::Spot* heatAt(int line) const {
         return m_inspector->heat() && placeOf(line).line > 0 ? m_inspector->heat()->at(placeOf(line)) : nullptr;
     }
     SourceLines linkAt(int line) const;

@@ -23,7 +23,7 @@ StepMargin::StepMargin(CodeView* editor, const TextDocument* document, Debugger*
 }
 
 int StepMargin::currentLine() const {
-    const engine::StepView* view = m_debugger->view();
+    const analysis::StepView* view = m_debugger->view();
     return view && fs::path(view->place.file).lexically_normal() == m_document->path().lexically_normal()
                ? view->place.line - 1
                : -1;
@@ -31,7 +31,7 @@ int StepMargin::currentLine() const {
 
 void StepMargin::decorate(int first, int end) {
     for (int line = first; line < end; ++line)
-        if (const engine::Breakpoint* breakpoint = m_debugger->breakpointAt(placeOf(line)))
+        if (const analysis::Breakpoint* breakpoint = m_debugger->breakpointAt(placeOf(line)))
             m_editor->markerAdd(line,
                                 breakpoint->condition.empty() ? CodeView::Breakpoint : CodeView::ConditionalBreakpoint);
     if (const int line = currentLine(); line >= 0)
@@ -40,7 +40,7 @@ void StepMargin::decorate(int first, int end) {
 }
 
 void StepMargin::askForCondition(int line) {
-    const engine::Breakpoint* breakpoint = m_debugger->breakpointAt(placeOf(line));
+    const analysis::Breakpoint* breakpoint = m_debugger->breakpointAt(placeOf(line));
     auto* dialog = new QInputDialog(m_editor);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(tr("Breakpoint at Line %1").arg(line + 1));
@@ -71,7 +71,7 @@ bool StepMargin::eventFilter(QObject* /*watched*/, QEvent* event) {
         return line >= 0;
     }
     const auto* help = event->type() == QEvent::ToolTip ? static_cast<QHelpEvent*>(event) : nullptr;
-    const engine::Breakpoint* breakpoint =
+    const analysis::Breakpoint* breakpoint =
         help ? m_debugger->breakpointAt(placeOf(lineInMargin(help->pos()))) : nullptr;
     if (breakpoint)
         QToolTip::showText(help->globalPos(),

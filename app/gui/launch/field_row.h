@@ -2,7 +2,7 @@
 
 #include "app/gui/common/note_label.h"
 #include "app/gui/launch/value_slider.h"
-#include "core/workbench/form.h"
+#include "core/features/form/form.h"
 
 #include <QCheckBox>
 #include <QComboBox>

@@ -55,7 +55,8 @@ LaunchPanel::LaunchPanel(Workspace* workspace, QWidget* parent)
 
 std::vector<fs::path> LaunchPanel::untrustedFiles() const {
     std::vector<fs::path> files;
-    for (const PythonCode& code : m_kernel ? std::span(m_kernel->result().untrusted) : std::span<const PythonCode>())
+    for (const PythonCode& code :
+         m_kernel ? std::span(m_kernel->result().inputs.untrusted) : std::span<const PythonCode>())
         std::ranges::copy_if(code.files, std::back_inserter(files),
                              [&](const fs::path& file) { return !contains(files, file); });
     return files;

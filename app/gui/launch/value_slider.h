@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workbench/slider_scale.h"
+#include "core/features/form/slider_scale.h"
 
 #include <QSlider>
 

@@ -53,12 +53,13 @@ QString goalRow(const Goal& goal, const GoalResult* result, bool showsDetail) {
 
 } // namespace
 
-LessonPanel::LessonPanel(Tutor* tutor)
-    : m_tutor(tutor), m_hint(makeButton(tr("Hint"), tr("Show the next hint (F2)"), [tutor] { tutor->showHint(); })),
+LessonPanel::LessonPanel(LessonController* lessonController)
+    : m_lessonController(lessonController), m_hint(makeButton(tr("Hint"), tr("Show the next hint (F2)"),
+                                                              [lessonController] { lessonController->showHint(); })),
       m_solution(makeButton(tr("Solution"), tr("Open the solution in a tab of its own; your work stays"),
-                            [tutor] { tutor->showSolution(); })),
-      m_next(
-          makeButton(tr("Next lesson"), tr("Open the next lesson; your work stays"), [tutor] { tutor->openNext(); })) {
+                            [lessonController] { lessonController->showSolution(); })),
+      m_next(makeButton(tr("Next lesson"), tr("Open the next lesson; your work stays"),
+                        [lessonController] { lessonController->openNext(); })) {
     m_text->setObjectName("lessonText");
     m_text->setAccessibleName(tr("The lesson's text and hints"));
     m_goals->setObjectName("goals");
@@ -89,14 +90,14 @@ LessonPanel::LessonPanel(Tutor* tutor)
     });
     connect(m_goals->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
             &LessonPanel::fitGoals, Qt::QueuedConnection);
-    connect(tutor, &Tutor::currentChanged, this, &LessonPanel::showText);
-    connect(tutor, &Tutor::entriesChanged, this, &LessonPanel::showHints);
-    connect(tutor, &Tutor::gradeChanged, this, &LessonPanel::showGoals);
+    connect(lessonController, &LessonController::currentChanged, this, &LessonPanel::showText);
+    connect(lessonController, &LessonController::entriesChanged, this, &LessonPanel::showHints);
+    connect(lessonController, &LessonController::gradeChanged, this, &LessonPanel::showGoals);
     showText();
 }
 
 void LessonPanel::showText() {
-    const Tutor::Entry* entry = m_tutor->current();
+    const LessonController::Entry* entry = m_lessonController->current();
     for (QWidget* part : std::initializer_list<QWidget*>{m_verdict, m_goals, m_hint, m_solution, m_next})
         part->setVisible(entry != nullptr);
     QString text = tr("Choose a lesson under Welcome, or from the Lessons menu.");
@@ -110,8 +111,8 @@ void LessonPanel::showText() {
                             ? tr("Hint %1 of %2").arg(m_hintsShown + 1).arg(lesson.hints.size())
                             : tr("Hint"));
         m_hint->setEnabled(m_hintsShown < lesson.hints.size());
-        m_solution->setEnabled(!lesson.solution.empty() && !m_tutor->isOnSolution());
-        m_text->setSearchPaths({qtPath(entry->desk.folder())});
+        m_solution->setEnabled(!lesson.solution.empty() && !m_lessonController->isOnSolution());
+        m_text->setSearchPaths({qtPath(entry->lessonFolder.folder())});
     }
     QTextDocument* document = m_text->document();
     document->setMarkdown(text, QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
@@ -132,7 +133,7 @@ void LessonPanel::showText() {
 }
 
 void LessonPanel::showHints() {
-    if (m_tutor->current() && m_tutor->current()->progress.hintsShown != m_hintsShown) {
+    if (m_lessonController->current() && m_lessonController->current()->progress.hintsShown != m_hintsShown) {
         showText();
         m_text->moveCursor(m_hintsShown == 0 ? QTextCursor::Start : QTextCursor::End);
     }
@@ -140,10 +141,10 @@ void LessonPanel::showHints() {
 }
 
 void LessonPanel::showGoals() {
-    if (!m_tutor->current())
+    if (!m_lessonController->current())
         return;
-    const std::vector<Goal>& goals = m_tutor->current()->lesson().goals;
-    const std::optional<Grade>& grade = m_tutor->grade();
+    const std::vector<Goal>& goals = m_lessonController->current()->lesson().goals;
+    const std::optional<Grade>& grade = m_lessonController->grade();
     const bool wasTried = grade && grade->wasTried;
     QString rows;
     // One thing to mend at a time: later goals mostly fail for the same reason.
@@ -153,24 +154,24 @@ void LessonPanel::showGoals() {
         rows += goalRow(goals[i], result, !hasUnmet);
         hasUnmet = hasUnmet || (result && !result->isMet());
     }
-    const QString problem = grade && !grade->wasTried ? qt(grade->message) : m_tutor->job().problem();
+    const QString problem = grade && !grade->wasTried ? qt(grade->message) : m_lessonController->job().problem();
     if (!problem.isEmpty())
         rows += QString("<tr><td colspan=2 style='color:%1'>%2</td></tr>")
                     .arg(theme().error.name(), problem.toHtmlEscaped());
     m_goals->setHtml("<table cellspacing=3>" + rows + "</table>");
 
-    if (m_tutor->job().isBusy())
+    if (m_lessonController->job().isBusy())
         m_verdict->setNote(tr("Checking the goals…"), &Theme::faint);
     else if (!grade)
         m_verdict->setNote(tr("Save to check the goals."), &Theme::faint);
-    else if (m_tutor->isOnSolution())
+    else if (m_lessonController->isOnSolution())
         m_verdict->setNote(tr("The solution meets %1 of %2 goals.").arg(grade->metCount()).arg(goals.size()),
                            &Theme::text);
     else if (grade->status == Status::Ok)
         m_verdict->setNote(tr("Every goal is met. Well done!"), &Theme::good);
     else
         m_verdict->setNote(tr("%1 of %2 goals met").arg(grade->metCount()).arg(goals.size()), &Theme::text);
-    m_next->setEnabled(m_tutor->hasNext());
+    m_next->setEnabled(m_lessonController->hasNext());
 }
 
 void LessonPanel::fitGoals() {

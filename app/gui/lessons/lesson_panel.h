@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/common/note_label.h"
-#include "app/gui/document/tutor.h"
+#include "app/gui/document/lesson_controller.h"
 
 #include <QTextBrowser>
 #include <QToolButton>
@@ -11,7 +11,7 @@ namespace kpad::gui {
 /// The text, the hints and the goals of the lesson in front.
 class LessonPanel : public QWidget {
 public:
-    explicit LessonPanel(Tutor* tutor);
+    explicit LessonPanel(LessonController* lessonController);
 
 protected:
     void changeEvent(QEvent* event) override;
@@ -23,7 +23,7 @@ private:
     void showGoals();
     void fitGoals();
 
-    Tutor* m_tutor;
+    LessonController* m_lessonController;
     QTextBrowser* m_text = new QTextBrowser;
     QTextBrowser* m_goals = new QTextBrowser;
     NoteLabel* m_verdict = new NoteLabel;

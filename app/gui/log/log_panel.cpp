@@ -2,7 +2,7 @@
 
 #include "app/gui/common/note_label.h"
 #include "app/gui/common/qt_text.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -23,8 +23,8 @@ LogPanel::LogPanel(Workspace* workspace, QWidget* parent) : QListWidget(parent),
     addAction(tr("Copy This Entry"), this,
               [this] { QApplication::clipboard()->setText(currentItem() ? currentItem()->text() : QString()); });
     addAction(tr("Copy the Compiler's Whole Log"), this, [this] {
-        if (const KernelDocument* kernel = m_workspace->kernel(); kernel && kernel->result().program)
-            QApplication::clipboard()->setText(qt(kernel->result().program->log));
+        if (const KernelDocument* kernel = m_workspace->kernel(); kernel && kernel->result().program())
+            QApplication::clipboard()->setText(qt(kernel->result().program()->log));
     });
 
     // Revealing can rebuild this list, so it gets a copy, and waits until the click has been handled.
@@ -62,9 +62,9 @@ void LogPanel::refresh() {
         return;
     const Theme& colours = theme();
     const Result& result = kernel->result();
-    const Program* program = result.program.get();
-    if (result.fault)
-        addEntry(result.message, colours.error, *result.fault);
+    const Program* program = result.program().get();
+    if (result.fault())
+        addEntry(result.message, colours.error, *result.fault());
     else if (result.status != Status::Ok && !(program && !program->compiled))
         addEntry(result.message, colours.error);
     for (const std::string& note : result.notes)

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/gui/common/latest_job.h"
+#include "core/analysis/reports.h"
 #include "core/data/plane.h"
-#include "core/engine/observers/reports.h"
-#include "core/worker/outcome.h"
+#include "core/workers/outcome.h"
 
 namespace kpad::gui {
 
@@ -17,7 +17,7 @@ struct BufferChoice {
     std::optional<std::size_t> field; ///< Of a buffer of structs.
     bool showsRecords = false;        ///< A row for each struct, and a column for each field.
 
-    std::shared_ptr<const engine::WriterMap> writers; ///< Once a picture has asked for them.
+    std::shared_ptr<const analysis::WriterMap> writers; ///< Once a picture has asked for them.
 
     const Records& records() const { return outcome->buffers()[buffer].records; }
     Outcome::Part part() const { return {moment, field}; }

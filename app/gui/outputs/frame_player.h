@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/common/note_label.h"
-#include "core/worker/outcome.h"
+#include "core/workers/outcome.h"
 
 #include <QSlider>
 #include <QTimer>

@@ -19,12 +19,11 @@ OriginBar::OriginBar(Workspace* workspace) : m_workspace(workspace) {
 }
 
 void OriginBar::trace(std::size_t buffer, std::uint64_t byte) {
-    m_run = m_workspace->kernel()->lastRun();
-    m_run.outcome.reset();
-    m_job.run([workbench = m_workspace->kernel()->workbench(), run = m_run, buffer, byte,
+    m_run = m_workspace->kernel()->lastRun().bound.value();
+    m_job.run([session = m_workspace->kernel()->session(), run = m_run, buffer, byte,
                options = m_workspace->analyser()->options().run](
-                  const std::stop_token& stop) { return traceElement(*workbench, run, buffer, byte, {options, stop}); },
-              [this](const engine::ElementOrigin& origin) { m_origin = origin; });
+                  const std::stop_token& stop) { return traceElement(*session, run, buffer, byte, {options, stop}); },
+              [this](const analysis::ElementOrigin& origin) { m_origin = origin; });
 }
 
 void OriginBar::clear() {

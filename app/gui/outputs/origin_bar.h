@@ -19,8 +19,8 @@ private:
     void refresh();
 
     Workspace* m_workspace;
-    Result m_run;
-    std::optional<engine::ElementOrigin> m_origin;
+    Bound m_run;
+    std::optional<analysis::ElementOrigin> m_origin;
     StoppableJob m_job;
     NoteLabel* m_text = new NoteLabel(&Theme::text);
     QToolButton* m_debug = nullptr;

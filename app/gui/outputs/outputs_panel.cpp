@@ -3,7 +3,7 @@
 #include "app/gui/common/array_files.h"
 #include "app/gui/common/layouts.h"
 #include "app/gui/common/qt_text.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 #include <QDropEvent>
 
@@ -151,7 +151,7 @@ QLayout* OutputsPanel::makeFooter() {
 
 void OutputsPanel::refresh() {
     const bool isSameKernel = std::exchange(m_kernel, m_workspace->kernel()) == m_workspace->kernel();
-    auto outcome = m_kernel ? m_kernel->lastRun().outcome : nullptr;
+    auto outcome = m_kernel ? m_kernel->lastRun().outcome() : nullptr;
     m_empty->setNote(outcome ? tr("This run has no buffers.") : tr("The buffers appear here after a run."));
     if (outcome && outcome->buffers().empty())
         outcome.reset();
@@ -264,11 +264,11 @@ void OutputsPanel::showChoice() {
 
 void OutputsPanel::findWriters() {
     m_writersJob.run(
-        [run = m_kernel->lastRun(), buffer = m_choice.buffer,
+        [run = m_kernel->lastRun().bound.value(), buffer = m_choice.buffer,
          options = m_workspace->analyser()->options().run](const std::stop_token& stop) {
-            return std::make_shared<const engine::WriterMap>(mapWriters(run, buffer, {options, stop}));
+            return std::make_shared<const analysis::WriterMap>(mapWriters(run, buffer, {options, stop}));
         },
-        [this](const std::shared_ptr<const engine::WriterMap>& writers) {
+        [this](const std::shared_ptr<const analysis::WriterMap>& writers) {
             m_choice.writers = writers;
             showChoice();
         });
@@ -319,7 +319,7 @@ void OutputsPanel::goToTypedIndex() {
 
 void OutputsPanel::saveBuffer() {
     const BufferChoice choice = m_choice;
-    const std::vector<fs::path> inputs = m_kernel->lastRun().filesRead();
+    const std::vector<fs::path> inputs = m_kernel->lastRun().inputs.filesRead();
     const ArrayTarget target = askWhereToSaveArray(this, m_kernel->path().parent_path() / (choice.name() + ".npy"));
     if (target.file.empty())
         return;

@@ -65,7 +65,7 @@ std::optional<std::uint32_t> writerOf(const BufferChoice& choice, Colouring colo
     const auto writer = loadAs<std::uint32_t>(
         &writers[choice.byteOf(index) / sizeOf(choice.outcome->buffers()[choice.buffer].form.type) *
                  sizeof(std::uint32_t)]);
-    return writer == engine::WriterMap::kNobody ? std::nullopt : std::optional(writer);
+    return writer == analysis::WriterMap::kNobody ? std::nullopt : std::optional(writer);
 }
 
 Picture Picture::render(const BufferChoice& choice, const Plane& plane, const PlaneWindow& window,

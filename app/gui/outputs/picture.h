@@ -6,7 +6,7 @@
 
 namespace kpad::gui {
 
-enum class Colouring : std::uint8_t { Automatic, Heat, Grey, ByBlock, ByThread };
+enum class Colouring : std::uint8_t { Automatic, HeatMap, Grey, ByBlock, ByThread };
 
 /// A patch turned into pixels, one for each element that was fetched.
 struct Picture {

@@ -2,7 +2,7 @@
 
 #include "app/gui/common/qt_text.h"
 #include "app/gui/common/theme.h"
-#include "core/workbench/parameter_bytes.h"
+#include "core/report/parameter_bytes.h"
 
 #include <QHeaderView>
 #include <QScrollBar>
@@ -26,18 +26,18 @@ void ParametersPanel::showEvent(QShowEvent* event) {
 }
 
 void ParametersPanel::refresh() {
-    const Result nothing;
+    const BenchResult nothing;
     const Result& result = m_workspace->kernel() ? m_workspace->kernel()->result() : nothing;
-    if (!isVisible() || std::exchange(m_shown, result.plan) == result.plan)
+    if (!isVisible() || std::exchange(m_shown, result.plan()) == result.plan())
         return;
     const int scrolled = verticalScrollBar()->value();
     clear();
     for (const PlannedLaunch& launch :
-         result.plan ? std::span(result.plan->launches) : std::span<const PlannedLaunch>()) {
+         result.plan() ? std::span(result.plan()->launches) : std::span<const PlannedLaunch>()) {
         auto* heading =
             new QTreeWidgetItem(this, {tr("%1: %2 bytes").arg(qt(launch.kernel)).arg(launch.parameters.bytes.size())});
         heading->setFirstColumnSpanned(true);
-        for (const ParameterWord& word : parameterWords(*result.plan, launch, *result.program))
+        for (const ParameterWord& word : parameterWords(*result.plan(), launch, *result.program()))
             (new QTreeWidgetItem(heading, {QString::number(word.offset), qt(word.bits),
                                            word.fields.empty() ? tr("padding") : qt(word.fields)}))
                 ->setFont(1, codeFont());

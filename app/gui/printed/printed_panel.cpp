@@ -15,10 +15,11 @@ PrintedPanel::PrintedPanel(Workspace* workspace, QWidget* parent)
 
 void PrintedPanel::refresh() {
     const bool isSameKernel = std::exchange(m_kernel, m_workspace->kernel()) == m_workspace->kernel();
-    const bool hasRun = m_kernel && m_kernel->result().wasRun;
+    const bool hasRun = m_kernel && m_kernel->result().ran;
     if (isSameKernel && !hasRun)
         return;
-    std::string printed = !m_kernel ? "" : (hasRun ? m_kernel->result() : m_kernel->lastRun()).run.printed;
+    const std::optional<Ran> ran = !m_kernel ? std::nullopt : (hasRun ? m_kernel->result() : m_kernel->lastRun()).ran;
+    std::string printed = ran ? ran->report.printed : "";
     std::ranges::replace(printed, '\0', ' ');
     replaceContent(printed);
     const int before = std::exchange(m_lineCount, printed.empty() ? 0 : lines() - (printed.ends_with('\n') ? 1 : 0));

@@ -4,7 +4,7 @@
 #include "app/gui/common/layouts.h"
 #include "app/gui/common/qt_text.h"
 #include "app/gui/sweep/sweep_plot.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 #include <QFileDialog>
 #include <QSplitter>
@@ -104,8 +104,8 @@ void SweepPanel::showSettings() {
     }
     const KernelDocument* kernel = m_workspace->kernel();
     for (const auto& [field, text] :
-         {std::pair(m_vars, kernel ? qt(sweepVarsText(kernel->setup())) : QString()),
-          std::pair(m_where, kernel ? qt(join(kernel->setup().sweep.where, "; ")) : QString())})
+         {std::pair(m_vars, kernel ? qt(sweepVarsText(kernel->config())) : QString()),
+          std::pair(m_where, kernel ? qt(join(kernel->config().sweep.where, "; ")) : QString())})
         if (!field->isModified() && field->text() != text)
             field->setText(text);
     const std::vector<std::string> others = likeDevices();
@@ -115,20 +115,21 @@ void SweepPanel::showSettings() {
 
 std::vector<std::string> SweepPanel::likeDevices() const {
     const KernelDocument* kernel = m_workspace->kernel();
-    return kernel && !kernel->result().device.id.empty() ? m_workspace->devicesLike(kernel->result().device)
-                                                         : std::vector<std::string>();
+    return kernel && !kernel->result().inputs.device.id.empty()
+               ? m_workspace->devicesLike(kernel->result().inputs.device)
+               : std::vector<std::string>();
 }
 
 void SweepPanel::commitSettings(KernelDocument* kernel) {
     if (!kernel || (!m_vars->isModified() && !m_where->isModified()))
         return;
     try {
-        Setup wanted{.sweep = {.where = partsOf(m_where)}};
+        Config wanted{.sweep = {.where = partsOf(m_where)}};
         setSweepVars(wanted, partsOf(m_vars));
         m_vars->setModified(false);
         m_where->setModified(false);
         m_note->setNote({});
-        kernel->changeSetup("sweep", [&](Setup& setup) { setup.sweep = wanted.sweep; });
+        kernel->changeConfig("sweep", [&](Config& config) { config.sweep = wanted.sweep; });
     } catch (const Error& error) {
         m_note->setNote(qt(error.what()), &Theme::error);
     }

@@ -3,7 +3,7 @@
 #include "app/gui/common/qt_text.h"
 #include "app/gui/common/theme.h"
 #include "app/gui/outputs/picture.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace kpad::gui {
 namespace {
@@ -70,7 +70,7 @@ void SweepPlot::show(const Sweep& sweep, std::size_t across, std::size_t up) {
         cell->topLeft->setCoords(place.first - 0.5, place.second + 0.5);
         cell->bottomRight->setCoords(place.first + 0.5, place.second - 0.5);
         cell->setPen(Qt::NoPen);
-        cell->setBrush(QColor(scaleColour(Colouring::Heat, 0.15 + 0.8 * share)));
+        cell->setBrush(QColor(scaleColour(Colouring::HeatMap, 0.15 + 0.8 * share)));
         if (columns.size() > 8 || rows.size() > 10)
             continue;
         auto* text = new QCPItemText(this);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/common/themed_plot.h"
-#include "core/workbench/sweep.h"
+#include "core/features/sweep/sweep.h"
 
 namespace kpad::gui {
 

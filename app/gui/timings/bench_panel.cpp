@@ -66,9 +66,9 @@ void BenchPanel::offerBaselines() {
 }
 
 void BenchPanel::showResult() {
-    const Result nothing;
+    const BenchResult nothing;
     const KernelDocument* kernel = m_workspace->kernel();
-    const Result& result = kernel ? kernel->lastBenchmark() : nothing;
+    const BenchResult& result = kernel ? kernel->lastBenchmark() : nothing;
     const bool isStale = result.benchmark && result.benchmark != kernel->result().benchmark;
     if (kernel && kernel->activity() != KernelDocument::Activity::Idle)
         m_note->setNote(tr("Running…"), &Theme::faint);

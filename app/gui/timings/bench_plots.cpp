@@ -17,7 +17,7 @@ void scale(QCPAxis* axis, bool isLogarithmic, const QString& label) {
 
 BenchPlot::BenchPlot() : ThemedPlot("benchPlot", tr("Picture of the benchmark")) {}
 
-void BenchPlot::show(Kind kind, const Result& result) {
+void BenchPlot::show(Kind kind, const BenchResult& result) {
     clearPlottables();
     for (QCPAxis* axis : {xAxis, yAxis})
         scale(axis, false, {});
@@ -58,14 +58,14 @@ void BenchPlot::addBars(const std::vector<double>& times, const QCPRange& range,
 
 void BenchPlot::drawHistogram(const Benchmark& benchmark) {
     // Far outliers go into the last bin, or they would squeeze the rest into one.
-    const auto rangeOf = [](const measure::Centre& time) {
+    const auto rangeOf = [](const measure::TimeSummary& time) {
         return QCPRange(1e3 * time.least, 1e3 * std::min(time.most, 1.01 * time.median + 5 * time.spread) + 0.05);
     };
     const QCPRange range =
-        rangeOf(benchmark.time).expanded(rangeOf(benchmark.rival ? benchmark.rival->time : benchmark.time));
+        rangeOf(benchmark.time).expanded(rangeOf(benchmark.baseline ? benchmark.baseline->time : benchmark.time));
     addBars(benchmark.samples.milliseconds, range, tr("this"));
-    if (benchmark.rival)
-        addBars(benchmark.rival->samples.milliseconds, range, tr("baseline"));
+    if (benchmark.baseline)
+        addBars(benchmark.baseline->samples.milliseconds, range, tr("baseline"));
     std::vector<double> throttled;
     for (const std::size_t index : benchmark.samples.throttled)
         throttled.push_back(benchmark.samples.milliseconds[index]);
@@ -97,7 +97,7 @@ void BenchPlot::drawRoofline(const Benchmark& benchmark) {
     yAxis->setRange(yAxis->range().lower / 2, yAxis->range().upper * 2);
 }
 
-void BenchPlot::drawTimeline(const Result& result) {
+void BenchPlot::drawTimeline(const BenchResult& result) {
     auto* launches = new QCPBars(yAxis, xAxis);
     auto* copies = new QCPBars(yAxis, xAxis);
     auto* waits = new QCPBars(yAxis, xAxis);
@@ -111,10 +111,10 @@ void BenchPlot::drawTimeline(const Result& result) {
         waits->addData(row, std::exchange(elapsed, elapsed + 1e3 * milliseconds));
         bars->addData(row, 1e3 * milliseconds);
     };
-    const Timings& timings = result.run.timings;
+    const Timings& timings = result.ran->report.timings;
     add(copies, tr("upload"), timings.uploadMs);
     for (std::size_t i = 0; i < timings.launchMs.size(); ++i)
-        add(launches, qt(result.plan->launches[i].kernel), timings.launchMs[i]);
+        add(launches, qt(result.plan()->launches[i].kernel), timings.launchMs[i]);
     add(copies, tr("download"), timings.downloadMs);
     launches->moveAbove(waits);
     copies->moveAbove(launches);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/common/themed_plot.h"
-#include "core/workbench/benchmark.h"
+#include "core/features/benchmark/benchmark.h"
 
 namespace kpad::gui {
 
@@ -13,13 +13,13 @@ public:
     BenchPlot();
 
     /// The result need not have a benchmark.
-    void show(Kind kind, const Result& result);
+    void show(Kind kind, const BenchResult& result);
 
 private:
     void colourData() override;
     void drawHistogram(const Benchmark& benchmark);
     void drawRoofline(const Benchmark& benchmark);
-    void drawTimeline(const Result& result);
+    void drawTimeline(const BenchResult& result);
     void addBars(const std::vector<double>& times, const QCPRange& range, const QString& name);
 };
 

@@ -3,7 +3,7 @@
 #include "app/gui/common/controls.h"
 #include "app/gui/common/layouts.h"
 #include "app/gui/common/qt_text.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 #include <QDateTime>
 #include <QHeaderView>
@@ -74,29 +74,29 @@ void TimingsPanel::refresh() {
     if (!m_isInSight)
         return;
     const KernelDocument* kernel = m_workspace->kernel();
-    showSteps(kernel ? kernel->lastRun() : Result());
+    showSteps(kernel ? kernel->lastRun() : BenchResult());
     showHistory(kernel ? kernel->history() : std::vector<RunRecord>());
 }
 
-void TimingsPanel::showSteps(const Result& run) {
+void TimingsPanel::showSteps(const BenchResult& result) {
     m_steps->clear();
-    m_caption->setNote(!run.outcome         ? QString()
-                       : run.device.isCpu() ? tr("These are the CPU engine's times, and say little about a GPU's.")
-                       : run.benchmark
-                           ? QString()
+    m_caption->setNote(
+        !result.outcome()              ? QString()
+        : result.inputs.device.isCpu() ? tr("These are the CPU engine's times, and say little about a GPU's.")
+        : result.benchmark             ? QString()
                            : tr("One run, which overstates by a few microseconds. Benchmark (F6) does not."));
-    if (!run.outcome)
+    if (!result.outcome())
         return;
     const auto add = [this](const QString& title, double milliseconds, bool isBold = false) {
         addRow(m_steps, {title, qt(formatDuration(milliseconds))}, isBold);
     };
-    const Timings& timings = run.run.timings;
-    add(run.compiledAnew ? tr("Compile") : tr("Compile (reused)"), run.program->compileMs);
-    add(tr("Make the inputs"), run.run.fillMs);
+    const Timings& timings = result.ran->report.timings;
+    add(result.compiled->isNew ? tr("Compile") : tr("Compile (reused)"), result.program()->compileMs);
+    add(tr("Make the inputs"), result.ran->report.fillMs);
     add(tr("Upload"), timings.uploadMs);
     for (std::size_t i = 0; i < timings.launchMs.size(); ++i)
-        add(qt(run.plan->launches[i].kernel) +
-                (run.plan->stepCount > 1 ? tr(", %1 times").arg(run.plan->stepCount) : QString()),
+        add(qt(result.plan()->launches[i].kernel) +
+                (result.plan()->stepCount > 1 ? tr(", %1 times").arg(result.plan()->stepCount) : QString()),
             timings.launchMs[i], true);
     add(tr("Download"), timings.downloadMs);
 }

@@ -15,7 +15,7 @@ QLabel* makeParagraph(const QString& richText) {
     return label;
 }
 
-QString progressText(const Tutor::Entry& entry) {
+QString progressText(const LessonController::Entry& entry) {
     if (entry.progress.isDone)
         return QObject::tr("✓ done");
     return entry.progress.goalsMet == 0
@@ -25,8 +25,9 @@ QString progressText(const Tutor::Entry& entry) {
 
 } // namespace
 
-WelcomePage::WelcomePage(Tutor* tutor)
-    : m_tutor(tutor), m_lessons(makeTable("lessons", tr("Lessons"), {tr("Number"), tr("Lesson"), tr("Progress")})) {
+WelcomePage::WelcomePage(LessonController* lessonController)
+    : m_lessonController(lessonController),
+      m_lessons(makeTable("lessons", tr("Lessons"), {tr("Number"), tr("Lesson"), tr("Progress")})) {
     m_lessons->setHeaderHidden(true);
     m_lessons->setAlternatingRowColors(false);
     m_lessons->header()->setStretchLastSection(false);
@@ -46,11 +47,11 @@ WelcomePage::WelcomePage(Tutor* tutor)
     layout->addWidget(makeParagraph(tr("<b>Ctrl+Shift+P</b> finds any command. <b>F12</b> is for a projector.")));
 
     const auto open = [this](QTreeWidgetItem* item) {
-        m_tutor->open(static_cast<std::size_t>(m_lessons->indexOfTopLevelItem(item)));
+        m_lessonController->open(static_cast<std::size_t>(m_lessons->indexOfTopLevelItem(item)));
     };
     connect(m_lessons, &QTreeWidget::itemClicked, this, open);
     connect(m_lessons, &QTreeWidget::itemActivated, this, open);
-    connect(tutor, &Tutor::entriesChanged, this, &WelcomePage::showLessons);
+    connect(lessonController, &LessonController::entriesChanged, this, &WelcomePage::showLessons);
     showLessons();
 }
 
@@ -64,7 +65,7 @@ void WelcomePage::showLessons() {
     const int chosen = m_lessons->currentIndex().row();
     m_lessons->clear();
     int number = 0;
-    for (const Tutor::Entry& entry : m_tutor->entries()) {
+    for (const LessonController::Entry& entry : m_lessonController->entries()) {
         const Lesson& lesson = entry.lesson();
         auto* item = new QTreeWidgetItem(m_lessons, {lesson.isBuiltIn() ? QString::number(++number) + ' ' : "• ",
                                                      qt(lesson.title), progressText(entry)});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/gui/document/tutor.h"
+#include "app/gui/document/lesson_controller.h"
 
 #include <QGridLayout>
 #include <QTreeWidget>
@@ -11,7 +11,7 @@ namespace kpad::gui {
 /// first start still shows a kernel and its picture.
 class WelcomePage : public QWidget {
 public:
-    explicit WelcomePage(Tutor* tutor);
+    explicit WelcomePage(LessonController* lessonController);
 
     /// Adds a button.
     void offer(const QString& title, const QString& help, const std::function<void()>& action);
@@ -22,7 +22,7 @@ protected:
 private:
     void showLessons();
 
-    Tutor* m_tutor;
+    LessonController* m_lessonController;
     QTreeWidget* m_lessons;
     QGridLayout* m_buttons = new QGridLayout;
 };

@@ -2,10 +2,10 @@
 
 #include "app/gui/common/qt_text.h"
 #include "app/gui/document/handouts.h"
-#include "app/gui/document/tutor.h"
-#include "core/lessons/handout.h"
-#include "core/setup/launch_file.h"
-#include "core/support/host.h"
+#include "app/gui/document/lesson_controller.h"
+#include "core/config/launch_file.h"
+#include "core/features/lessons/handout.h"
+#include "core/platform/host.h"
 
 #include <QFileDialog>
 
@@ -25,7 +25,7 @@ void FileCommands::start(const QStringList& files) {
 
 void FileCommands::openPath(const fs::path& path) {
     if (isFolder(path))
-        m_tutor->openFolder(path);
+        m_lessonController->openFolder(path);
     else if (isHandout(path))
         openHandout(m_workspace, path);
     else
@@ -41,7 +41,7 @@ void FileCommands::saveHandout() {
     // A hand-out is made of the files on disk.
     for (TextDocument* document : std::vector(m_workspace->documents())) {
         const bool isPart = document == kernel || document->path() == kernel->launchFile() ||
-                            contains(kernel->result().dependencies, document->path());
+                            contains(kernel->result().inputs.dependencies, document->path());
         if (isPart && document->hasConflict()) {
             m_workspace->setCurrent(document); // Its notice asks which text to keep.
             return;
@@ -72,7 +72,7 @@ void FileCommands::open() {
 
 void FileCommands::exportRun(ExportForm form) {
     const KernelDocument* kernel = m_workspace->kernel();
-    if (!kernel || !kernel->result().outcome) {
+    if (!kernel || !kernel->result().outcome()) {
         emit m_workspace->problemOccurred(
             tr("Run the kernel first: an export repeats a run, and checks itself against it."));
         return;

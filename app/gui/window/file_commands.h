@@ -7,14 +7,14 @@
 
 namespace kpad::gui {
 
-class Tutor;
+class LessonController;
 
 /// The file commands that may have to ask the user something.
 class FileCommands {
     Q_DECLARE_TR_FUNCTIONS(FileCommands)
 public:
-    FileCommands(Workspace* workspace, Tutor* tutor, QWidget* window)
-        : m_workspace(workspace), m_tutor(tutor), m_window(window) {}
+    FileCommands(Workspace* workspace, LessonController* lessonController, QWidget* window)
+        : m_workspace(workspace), m_lessonController(lessonController), m_window(window) {}
 
     void start(const QStringList& files);
     void open();
@@ -33,7 +33,7 @@ private:
     bool mayDrop(TextDocument* document);
 
     Workspace* m_workspace;
-    Tutor* m_tutor;
+    LessonController* m_lessonController;
     QWidget* m_window;
 };
 

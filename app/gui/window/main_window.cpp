@@ -2,7 +2,7 @@
 
 #include "app/gui/common/array_files.h"
 #include "app/gui/common/qt_text.h"
-#include "app/gui/document/tutor.h"
+#include "app/gui/document/lesson_controller.h"
 #include "app/gui/editor/editor_tabs.h"
 #include "app/gui/launch/launch_panel.h"
 #include "app/gui/log/log_panel.h"
@@ -33,7 +33,8 @@ constexpr int kLayoutVersion = 1;
 } // namespace
 
 MainWindow::MainWindow(Workspace* workspace)
-    : m_workspace(workspace), m_tutor(new Tutor(workspace, this)), m_files(workspace, m_tutor, this) {
+    : m_workspace(workspace), m_lessonController(new LessonController(workspace, this)),
+      m_files(workspace, m_lessonController, this) {
     const QSettings& settings = workspace->settings();
     applyTheme(static_cast<ThemeChoice>(settings.value("view/theme").toInt()));
     showZoom();

@@ -12,7 +12,7 @@ class BenchPanel;
 class EditorTabs;
 class LaunchPanel;
 class StepperPanel;
-class Tutor;
+class LessonController;
 
 class MainWindow : public QMainWindow {
     Q_OBJECT
@@ -21,7 +21,7 @@ public:
 
     /// Starts the workspace with these files, among which may be hand-outs and folders of lessons.
     void start(const QStringList& files);
-    Tutor* tutor() const { return m_tutor; }
+    LessonController* lessonController() const { return m_lessonController; }
 
 protected:
     void childEvent(QChildEvent* event) override;
@@ -70,7 +70,7 @@ private:
     void goToNextIn(const std::vector<QDockWidget*>& group);
 
     Workspace* m_workspace;
-    Tutor* m_tutor;
+    LessonController* m_lessonController;
     FileCommands m_files;
     EditorTabs* m_tabs = nullptr;
     LaunchPanel* m_launch = nullptr;

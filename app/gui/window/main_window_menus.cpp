@@ -1,6 +1,6 @@
 #include "app/gui/common/qt_text.h"
 #include "app/gui/devices/remotes_dialog.h"
-#include "app/gui/document/tutor.h"
+#include "app/gui/document/lesson_controller.h"
 #include "app/gui/editor/editor_tabs.h"
 #include "app/gui/launch/launch_panel.h"
 #include "app/gui/timings/bench_panel.h"
@@ -120,7 +120,7 @@ void MainWindow::addRunMenu() {
     });
     QAction* stop = addItem(menu, tr("&Stop"), {keys("Shift+F5")}, [this] {
         m_workspace->stop();
-        m_tutor->stop();
+        m_lessonController->stop();
     });
     QAction* measure = addItem(menu, tr("&Benchmark"), {keys("F6")}, [this] {
         m_launch->commitTyping();
@@ -156,13 +156,13 @@ void MainWindow::addRunMenu() {
     const auto enable = [this, run, stop, tools] {
         for (QAction* action : QList{run} + tools)
             action->setEnabled(m_workspace->kernel() != nullptr);
-        stop->setEnabled(m_workspace->isBusy() || m_tutor->job().isBusy());
+        stop->setEnabled(m_workspace->isBusy() || m_lessonController->job().isBusy());
     };
     connect(m_workspace, &Workspace::activityChanged, this, enable);
     connect(m_workspace->analyser(), &Analyser::checkChanged, this, enable);
     connect(m_workspace->analyser(), &Analyser::profileChanged, this, enable);
     connect(m_workspace->debugger(), &Debugger::changed, this, enable);
-    connect(m_tutor, &Tutor::gradeChanged, this, enable);
+    connect(m_lessonController, &LessonController::gradeChanged, this, enable);
     enable();
     addToolBar(new RunBar(m_workspace, run, stop, tools));
     addDebugMenu();

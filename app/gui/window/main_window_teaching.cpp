@@ -13,63 +13,66 @@ namespace kpad::gui {
 
 void MainWindow::addLessonsMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&Lessons"));
-    const QList<QAction*> inLesson{addItem(menu, tr("Next &Hint"), {keys("F2")},
-                                           [this] {
-                                               m_tutor->showHint();
-                                               bringForward(dock("lesson"));
-                                           }),
-                                   addItem(menu, tr("Show the &Solution"), {}, [this] { m_tutor->showSolution(); }),
-                                   addItem(menu, tr("Start &Over"), {}, [this] { m_tutor->startOver(); }),
-                                   addItem(menu, tr("&Next Lesson"), {}, [this] { m_tutor->openNext(); })};
+    const QList<QAction*> inLesson{
+        addItem(menu, tr("Next &Hint"), {keys("F2")},
+                [this] {
+                    m_lessonController->showHint();
+                    bringForward(dock("lesson"));
+                }),
+        addItem(menu, tr("Show the &Solution"), {}, [this] { m_lessonController->showSolution(); }),
+        addItem(menu, tr("Start &Over"), {}, [this] { m_lessonController->startOver(); }),
+        addItem(menu, tr("&Next Lesson"), {}, [this] { m_lessonController->openNext(); })};
     menu->addSeparator();
     addItem(menu, tr("Open a &Teacher's Folder…"), {}, [this] {
         if (const QString folder = QFileDialog::getExistingDirectory(this, tr("Open a Lesson, or a Folder of Lessons"));
             !folder.isEmpty())
-            m_tutor->openFolder(folder.toStdString());
+            m_lessonController->openFolder(folder.toStdString());
     });
-    QAction* forget = addItem(menu, tr("&Forget Teachers' Folders"), {}, [this] { m_tutor->forgetFolders(); });
+    QAction* forget =
+        addItem(menu, tr("&Forget Teachers' Folders"), {}, [this] { m_lessonController->forgetFolders(); });
     menu->addSeparator();
 
     const auto refresh = [=, this, fixed = menu->actions().size()] {
-        const auto& entries = m_tutor->entries();
-        const Tutor::Entry* current = m_tutor->current();
+        const auto& entries = m_lessonController->entries();
+        const LessonController::Entry* current = m_lessonController->current();
         inLesson[0]->setEnabled(current && current->progress.hintsShown < current->lesson().hints.size());
         inLesson[1]->setEnabled(current && !current->lesson().solution.empty());
         inLesson[2]->setEnabled(current != nullptr);
-        inLesson[3]->setEnabled(m_tutor->hasNext());
-        forget->setEnabled(m_tutor->hasFolders());
+        inLesson[3]->setEnabled(m_lessonController->hasNext());
+        forget->setEnabled(m_lessonController->hasFolders());
         QList<QAction*> items = menu->actions().mid(fixed);
         while (std::cmp_greater(items.size(), entries.size()))
             delete items.takeLast();
         for (std::size_t i = 0; i < entries.size(); ++i) {
             if (std::cmp_equal(i, items.size()))
-                items << addItem(menu, {}, {}, [this, i] { m_tutor->open(i); });
+                items << addItem(menu, {}, {}, [this, i] { m_lessonController->open(i); });
             QAction* item = items[static_cast<qsizetype>(i)];
             item->setObjectName("lesson:" + qt(entries[i].lesson().name));
             item->setText(plainTitle(qt(entries[i].lesson().title)) + (entries[i].progress.isDone ? " ✓" : ""));
         }
     };
-    connect(m_tutor, &Tutor::entriesChanged, this, refresh);
-    connect(m_tutor, &Tutor::currentChanged, this, refresh);
+    connect(m_lessonController, &LessonController::entriesChanged, this, refresh);
+    connect(m_lessonController, &LessonController::currentChanged, this, refresh);
     refresh();
 }
 
 void MainWindow::addLessonPanels() {
-    QDockWidget* lesson = addDock(Form, tr("Lesson"), "lessonDock", new LessonPanel(m_tutor));
-    connect(m_tutor, &Tutor::lessonOpened, this, [this, lesson] {
+    QDockWidget* lesson = addDock(Form, tr("Lesson"), "lessonDock", new LessonPanel(m_lessonController));
+    connect(m_lessonController, &LessonController::lessonOpened, this, [this, lesson] {
         bringForward(lesson);
-        if (const Tutor::Entry* entry = m_tutor->current(); entry && !entry->lesson().panel.empty())
+        if (const LessonController::Entry* entry = m_lessonController->current();
+            entry && !entry->lesson().panel.empty())
             dock(qt(entry->lesson().panel))->raise();
         goToEditor();
     });
-    connect(m_tutor, &Tutor::currentChanged, this, [this, lesson] {
-        if (m_tutor->current())
+    connect(m_lessonController, &LessonController::currentChanged, this, [this, lesson] {
+        if (m_lessonController->current())
             lesson->raise();
         else if (!lesson->visibleRegion().isEmpty())
             dock("launch")->raise();
     });
 
-    auto* welcome = new WelcomePage(m_tutor);
+    auto* welcome = new WelcomePage(m_lessonController);
     addDock(Form, tr("Welcome"), "welcomeDock", welcome);
     connect(m_workspace, &Workspace::documentOpened, this, [this] {
         if (!dock("welcome")->visibleRegion().isEmpty())
@@ -113,7 +116,7 @@ void MainWindow::present(bool isOn) {
 void MainWindow::arrangeForPresenting() {
     for (const Group group : {Form, Code, Log})
         for (QDockWidget* each : m_docks.at(group))
-            each->setVisible(each == dock("lesson") && m_tutor->current());
+            each->setVisible(each == dock("lesson") && m_lessonController->current());
     for (const char* name : {"resources", "timings", "bench", "sweep", "parameters"})
         if (dock(name)->visibleRegion().isEmpty())
             dock(name)->hide();

@@ -120,14 +120,14 @@ void RunBar::showPreferences() {
 
 void RunBar::showArchitectures() {
     const KernelDocument* kernel = m_workspace->kernel();
-    const QString chosen = kernel ? qt(kernel->setup().compile.arch) : QString();
-    if (kernel && !kernel->result().architectures.empty()) {
+    const QString chosen = kernel ? qt(kernel->config().compile.arch) : QString();
+    if (kernel && !kernel->result().inputs.architectures.empty()) {
         m_architectures.clear();
-        std::ranges::transform(kernel->result().architectures, std::back_inserter(m_architectures), qt);
+        std::ranges::transform(kernel->result().inputs.architectures, std::back_inserter(m_architectures), qt);
     }
-    const bool knowsDefault = kernel && chosen.isEmpty() && kernel->result().program;
+    const bool knowsDefault = kernel && chosen.isEmpty() && kernel->result().program();
     const QString first =
-        knowsDefault ? tr("default (%1)").arg(qt(kernel->result().program->architecture)) : tr("default");
+        knowsDefault ? tr("default (%1)").arg(qt(kernel->result().program()->architecture)) : tr("default");
     const QStringList names =
         m_architectures + (chosen.isEmpty() || m_architectures.contains(chosen) ? QStringList() : QStringList{chosen});
     // Filling the box lays the whole window out again.

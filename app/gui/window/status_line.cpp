@@ -1,7 +1,8 @@
 #include "app/gui/window/status_line.h"
 
 #include "app/gui/common/qt_text.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
+#include "core/report/text_report.h"
 
 namespace kpad::gui {
 
@@ -30,14 +31,15 @@ void StatusLine::refresh() {
     } else if (activity == Activity::Idle) {
         const auto& check = m_workspace->analyser()->latestCheck();
         const std::size_t findings = check ? check->findings.size() : 0;
-        m_text->setNote(qt(kernel->result().headline() +
+        m_text->setNote(qt(headline(kernel->result()) +
                            (findings == 0 ? "" : " · ✗ the check has " + countOf(findings, "finding"))),
                         kernel->result().status == Status::Ok && findings == 0 ? &Theme::text : &Theme::error);
     } else if (const QString wait = m_workspace->remotes()->status(); !wait.isEmpty()) {
         m_text->setNote(wait, &Theme::faint);
     } else {
-        m_text->setNote(activity == Activity::Compiling ? tr("Compiling…")
-                                                        : tr("Running on %1…").arg(qt(kernel->result().device.name)),
+        m_text->setNote(activity == Activity::Compiling
+                            ? tr("Compiling…")
+                            : tr("Running on %1…").arg(qt(kernel->result().inputs.device.name)),
                         &Theme::faint);
         m_progress->setValue(qRound(100 * kernel->progress()));
     }

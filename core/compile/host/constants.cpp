@@ -1,6 +1,6 @@
+#include "core/base/basics.h"
+#include "core/base/text.h"
 #include "core/compile/host/tokens.h"
-#include "core/support/basics.h"
-#include "core/support/text.h"
 
 #include <charconv>
 #include <cmath>

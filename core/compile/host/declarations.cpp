@@ -1,7 +1,7 @@
 #include "core/compile/host/declarations.h"
 
-#include "core/support/basics.h"
-#include "core/support/error.h"
+#include "core/base/basics.h"
+#include "core/base/error.h"
 
 namespace kpad::host {
 namespace {
@@ -60,7 +60,7 @@ public:
     void read() {
         readTemplateHeads();
         const std::size_t start = m_at;
-        // A macro from a header that was stood in for may need no semicolon.
+        // A macro from a header that is left out may need no semicolon.
         if (m_result.owner.empty() && isShouted(peek()) && peek(1) == "(") {
             const std::size_t end = skipBrackets(m_tokens, m_at + 1);
             if (end == m_tokens.size() || m_tokens[end].isName()) {

@@ -1,6 +1,6 @@
 #include "core/compile/host/host_macros.h"
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace kpad::host {
 namespace {

@@ -1,7 +1,7 @@
 #include "core/compile/host/launches.h"
 
+#include "core/base/text.h"
 #include "core/compile/host/known_values.h"
-#include "core/support/text.h"
 
 #include <deque>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/compile/host/declarations.h"
-#include "core/compile/program.h"
+#include "core/program/program.h"
 
 namespace kpad::host {
 

@@ -1,6 +1,6 @@
 #include "core/compile/host/macros.h"
 
-#include "core/support/error.h"
+#include "core/base/error.h"
 
 #include <ranges>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "core/compile/host/masking.h"
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 #include <fmt/format.h>
 
@@ -114,7 +114,7 @@ MaskedUnit mask(const Unit& unit, const Selection& selection) {
             rewriter.overwrite(edit->first, edit->second);
             const bool standsForNothing = edit->second.empty() || edit->second.starts_with("__device__ ");
             if (standsForNothing)
-                addRange(masked.setAside[file.path], file.text, edit->first);
+                addRange(masked.hostRanges[file.path], file.text, edit->first);
         }
         (index == 0 ? masked.source : masked.headers[file.path]) = rewriter.finish();
     }

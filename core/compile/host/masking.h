@@ -8,7 +8,7 @@ namespace kpad::host {
 struct MaskedUnit {
     std::string source;
     std::map<std::string, std::string> headers; ///< By their whole paths.
-    SetAside setAside;
+    HostRanges hostRanges;
 };
 
 MaskedUnit mask(const Unit& unit, const Selection& selection);

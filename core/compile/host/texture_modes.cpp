@@ -1,7 +1,7 @@
 #include "core/compile/host/texture_modes.h"
 
-#include "core/compile/kernel_names.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
+#include "core/program/kernel_names.h"
 
 #include <fmt/format.h>
 
@@ -315,7 +315,7 @@ void noteTextureModes(const Unit& unit, const std::vector<Declaration>& declarat
             const bool isHandle = !parameter.handleKind.empty();
             note(parameter, parameter.offset,
                  isHandle ? reader.ofArgument(name.substr(name.rfind(':') + 1), i) : reader.common(),
-                 [&](std::uint64_t at) { return !kernel.habits.samplers.contains(at) && (hasCalls || !isHandle); });
+                 [&](std::uint64_t at) { return !kernel.traits.samplers.contains(at) && (hasCalls || !isHandle); });
         }
     }
     for (ModuleVariable& variable : program.variables)

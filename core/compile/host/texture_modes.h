@@ -2,7 +2,7 @@
 
 #include "core/compile/host/declarations.h"
 #include "core/compile/host/unit.h"
-#include "core/compile/program.h"
+#include "core/program/program.h"
 
 namespace kpad::host {
 

@@ -1,7 +1,7 @@
 #include "core/compile/host/tokens.h"
 
-#include "core/support/basics.h"
-#include "core/support/text.h"
+#include "core/base/basics.h"
+#include "core/base/text.h"
 
 namespace kpad::host {
 namespace {

@@ -1,10 +1,10 @@
 #include "core/compile/host/unit.h"
 
-#include "core/compile/architecture.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/compile/host/host_macros.h"
 #include "core/compile/host/macros.h"
-#include "core/support/error.h"
-#include "core/support/text.h"
+#include "core/gpu/architecture.h"
 
 namespace kpad::host {
 namespace {

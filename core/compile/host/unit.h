@@ -3,6 +3,7 @@
 #include "core/compile/header_files.h"
 #include "core/compile/host/tokens.h"
 
+#include "core/compile/compile_request.h"
 #include <deque>
 
 namespace kpad::host {

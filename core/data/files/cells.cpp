@@ -1,8 +1,8 @@
 #include "core/data/files/cells.h"
 
-#include "core/support/basics.h"
-#include "core/support/error.h"
-#include "core/support/text.h"
+#include "core/base/basics.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 
 #include <charconv>
 #include <cmath>

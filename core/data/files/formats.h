@@ -26,14 +26,14 @@ StoredArray openNpyStream(const std::function<void(std::span<std::byte>)>& read,
 std::string npyHeader(const ArrayForm& form);
 
 /// The one of an archive's arrays that is meant.
-std::string chooseEntry(const std::vector<std::string>& names, const DataFile& file, const ArrayWish& wish);
+std::string chooseEntry(const std::vector<std::string>& names, const DataFile& file, const ArraySpec& spec);
 
-StoredArray openNpy(const DataFile& file, const ArrayWish& wish);
-StoredArray openNpz(const DataFile& file, const ArrayWish& wish);
-StoredArray openSafetensors(const DataFile& file, const ArrayWish& wish);
-StoredArray openTable(const DataFile& file, const ArrayWish& wish);
-StoredArray openPicture(const DataFile& file, const ArrayWish& wish);
-StoredArray openRaw(const DataFile& file, const ArrayWish& wish);
+StoredArray openNpy(const DataFile& file, const ArraySpec& spec);
+StoredArray openNpz(const DataFile& file, const ArraySpec& spec);
+StoredArray openSafetensors(const DataFile& file, const ArraySpec& spec);
+StoredArray openTable(const DataFile& file, const ArraySpec& spec);
+StoredArray openPicture(const DataFile& file, const ArraySpec& spec);
+StoredArray openRaw(const DataFile& file, const ArraySpec& spec);
 
 void writeNpy(const fs::path& path, const NamedArray& array);
 void writeNpz(const fs::path& path, const NamedArray& array);

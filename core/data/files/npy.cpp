@@ -1,6 +1,6 @@
+#include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/data/files/formats.h"
-#include "core/support/error.h"
-#include "core/support/text.h"
 
 namespace kpad::files {
 namespace {
@@ -94,7 +94,7 @@ StoredArray openNpyStream(const std::function<void(std::span<std::byte>)>& read,
             }};
 }
 
-StoredArray openNpy(const DataFile& file, const ArrayWish& /*wish*/) {
+StoredArray openNpy(const DataFile& file, const ArraySpec& /*spec*/) {
     const auto input = std::make_shared<InputFile>(file.path);
     return openNpyStream([input](std::span<std::byte> into) { input->read(into); }, input->size());
 }

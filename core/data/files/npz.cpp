@@ -1,6 +1,6 @@
+#include "core/base/error.h"
 #include "core/data/files/formats.h"
 #include "core/data/zip_writer.h"
-#include "core/support/error.h"
 
 #include <zip.h>
 
@@ -21,7 +21,7 @@ std::shared_ptr<zip_t> openArchive(const fs::path& path) {
 
 } // namespace
 
-StoredArray openNpz(const DataFile& file, const ArrayWish& wish) {
+StoredArray openNpz(const DataFile& file, const ArraySpec& spec) {
     const auto archive = openArchive(file.path);
     std::vector<std::string> names;
     for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i)
@@ -31,7 +31,7 @@ StoredArray openNpz(const DataFile& file, const ArrayWish& wish) {
     if (names.empty())
         throw badInput(
             "it is a zip archive with no .npy in it. Save a PyTorch tensor as .safetensors, and a workbook as CSV.");
-    const std::string member = chooseEntry(names, file, wish).append(kEnding);
+    const std::string member = chooseEntry(names, file, spec).append(kEnding);
 
     zip_stat_t status{};
     zip_file_t* opened = zip_stat(archive.get(), member.c_str(), 0, &status) == 0

@@ -1,5 +1,5 @@
+#include "core/base/error.h"
 #include "core/data/files/formats.h"
-#include "core/support/error.h"
 
 #include <libexif/exif-data.h>
 #include <stb_image.h>
@@ -75,10 +75,10 @@ Orientation orientationOf(const std::string& exif) {
 }
 
 /// A shape asks for channels only if it starts with the picture's own sides.
-std::uint64_t channelsFor(const ArrayWish& wish, const Shape& sides, int own) {
-    const bool hasSides = wish.shape.size() >= 2 && std::ranges::equal(std::span(wish.shape).first(2), sides);
-    const std::uint64_t wanted = hasSides && wish.shape.size() == 3 ? wish.shape[2]
-                                 : wish.scalarsPerElement > 1       ? wish.scalarsPerElement
+std::uint64_t channelsFor(const ArraySpec& spec, const Shape& sides, int own) {
+    const bool hasSides = spec.shape.size() >= 2 && std::ranges::equal(std::span(spec.shape).first(2), sides);
+    const std::uint64_t wanted = hasSides && spec.shape.size() == 3 ? spec.shape[2]
+                                 : spec.scalarsPerElement > 1       ? spec.scalarsPerElement
                                  : hasSides                         ? 1
                                                                     : 0;
     return wanted >= 1 && wanted <= 4 ? wanted : static_cast<std::uint64_t>(own);
@@ -86,7 +86,7 @@ std::uint64_t channelsFor(const ArrayWish& wish, const Shape& sides, int own) {
 
 } // namespace
 
-StoredArray openPicture(const DataFile& file, const ArrayWish& wish) {
+StoredArray openPicture(const DataFile& file, const ArraySpec& spec) {
     const auto bytes = std::make_shared<const std::string>(readFile(file.path, kMaxPictureBytes));
     const auto length = static_cast<int>(bytes->size());
     const bool isPng = bytes->starts_with("\x89PNG");
@@ -109,11 +109,11 @@ StoredArray openPicture(const DataFile& file, const ArrayWish& wish) {
     const Orientation orientation = orientationOf(outline.exif);
     const bool isDeep = stbi_is_16_bit_from_memory(dataOf(*bytes), length) != 0;
     const ElementType levelType = isDeep ? ElementType::U16 : ElementType::U8;
-    const ElementType type = wish.takesBits ? levelType : wish.type.value_or(levelType);
+    const ElementType type = spec.takesBits ? levelType : spec.type.value_or(levelType);
     const bool endsAtOne = isFloating(type) || type == ElementType::Bool;
     const double white = !endsAtOne ? 1 : isDeep ? UINT16_MAX : UINT8_MAX;
     ArrayForm form{type, orientation.swapsAxes ? Shape{columns, rows} : Shape{rows, columns}};
-    const std::uint64_t channels = channelsFor(wish, form.shape, own);
+    const std::uint64_t channels = channelsFor(spec, form.shape, own);
     if (channels > 1)
         form.shape.push_back(channels);
     return {form, [=](std::span<std::byte> into) {

@@ -1,6 +1,6 @@
+#include "core/base/error.h"
 #include "core/data/files/formats.h"
 #include "core/data/statistics.h"
-#include "core/support/error.h"
 
 #include <png.h>
 #include <stb_image_write.h>

@@ -1,6 +1,6 @@
+#include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/data/files/formats.h"
-#include "core/support/error.h"
-#include "core/support/text.h"
 
 #include <nlohmann/json.hpp>
 
@@ -26,7 +26,7 @@ Shape countsIn(const Json& array) {
 
 } // namespace
 
-StoredArray openSafetensors(const DataFile& file, const ArrayWish& wish) try {
+StoredArray openSafetensors(const DataFile& file, const ArraySpec& spec) try {
     const auto input = std::make_shared<InputFile>(file.path);
     std::uint64_t length = 0;
     if (input->size() > kLengthBytes)
@@ -38,7 +38,7 @@ StoredArray openSafetensors(const DataFile& file, const ArrayWish& wish) try {
     for (const auto& [name, value] : header.get_ref<const Json::object_t&>())
         if (name != "__metadata__")
             names.push_back(name);
-    const Json& tensor = header.at(chooseEntry(names, file, wish));
+    const Json& tensor = header.at(chooseEntry(names, file, spec));
 
     const auto dtype = tensor.at("dtype").get<std::string>();
     const auto traits =

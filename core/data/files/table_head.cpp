@@ -1,8 +1,8 @@
 #include "core/data/files/table_head.h"
 
-#include "core/support/basics.h"
-#include "core/support/error.h"
-#include "core/support/text.h"
+#include "core/base/basics.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 
 namespace kpad::files {
 namespace {

@@ -1,5 +1,5 @@
+#include "core/base/text.h"
 #include "core/data/files/formats.h"
-#include "core/support/text.h"
 
 namespace kpad::files {
 namespace {

@@ -1,8 +1,8 @@
+#include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/data/files/formats.h"
 #include "core/data/files/table_head.h"
-#include "core/support/error.h"
-#include "core/support/text.h"
-#include "core/support/text_file.h"
+#include "core/platform/text_file.h"
 
 namespace kpad::files {
 namespace {
@@ -12,8 +12,8 @@ constexpr std::uint64_t kMaxTableBytes = 128 << 20;
 /// Reads the text twice: once to check and count the cells, and once to store them.
 class TableReader {
 public:
-    TableReader(DataFile file, ArrayWish wish)
-        : m_file(std::move(file)), m_wish(std::move(wish)),
+    TableReader(DataFile file, ArraySpec spec)
+        : m_file(std::move(file)), m_spec(std::move(spec)),
           m_text(decodeText(readFile(m_file.path, kMaxTableBytes)).text), m_separator(separatorOf(m_text)),
           m_head(findTableHead({m_text, m_separator})) {
         if (isOneColumnWithCommas() || isOneColumnWithSpaces()) {
@@ -54,12 +54,12 @@ private:
         std::size_t column = 0;
     };
 
-    std::uint64_t rowElements() const { return m_fields.empty() ? m_endColumn - m_firstColumn : m_wish.records.size; }
+    std::uint64_t rowElements() const { return m_fields.empty() ? m_endColumn - m_firstColumn : m_spec.records.size; }
 
     /// Where a table can be read in two ways, the buffer's shape says which is meant.
     bool shapeAsksFor(std::uint64_t elements) const {
-        const std::uint64_t count = ArrayForm{.shape = m_wish.shape}.count();
-        return !m_wish.shape.empty() && (count == elements || count * m_wish.scalarsPerElement == elements);
+        const std::uint64_t count = ArrayForm{.shape = m_spec.shape}.count();
+        return !m_spec.shape.empty() && (count == elements || count * m_spec.scalarsPerElement == elements);
     }
 
     /// How many rows of data there are, if `holds` for each, with its index and its first cell; and otherwise 0.
@@ -88,9 +88,9 @@ private:
         });
         if (rows == 0 || pair.width != 2)
             return false;
-        if (!m_wish.shape.empty())
-            return ArrayForm{.shape = m_wish.shape}.count() == rows && !shapeAsksFor(2 * rows);
-        if (m_wish.type && !isFloating(*m_wish.type))
+        if (!m_spec.shape.empty())
+            return ArrayForm{.shape = m_spec.shape}.count() == rows && !shapeAsksFor(2 * rows);
+        if (m_spec.type && !isFloating(*m_spec.type))
             return false;
         throw badInput("line {0}, {1}, could hold two numbers, or one with a decimal comma. Say which by the buffer's "
                        "shape: [{2}, 2] or [{2}].",
@@ -118,7 +118,7 @@ private:
             areDecimals = areDecimals && (index == 0 || std::cmp_greater_equal(marks, row.width));
             return true;
         });
-        if (rows > 1 && areDecimals && m_wish.shape.empty())
+        if (rows > 1 && areDecimals && m_spec.shape.empty())
             throw badInput("line {0} could number the columns, or be data. Say which by the buffer's shape: [{1}, {3}] "
                            "or [{2}, {3}].",
                            first.line, rows - 1, rows, first.width);
@@ -168,13 +168,13 @@ private:
                 throw badInput("line {} has {}, and its header names {} columns.", first.line,
                                countOf(m_endColumn, "value"), m_head.header.width);
         }
-        if (!m_wish.records.fields.empty())
+        if (!m_spec.records.fields.empty())
             findFields();
     }
 
     /// A header that has every field's name may have them in any order.
     void findFields() {
-        const auto& fields = m_wish.records.fields;
+        const auto& fields = m_spec.records.fields;
         const bool areNamed = m_file.entry.empty() && std::ranges::all_of(fields, [this](const RecordField& each) {
                                   return contains(m_names, each.name);
                               });
@@ -275,22 +275,23 @@ private:
         const std::uint64_t rows = forEachCell([&](const Place& place, std::string_view cell) {
             if (!m_fields.empty())
                 store(m_fields[place.column]->type, unused.data(), place, cell);
-            else if (m_wish.type)
-                store(*m_wish.type, unused.data(), place, cell);
+            else if (m_spec.type)
+                store(*m_spec.type, unused.data(), place, cell);
             else
                 widest = std::max(widest, numberAt(place, cell).kind);
         });
         constexpr std::array kWidestOfKind{ElementType::I64, ElementType::U64, ElementType::F64};
-        ArrayForm form{m_fields.empty() ? m_wish.type.value_or(kWidestOfKind.at(static_cast<std::size_t>(widest)))
+        ArrayForm form{m_fields.empty() ? m_spec.type.value_or(kWidestOfKind.at(static_cast<std::size_t>(widest)))
                                         : ElementType::U8,
                        {rows, rowElements()}};
         form.checkLimits();
         // A table has two dimensions, so its rows stand for all but the last of a buffer's, as when one is saved.
-        Shape wished = m_wish.shape;
-        if (ArrayForm{.shape = wished}.count() != form.count())
-            wished.push_back(m_wish.scalarsPerElement);
-        if (wished.size() > 2 && wished.back() == rowElements() && ArrayForm{.shape = wished}.count() == form.count())
-            form.shape = wished;
+        Shape specified = m_spec.shape;
+        if (ArrayForm{.shape = specified}.count() != form.count())
+            specified.push_back(m_spec.scalarsPerElement);
+        if (specified.size() > 2 && specified.back() == rowElements() &&
+            ArrayForm{.shape = specified}.count() == form.count())
+            form.shape = specified;
         else if (m_fields.empty() && isFlat(form.shape))
             form.shape = {form.count()};
         return form;
@@ -316,7 +317,7 @@ private:
     }
 
     DataFile m_file;
-    ArrayWish m_wish;
+    ArraySpec m_spec;
     std::string m_text;
     char m_separator;
     TableHead m_head;
@@ -332,8 +333,8 @@ private:
 
 } // namespace
 
-StoredArray openTable(const DataFile& file, const ArrayWish& wish) {
-    const auto reader = std::make_shared<const TableReader>(file, wish);
+StoredArray openTable(const DataFile& file, const ArraySpec& spec) {
+    const auto reader = std::make_shared<const TableReader>(file, spec);
     return {reader->form(), [reader](std::span<std::byte> into) { reader->read(into); }};
 }
 

@@ -2,9 +2,9 @@
 
 #include "core/engine/fault.h"
 #include "core/engine/launch.h"
+#include "core/platform/host.h"
+#include "core/platform/shared_memory.h"
 #include "core/ptx/parser.h"
-#include "core/support/host.h"
-#include "core/support/shared_memory.h"
 
 #include <cstdio>
 

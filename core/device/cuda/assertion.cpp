@@ -1,5 +1,5 @@
+#include "core/base/text.h"
 #include "core/device/cuda/cuda_device.h"
-#include "core/support/text.h"
 
 namespace kpad::cuda {
 namespace {

@@ -1,5 +1,6 @@
 #include "core/device/cuda/cuda_device.h"
 
+#include "core/base/text.h"
 #include "core/device/cuda/gate.h"
 #include "core/device/cuda/guarded_memory.h"
 #include "core/device/cuda/libraries.h"
@@ -7,8 +8,7 @@
 #include "core/device/cuda/printf_log.h"
 #include "core/device/cuda/samplers.h"
 #include "core/device/cuda/staging.h"
-#include "core/support/host.h"
-#include "core/support/text.h"
+#include "core/platform/host.h"
 
 #include <map>
 #include <thread>

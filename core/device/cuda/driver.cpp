@@ -1,9 +1,9 @@
 #include "core/device/cuda/driver.h"
 
+#include "core/base/text.h"
 #include "core/device/device.h"
 #include "core/gpu/gpu_model.h"
-#include "core/support/host.h"
-#include "core/support/text.h"
+#include "core/platform/host.h"
 
 #include <cstdlib>
 

@@ -1,8 +1,8 @@
 #include "core/device/cuda/libraries.h"
 
+#include "core/base/error.h"
 #include "core/compile/toolkit.h"
-#include "core/support/error.h"
-#include "core/support/host.h"
+#include "core/platform/host.h"
 
 #include <atomic>
 #include <cmath>

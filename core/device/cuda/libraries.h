@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/config/plan.h"
 #include "core/device/cuda/driver.h"
-#include "core/setup/plan.h"
 
 #include <functional>
 

@@ -1,9 +1,9 @@
 #include "core/device/cuda/module.h"
 
+#include "core/base/text.h"
 #include "core/device/device.h"
+#include "core/platform/files.h"
 #include "core/ptx/lexer.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
 
 #include <bit>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/compile/program.h"
 #include "core/device/cuda/driver.h"
+#include "core/program/program.h"
 
 #include <set>
 

@@ -1,9 +1,9 @@
 #include "core/device/cuda/printf_log.h"
 
+#include "core/base/text.h"
 #include "core/engine/device_printf.h"
+#include "core/platform/child_process.h"
 #include "core/ptx/lexer.h"
-#include "core/support/child_process.h"
-#include "core/support/text.h"
 
 #include <atomic>
 

@@ -1,7 +1,7 @@
 // Since Volta a GPU has no scalar video instructions, and ptxas writes each as a run of ordinary ones. Those depart
 // from the PTX manual in several forms. The rules here give what the GPU gives, and a comment marks each departure.
+#include "core/base/text.h"
 #include "core/engine/lowering.h"
-#include "core/support/text.h"
 
 namespace kpad::engine {
 namespace {

@@ -1,7 +1,7 @@
 // A thousand edits in the real window, each compiled, run and shown, with what the processes hold along the way.
 
-#include "core/support/host.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
+#include "core/platform/host.h"
 #include "tests/gui/window_driver.h"
 #include "tests/support/processes.h"
 

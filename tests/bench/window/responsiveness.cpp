@@ -1,7 +1,7 @@
 // How long the window takes to appear and to reopen a slow source, and how long it ever stops answering.
 
 #include "app/gui/code/listing_view.h"
-#include "core/support/host.h"
+#include "core/platform/host.h"
 #include "tests/gui/window_driver.h"
 
 #include <QDockWidget>
@@ -97,7 +97,7 @@ TEST_CASE("reopen") {
         driver.trigger("CUTLASS SGEMM");
         REQUIRE(QTest::qWaitFor(
             [&] {
-                return driver.workspace().kernel()->result().outcome &&
+                return driver.workspace().kernel()->result().outcome() &&
                        driver.find<QsciScintilla>("ptx")->lines() > 100;
             },
             60000));

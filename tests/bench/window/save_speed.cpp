@@ -107,8 +107,8 @@ TEST_CASE("save") {
         sandbox.write("k.kpad.toml", kLaunch);
         WindowDriver driver({sandbox.write("k.cu", sourceWith(1))});
         const gui::KernelDocument* kernel = driver.workspace().kernel();
-        std::vector<std::string> options{"--gpu-architecture=" + kernel->result().program->architecture, "--std=c++17",
-                                         "--pch", "--pch-dir=" + sandbox.path("").string()};
+        std::vector<std::string> options{"--gpu-architecture=" + kernel->result().program()->architecture,
+                                         "--std=c++17", "--pch", "--pch-dir=" + sandbox.path("").string()};
         for (const std::string& folder : nvrtc.toolkit().includeFolders)
             options.push_back("--include-path=" + folder);
         const auto compileBare = [&](int value) {
@@ -135,7 +135,7 @@ TEST_CASE("save") {
             driver.editor()->replaceContent(sourceWith(++value));
             pause();
             paused.push_back(millisecondsToPaint(driver, value));
-            running.push_back(kernel->result().run.timings.kernelMs());
+            running.push_back(kernel->result().ran->report.timings.kernelMs());
         }
         fmt::print("{:20}{:8.1f}{:8.1f}{:8.1f}{:14.1f}{:8.1f}\n", each.name, median(bare), median(edited),
                    1.25 * median(bare) + 15, median(paused), 20 + median(running));

@@ -1,5 +1,5 @@
-#include "core/compile/kernel_names.h"
 #include "core/compile/options.h"
+#include "core/program/kernel_names.h"
 #include "tests/support/catch.h"
 #include "tests/support/sandbox.h"
 
@@ -25,7 +25,7 @@ TEST_CASE("signatures come from the compiler, whatever the linkage", "[compile]"
         __global__ void twice(float a) {})",
                                             "[[launch]]\nkernel = \"ns::generic<unsigned, 1 + 2>\"");
     REQUIRE(result.message.empty());
-    const Program& program = *result.program;
+    const Program& program = *result.program();
     CHECK(signatureOf(findKernel(program, "plain")) == "plain: char c@0 const real* x@8 int arg2@16");
     CHECK(signatureOf(findKernel(program, "ns::generic<unsigned,1+2>")) ==
           "ns::generic<unsigned int, 3>: unsigned int* out@0 size_t n@8");
@@ -69,11 +69,11 @@ TEST_CASE("a source is compiled again only when it, a header or an option has ch
     sandbox.write("outer.cuh", "#include \"sub/inner.cuh\"\n");
     sandbox.write("sub/inner.cuh", "#define VALUE 1234\n");
     const std::string source = "#include \"outer.cuh\"\n__global__ void k(int* o) { *o = VALUE; }";
-    CHECK_THAT(sandbox.compile(source).program->code.ptx, says("1234"));
-    CHECK_FALSE(sandbox.compile(source).compiledAnew);
+    CHECK_THAT(sandbox.compile(source).program()->code.ptx, says("1234"));
+    CHECK_FALSE(sandbox.compile(source).compiled->isNew);
     sandbox.write("sub/inner.cuh", "#define VALUE 4321\n");
-    CHECK_THAT(sandbox.compile(source).program->code.ptx, says("4321"));
-    CHECK_THAT(sandbox.compile(source, "[compile]\narch = \"sm_90\"").program->code.ptx, says(".target sm_90"));
+    CHECK_THAT(sandbox.compile(source).program()->code.ptx, says("4321"));
+    CHECK_THAT(sandbox.compile(source, "[compile]\narch = \"sm_90\"").program()->code.ptx, says(".target sm_90"));
 }
 
 TEST_CASE("defines are evaluated over the vars, and other text is passed as it is", "[compile]") {
@@ -95,7 +95,7 @@ TEST_CASE("the standard, fast maths and -default-device reach the compiler", "[c
     const Result result =
         sandbox.compile(source, R"(compile.options = ["-std=c++20", "--use_fast_math", "-default-device"])");
     REQUIRE(result.message.empty());
-    CHECK_THAT(result.program->code.ptx, says("div.approx.ftz.f32"));
+    CHECK_THAT(result.program()->code.ptx, says("div.approx.ftz.f32"));
 }
 
 TEST_CASE("options are taken in the forms that people write", "[compile]") {

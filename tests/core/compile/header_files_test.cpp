@@ -1,9 +1,9 @@
+#include "core/base/text.h"
 #include "core/compile/header_files.h"
 #include "core/compile/toolkit.h"
-#include "core/export/export.h"
+#include "core/features/export/export.h"
+#include "core/features/lessons/handout.h"
 #include "core/inspect/inspection.h"
-#include "core/lessons/handout.h"
-#include "core/support/text.h"
 #include "tests/support/catch.h"
 #include "tests/support/sandbox.h"
 
@@ -14,7 +14,7 @@ constexpr const char* kOneValue = "[buffers.out]\nshape = [1]\n[[launch]]\ngrid 
 constexpr const char* kPutValue = "\n__global__ void k(int* out) { *out = VALUE; }\n";
 
 std::string listingOf(const Result& result, inspect::Language language = inspect::Language::Ptx) {
-    const auto inspection = std::make_shared<inspect::Inspection>(result.orThrow().program);
+    const auto inspection = std::make_shared<inspect::Inspection>(result.orThrow().program());
     return inspect::readableListing(inspection->assembly(language), "", true).text;
 }
 
@@ -42,10 +42,10 @@ TEST_CASE("a header counts however the compiler reaches it", "[compile]") {
         sandbox.write("inner.h", fmt::format("#define VALUE {}\n", value));
         const Result result = sandbox.process(request);
         CHECK(valuesOf(result, "out") == std::vector{value});
-        CHECK(contains(result.dependencies, sandbox.path("inner.h")));
-        CHECK_FALSE(sandbox.process(request).compiledAnew);
+        CHECK(contains(result.inputs.dependencies, sandbox.path("inner.h")));
+        CHECK_FALSE(sandbox.process(request).compiled->isNew);
     }
-    CHECK(Workbench(std::make_shared<Workers>()).process(request).program->isFromCache);
+    CHECK(KernelSession(std::make_shared<Workers>()).process(request).program()->isFromCache);
     sandbox.write("kernel.cu", request.project.source);
     sandbox.write("kernel.kpad.toml", settings + kOneValue);
     CHECK(gatherHandout(resolveProject(sandbox.path("kernel.cu"))).files.contains("inner.h"));
@@ -83,7 +83,7 @@ TEST_CASE("a header that a precompiled header includes is never stale", "[compil
     // This header includes <cuda/std/version>, which is looked for beside the source first.
     const std::string source = "#include <cuda/std/limits>\n#ifndef VALUE\n#define VALUE 0\n#endif";
     const auto run = [&] {
-        sandbox.workbench().compileAhead(sandbox.request(source + kPutValue, kOneValue), {});
+        sandbox.session().compileAhead(sandbox.request(source + kPutValue, kOneValue), {});
         return valuesOf(sandbox.run(source + kPutValue, kOneValue), "out").at(0);
     };
     CHECK(run() == 0);
@@ -101,7 +101,7 @@ TEST_CASE("signatures follow a header that only NVRTC reads", "[compile]") {
     for (const std::string name : {"first", "second"}) {
         sandbox.write("pair.h", fmt::format("struct Pair {{ int {}; }};", name));
         const Result result = sandbox.compile("#inc\\\nlude \"pair.h\"\n__global__ void k(Pair p) {}");
-        CHECK(result.orThrow().program->kernels.at(0).parameters.at(0).children.at(0).name == name);
+        CHECK(result.orThrow().program()->kernels.at(0).parameters.at(0).children.at(0).name == name);
     }
 }
 
@@ -131,8 +131,8 @@ TEST_CASE("any character may be in a source's or a header's path", "[compile]") 
     Request request =
         sandbox.request("#include <q\"h.h>\n__global__ void k(int* out) { *out = seven(out); }\n" + host, kOneValue);
     request.project.paths.source = sandbox.write(folder + "/k.cu", request.project.source);
-    request.project.setup.buffers.at(0).fill = "0";
-    const Result result = sandbox.workbench().compileAhead(request, {});
+    request.project.config.buffers.at(0).fill = "0";
+    const Result result = sandbox.session().compileAhead(request, {});
     CHECK(result.orThrow().diagnostics().at(0).file == header);
     CHECK(result.diagnostics().at(0).line == 2);
     CHECK_THAT(listingOf(result), says("// here") && says("*out = seven(out)"));
@@ -185,7 +185,7 @@ TEST_CASE("within a boundary, no route leads to a file outside", "[compile][hand
         request.project.paths = {sandbox.path("own/" + name), sandbox.path("own/k.kpad.toml")};
         return sandbox.process(request);
     };
-    const std::string toolkit = process("k.cu", "").program->code.toolkitFolders.at(0);
+    const std::string toolkit = process("k.cu", "").program()->code.toolkitFolders.at(0);
     const std::string host = GENERATE("", "int main() {}");
     for (const std::string& directive : std::vector<std::string>{
              "#include \"" + secret + "\"", "%:include \"../secret.h\"", "#include \"inner.h\"", "#include <link.h>",
@@ -193,8 +193,8 @@ TEST_CASE("within a boundary, no route leads to a file outside", "[compile][hand
         CAPTURE(directive, host);
         const Result result = process("k.cu", directive + "\n__global__ void k() {}\n" + host);
         CHECK(result.status == Status::BadInput);
-        CHECK_THAT(result.message + result.program->log, says("outside its own folder") && !says("424242"));
-        CHECK(!contains(result.dependencies, secret));
+        CHECK_THAT(result.message + result.program()->log, says("outside its own folder") && !says("424242"));
+        CHECK(!contains(result.inputs.dependencies, secret));
     }
     CHECK(process("k.cu", "#include <cuda_fp16.h>\nstatic_assert(!__has_include(\"../secret.h\"));\n" + host).status ==
           Status::Ok);

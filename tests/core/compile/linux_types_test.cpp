@@ -28,7 +28,7 @@ void requireCompiles(const std::string& source) {
     const Result result = Sandbox().compile(source);
     INFO(result.message);
     REQUIRE(result.status == Status::Ok);
-    CHECK(result.program->count(Diagnostic::Severity::Warning) == 0);
+    CHECK(result.program()->count(Diagnostic::Severity::Warning) == 0);
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-#include "core/support/text.h"
+#include "core/base/text.h"
 #include "tests/support/catch.h"
 #include "tests/support/sandbox.h"
 
@@ -11,7 +11,7 @@ Names kernelsOf(const std::string& source, const std::string& launchText = {}) {
     const Result result = Sandbox().compile(source, launchText);
     INFO(result.message);
     REQUIRE(result.status == Status::Ok);
-    Names names = namesOf(result.program->kernels);
+    Names names = namesOf(result.program()->kernels);
     std::ranges::sort(names);
     return names;
 }
@@ -101,14 +101,14 @@ TEST_CASE("the ranges that were set aside cover the host code and nothing else",
         "#include <cstdio>\n__global__ void k() {}\nint calls; // Counted.\nint main() { k<<<1, 1>>>(); }\n";
     const Result result = Sandbox().compile(source);
     Names parts;
-    for (const auto& [begin, end] : result.program->setAside.at(result.program->code.sourcePath))
+    for (const auto& [begin, end] : result.program()->hostRanges.at(result.program()->code.sourcePath))
         parts.push_back(source.substr(begin, end - begin));
     CHECK(parts == Names{"#include <cstdio>", "int calls; // Counted.\nint main() { k<<<1, 1>>>(); }"});
 }
 
 TEST_CASE("pure device code is compiled as it is", "[whole-program]") {
     const Result result = Sandbox().compile("struct Unused { int a; };\n__global__ void k() {}");
-    CHECK(result.program->setAside.empty());
+    CHECK(result.program()->hostRanges.empty());
     CHECK(result.diagnostics().empty());
     CHECK(Sandbox().compile("struct Unused { nonsense a; };\n__global__ void k() {}").status == Status::CompileError);
 }
@@ -204,15 +204,16 @@ TEST_CASE("the guess takes what the host code plainly states", "[whole-program][
         })";
     const Result result = Sandbox().run(source);
     REQUIRE(result.status == Status::Ok);
-    CHECK(describeLaunch(result.plan->launches[0]) == "k <<<11, 96>>>");
-    CHECK(result.setup.launches[0].args.toml() == R"({ in = "in", sums = "sums", n = "n", gain = 0.5, rounds = 7 })");
-    CHECK(result.setup.buffers[0].shape == Names{"n"});
+    CHECK(describeLaunch(result.plan()->launches[0]) == "k <<<11, 96>>>");
+    CHECK(result.inputs.config.launches[0].args.toml() ==
+          R"({ in = "in", sums = "sums", n = "n", gain = 0.5, rounds = 7 })");
+    CHECK(result.inputs.config.buffers[0].shape == Names{"n"});
     CHECK(valuesOf(result, "in").size() == 1000);
     CHECK(valuesOf(result, "sums").size() == 11);
 
     const Result huge = Sandbox().bind(replaced(source, "= 1000", "= 1 << 30"));
-    CHECK(huge.plan->launches[0].shape.block[0] == 96);
-    CHECK(huge.plan->buffers[0].form.count() < 1 << 20);
+    CHECK(huge.plan()->launches[0].shape.block[0] == 96);
+    CHECK(huge.plan()->buffers[0].form.count() < 1 << 20);
 }
 
 TEST_CASE("a stated block is taken only by the kernels that are launched with it", "[whole-program][guess]") {
@@ -227,7 +228,7 @@ TEST_CASE("a stated block is taken only by the kernels that are launched with it
         "template <int N> __global__ void k(float* p) { p[threadIdx.x] = N; }\nvoid f(float* p) { " + host + " }");
     CAPTURE(host);
     REQUIRE(result.status == Status::Ok);
-    CHECK(describeLaunch(result.plan->launches[0]) == launch);
+    CHECK(describeLaunch(result.plan()->launches[0]) == launch);
 }
 
 TEST_CASE("template arguments may use vars", "[whole-program][device]") {
@@ -255,7 +256,7 @@ TEST_CASE("a kernel that launches another is linked on a GPU, and refused by the
         Sandbox().run(R"(__global__ void child(int* out) { out[threadIdx.x] = threadIdx.x + 1; }
         __global__ void parent(int* out) { child<<<1, 3>>>(out); })",
                       "buffers.out.shape = [3]\n[[launch]]\nkernel = 'parent'\ngrid = 1\nblock = 1\nargs = ['out']");
-    if (result.device.isCpu())
+    if (result.inputs.device.isCpu())
         CHECK_THAT(result.message, says("kernel.cu:2") && says("cannot run"));
     else
         CHECK(valuesOf(result, "out") == std::vector<double>{1, 2, 3});

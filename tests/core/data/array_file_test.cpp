@@ -12,11 +12,11 @@ namespace {
 using namespace std::string_literals;
 using Values = std::vector<double>;
 
-Values valuesIn(const fs::path& reference, const ArrayWish& wish = {}) {
+Values valuesIn(const fs::path& reference, const ArraySpec& spec = {}) {
     const DataFile file(reference);
-    const ArrayForm form{ElementType::F64, readArrayForm(file, wish).shape};
+    const ArrayForm form{ElementType::F64, readArrayForm(file, spec).shape};
     Values values(form.count());
-    readArray(file, wish, form, std::as_writable_bytes(std::span(values)));
+    readArray(file, spec, form, std::as_writable_bytes(std::span(values)));
     return values;
 }
 
@@ -185,7 +185,7 @@ TEST_CASE("a picture is read as viewers show it", "[files]") {
                              "Exif\0\0MM\0*\0\0\0\x08\0\1\x01\x12\0\3\0\0\0\1\0"s +
                              code + std::string(6, '\0');
     const fs::path file = sandbox.write("a.jpg", sandbox.read("a.jpg").insert(2, exif));
-    const ArrayWish grey{.shape = {height, 6 / height}};
+    const ArraySpec grey{.shape = {height, 6 / height}};
     CHECK(readArrayForm(DataFile(file), grey).shape == grey.shape);
     Values values = valuesIn(file, grey);
     std::ranges::for_each(values, [](double& value) { value = std::round(value / 40); });

@@ -1,6 +1,6 @@
 #include "core/device/cuda/driver.h"
 #include "core/device/cuda/module.h"
-#include "core/support/host.h"
+#include "core/platform/host.h"
 #include "tests/core/engine/direct_run.h"
 #include "tests/support/catch.h"
 #include "tests/support/sandbox.h"

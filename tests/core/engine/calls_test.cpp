@@ -1,6 +1,6 @@
-#include "core/support/text.h"
-#include "core/workbench/analysis.h"
-#include "core/workbench/step_session.h"
+#include "core/base/text.h"
+#include "core/session/analyses.h"
+#include "core/session/step_session.h"
 #include "tests/core/engine/direct_run.h"
 #include "tests/support/catch.h"
 #include "tests/support/sandbox.h"
@@ -153,21 +153,21 @@ TEST_CASE("a check, a profile and the stepper see a predicate that a call return
         return request;
     };
     const auto findingsOf = [&](const std::string& body) {
-        const Result result = runAndCheck(sandbox.workbench(), requestFor(body, Stage::Run));
+        const CheckResult result = runAndCheck(sandbox.session(), requestFor(body, Stage::Run));
         REQUIRE(result.check);
         return result.check->findings.size();
     };
     CHECK(findingsOf(kGuardedByResult) == 0);
     CHECK(findingsOf("call (r, p), divide, (t, 5); ld.param.u64 to, [out]; @p st.global.u32 [to + 400], r;") == 1);
 
-    const Result profiled = runAndProfile(sandbox.workbench(), requestFor(kGuardedByResult, Stage::Run));
+    const ProfileResult profiled = runAndProfile(sandbox.session(), requestFor(kGuardedByResult, Stage::Run));
     REQUIRE(profiled.profile);
     CHECK(valuesOf(profiled, "y")[7] == guardedByResult(7));
 
     const Result bound = sandbox.process(requestFor(kGuardedByResult, Stage::Bind)).orThrow();
-    StepSession session(sandbox.workbench(), bound, false, {});
+    StepSession session(sandbox.session(), bound.bound.value(), false, {});
     std::string last;
-    for (engine::StepView view; !view.isOver; view = session.perform({engine::StepCommand::Kind::Instruction}, {}))
+    for (analysis::StepView view; !view.isOver; view = session.perform({analysis::StepCommand::Kind::Instruction}, {}))
         if (const auto* row = findNamed(view.registers, "r"); row && view.warp == 0)
             last = row->values[7];
     CHECK_THAT(last, says(std::to_string(guardedByResult(7))));

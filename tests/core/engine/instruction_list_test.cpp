@@ -1,6 +1,6 @@
+#include "core/base/text.h"
 #include "core/engine/instruction_table.h"
-#include "core/support/host.h"
-#include "core/support/text.h"
+#include "core/platform/host.h"
 #include "tests/support/catch.h"
 #include "tests/support/sandbox.h"
 

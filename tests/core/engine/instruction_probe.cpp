@@ -1,7 +1,7 @@
 #include "tests/core/engine/instruction_probe.h"
 
+#include "core/base/text.h"
 #include "core/data/float_format.h"
-#include "core/support/text.h"
 
 #include <cmath>
 #include <random>

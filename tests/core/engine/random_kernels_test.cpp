@@ -1,5 +1,5 @@
-#include "core/support/host.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
+#include "core/platform/host.h"
 #include "tests/core/engine/direct_run.h"
 #include "tests/support/catch.h"
 

@@ -1,5 +1,5 @@
-#include "core/support/host.h"
-#include "core/support/text.h"
+#include "core/base/text.h"
+#include "core/platform/host.h"
 #include "tests/core/engine/instruction_probe.h"
 #include "tests/support/catch.h"
 #include "tests/support/sandbox.h"

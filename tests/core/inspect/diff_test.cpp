@@ -1,4 +1,4 @@
-#include "core/support/text.h"
+#include "core/base/text.h"
 #include "tests/core/inspect/inspected.h"
 
 #include <numeric>

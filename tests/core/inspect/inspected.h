@@ -11,7 +11,7 @@ inline std::shared_ptr<const inspect::Inspection> inspected(Sandbox& sandbox, co
     const Result result = sandbox.compile(source, launchText);
     INFO(result.message);
     REQUIRE(result.status == Status::Ok);
-    return std::make_shared<const inspect::Inspection>(result.program);
+    return std::make_shared<const inspect::Inspection>(result.program());
 }
 
 /// A kernel called k with that body.

@@ -1,3 +1,4 @@
+#include "core/base/text.h"
 #include "core/compile/toolkit.h"
 #include "core/engine/instruction_table.h"
 #include "core/inspect/glossary.h"
@@ -5,7 +6,6 @@
 #include "core/inspect/register_use.h"
 #include "core/inspect/sass_registers.h"
 #include "core/ptx/parser.h"
-#include "core/support/text.h"
 #include "tests/core/inspect/inspected.h"
 
 namespace kpad::test {

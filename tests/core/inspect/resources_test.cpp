@@ -94,12 +94,12 @@ TEST_CASE("occupancy is the driver's own", "[.][inspect][gpu]") {
     const Result result =
         sandbox.compile(fmt::format("__global__ void k(float* x, int n, int d) {{ {}\n{} }}", kHungry, extra),
                         fmt::format("[compile]\noptions = ['--maxrregcount={}']", cap));
-    const Kernel& kernel = result.program->kernels.at(0);
+    const Kernel& kernel = result.program()->kernels.at(0);
     const cuda::Context context(0);
-    const auto module = cuda::loadModule(result.program->code);
+    const auto module = cuda::loadModule(result.program()->code);
     CUfunction function = nullptr;
     cuda::check(cuda::driver().cuModuleGetFunction(&function, module.get(), kernel.symbol.c_str()), "find it");
-    const auto most = static_cast<int>(result.device.limits.sharedBytesPerBlock - kernel.sharedBytes);
+    const auto most = static_cast<int>(result.inputs.device.limits.sharedBytesPerBlock - kernel.sharedBytes);
     cuda::check(cuda::driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most),
                 "opt in");
     for (const int shared : {0, 100, 7000, 31000, 57000, most}) {
@@ -109,7 +109,8 @@ TEST_CASE("occupancy is the driver's own", "[.][inspect][gpu]") {
                                                                                    std::size_t(shared)),
                         "ask");
             CAPTURE(cap, extra, shared, threads);
-            for (const GpuModel& limits : {result.device.limits, GpuModel::ofArchitecture(result.device.architecture)})
+            for (const GpuModel& limits :
+                 {result.inputs.device.limits, GpuModel::ofArchitecture(result.inputs.device.architecture)})
                 REQUIRE(occupancyOf(limits, kernel.resourcesOfBlock(std::uint64_t(threads), std::uint64_t(shared)))
                             .blocks == std::uint64_t(expected));
         }

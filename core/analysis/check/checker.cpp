@@ -1,0 +1,57 @@
+#include "core/analysis/check/checker.h"
+
+#include "core/analysis/check/block_checker.h"
+
+namespace kpad::analysis {
+
+void Checker::beginLaunch(const LoadedModule& module, const LaunchContext& launch) {
+    if (launch.kernel.opCount >> Stamp::kSiteBits != 0)
+        throw unavailable("The check can follow a kernel of at most {} operations.", 1U << Stamp::kSiteBits);
+    SourceObserver::beginLaunch(module, launch);
+    if (!m_allFacts.contains(&source()))
+        m_allFacts[&source()] = factsOf(launch.kernel, source(), m_unsetLines);
+    m_facts = &m_allFacts[&source()];
+    m_launch = &launch;
+    m_timeline.beginLaunch();
+    m_uses.clear();
+}
+
+std::shared_ptr<BlockObserver> Checker::follow() {
+    return std::make_shared<BlockChecker>(*this);
+}
+
+Shadow* Checker::shadowOf(const Allocation& allocation, bool writes) {
+    const std::size_t slot = allocation.region.start >> kSlotShift;
+    m_uses.resize(std::max(m_uses.size(), slot + 1));
+    Use& use = m_uses[slot];
+    if (writes && use != Use::Watched)
+        m_watched.insert(allocation.name);
+    if (writes && use == Use::ReadUnwatched)
+        throw MustRestart();
+    if (use == Use::None)
+        use = m_watched.contains(allocation.name) ? Use::Watched : Use::ReadUnwatched;
+    return use == Use::Watched ? &m_global : nullptr;
+}
+
+Finding* Checker::known(Defect kind, std::uint32_t site, std::uint32_t otherSite) {
+    const SourceLine& line = source().line(site);
+    for (Finding& finding : m_findings) {
+        const Fault& fault = finding.fault;
+        if ((fault.place.line != line.line && fault.otherPlace.line != line.line) || fault.defect() != kind)
+            continue;
+        if (kind != Defect::Race
+                ? fault.place == line
+                : std::minmax(fault.place, fault.otherPlace) == std::minmax(line, source().line(otherSite)))
+            return &finding;
+    }
+    return m_findings.size() == kMaxFindings ? &m_overflow : nullptr;
+}
+
+Finding Checker::place(Fault fault, std::uint32_t site, std::uint32_t otherSite, const ExecutionPoint& point) const {
+    fault.place = source().line(site);
+    fault.otherPlace = otherSite == kNoSite ? SourceLine() : source().line(otherSite);
+    fault.thread = {m_launch->shape.threadIndex(point.lane), blockAt(point.block, m_launch->grid)};
+    return {std::move(fault), 1, point};
+}
+
+} // namespace kpad::analysis

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "core/analysis/check/shadow.h"
+
+#include <set>
+
+namespace kpad::analysis {
+
+/// Runs every check, on one host thread.
+///
+/// A buffer that no thread writes has no races, so only watched buffers get cells. If another turns out to be written
+/// after it was read, it joins them and the run ends with MustRestart.
+class Checker : public SourceObserver {
+public:
+    struct MustRestart {};
+
+    /// `unsetLines` are as factsOf takes them. The names in `watched` are kept from one try to the next.
+    Checker(const ObservedRun& subject, std::vector<SourceLine> unsetLines, std::set<std::string>& watched)
+        : SourceObserver(subject), m_unsetLines(std::move(unsetLines)), m_watched(watched) {}
+
+    void beginLaunch(const LoadedModule& module, const LaunchContext& launch) override;
+    std::shared_ptr<BlockObserver> follow() override;
+
+    const std::vector<Finding>& findings() const { return m_findings; }
+    std::vector<SourceLine> badReads() const { return {m_badReads.begin(), m_badReads.end()}; }
+    std::uint64_t memoryBytes() const { return m_global.memoryBytes(); }
+
+    // What follows is for the checks of one block.
+
+    const KernelFacts& facts() const { return *m_facts; }
+    void noteBadRead(std::uint32_t site) {
+        if (std::exchange(m_latestBadRead, &source().line(site)) != &source().line(site))
+            m_badReads.insert(source().line(site));
+    }
+    Timeline& timeline() { return m_timeline; }
+    /// Null for an access that needs no cells.
+    Shadow* shadowOf(const Allocation& allocation, bool writes);
+
+    static constexpr std::uint32_t kNoSite = UINT32_MAX;
+    /// The finding that this one would repeat, if any: one of its kind and line, or for a race of its two lines.
+    /// Past kMaxFindings, everything counts as a repeat.
+    Finding* known(Defect kind, std::uint32_t site, std::uint32_t otherSite = kNoSite);
+
+    /// A finding of the fault, which gets its places and its thread from the other arguments.
+    Finding place(Fault fault, std::uint32_t site, std::uint32_t otherSite, const ExecutionPoint& point) const;
+
+    /// Counts a repeat, or else adds a finding of the fault that `make` gives.
+    template <class MakeFault>
+    Finding& report(Defect kind, std::uint32_t site, std::uint32_t otherSite, const ExecutionPoint& point,
+                    const MakeFault& make) {
+        Finding* found = known(kind, site, otherSite);
+        if (!found)
+            return m_findings.emplace_back(place(make(), site, otherSite, point));
+        ++found->count;
+        return *found;
+    }
+
+private:
+    enum class Use : std::uint8_t { None, ReadUnwatched, Watched };
+
+    std::vector<SourceLine> m_unsetLines;
+    std::set<std::string>& m_watched;
+    std::vector<Use> m_uses; ///< By slot, in this launch.
+    std::map<const KernelSource*, KernelFacts> m_allFacts;
+    const KernelFacts* m_facts = nullptr;
+    const LaunchContext* m_launch = nullptr;
+    Timeline m_timeline;
+    Shadow m_global;
+    std::vector<Finding> m_findings;
+    Finding m_overflow;
+    std::set<SourceLine> m_badReads;
+    const SourceLine* m_latestBadRead = nullptr;
+};
+
+/// Where the checks of one block stand.
+struct CheckContext {
+    Checker& checker;
+    Block* block = nullptr;
+    const Op* op = nullptr;
+    std::uint64_t tick = 0; ///< Of that op.
+
+    const KernelSource& source() const { return checker.source(); }
+    const OpFacts& facts() const { return checker.facts().ops[op->serial]; }
+    std::uint32_t site() const { return source().site(*block, *op); }
+    ExecutionPoint point(unsigned lane) const { return checker.pointOf(*block, tick, lane); }
+};
+
+} // namespace kpad::analysis

@@ -1,0 +1,146 @@
+#include "core/analysis/check/op_facts.h"
+
+#include "core/engine/lowering.h"
+
+namespace kpad::analysis {
+namespace {
+
+using Scope = OpFacts::Scope;
+
+class OpReader {
+public:
+    OpReader(const Routine& routine, std::size_t pc, bool isUsers)
+        : m_ops(routine.ops), m_pc(pc), m_op(routine.ops[pc]), m_row(m_op.facts), m_isUsers(isUsers) {}
+
+    OpFacts facts() const {
+        OpFacts facts{.role = role(), .derivation = derivation()};
+        const bool isAtomic = m_op.effect != Effect::None && (uses(MemoryUse::Atomic) || uses(MemoryUse::Reduction));
+        const bool isStrong = isAtomic || has("relaxed") || has("acquire") || has("release") || has("mmio");
+        // A volatile load that only steers a branch is a wait on a flag. Any other reads data, which can race.
+        if (facts.role == Role::Fence || isStrong ||
+            (has("volatile") && (uses(MemoryUse::Store) || !m_isUsers || steersBranch())))
+            facts.scope = has("cta") ? Scope::Block : Scope::Device;
+        facts.releases = isAtomic && (has("release") || has("acq_rel"));
+        facts.acquires = uses(MemoryUse::Atomic) || (uses(MemoryUse::Load) && (isStrong || has("volatile")));
+        facts.isVolatile = has("volatile");
+        facts.isCompareAndSwap = has("cas");
+        // Only inline PTX can ask for a barrier that threads may reach by different instructions.
+        facts.isUniformBarrier = facts.role == Role::Barrier && !has("arrive") &&
+                                 m_op.instruction->operands.size() == (has("red") ? 3 : 1) &&
+                                 (m_row.isAligned || has("aligned") || !m_isUsers);
+        facts.pointsByFirstSource = uses(MemoryUse::ByLane) || uses(MemoryUse::ByWarp);
+        return facts;
+    }
+
+    /// LLVM folds arithmetic on a float that was never set into the quiet NaN, even under -G.
+    bool takesQuietNan() const {
+        return m_op.effect == Effect::None &&
+               std::ranges::any_of(m_op.instruction->operands, [](const ptx::Operand& operand) {
+                   return operand.literal.bits == 0x7fc00000 || operand.literal.bits == 0x7ff8000000000000;
+               });
+    }
+
+private:
+    bool has(std::string_view modifier) const { return contains(m_op.instruction->modifiers, modifier); }
+    bool uses(MemoryUse use) const { return m_row.memory == use; }
+
+    /// An instruction's other ops work out addresses, or are plain accesses.
+    Role role() const {
+        if (m_op.effect != Effect::Any || m_op.accessBytes != 0)
+            return Role::None;
+        if (m_op.flow == Flow::Pause && (m_row.role == Role::None || m_row.role == Role::Shuffle))
+            return m_op.warpRule ? Role::Collective : Role::WarpBarrier;
+        return m_row.role;
+    }
+
+    Derivation derivation() const {
+        const Derivation stated = m_row.derivation;
+        if (m_op.effect != Effect::None)
+            return stated == Derivation::Accumulation ? stated : Derivation::None;
+        if (isMove(m_op.rule))
+            return Derivation::Move;
+        // Clearing a bit field keeps the rest of a word that may never have been set.
+        if (stated == Derivation::And && m_op.instruction->operands.back().kind == ptx::Operand::Kind::Number &&
+            feedsInsertion())
+            return Derivation::None;
+        const std::size_t sources = m_op.sources.size();
+        const bool onlyResizes = (stated == Derivation::Selection && sources != 3) ||
+                                 (stated == Derivation::Packing && sources == 1) ||
+                                 ((stated == Derivation::And || stated == Derivation::Or) && sources != 2) ||
+                                 stated == Derivation::Accumulation;
+        return onlyResizes ? Derivation::Value : stated;
+    }
+
+    std::span<const Op> following(std::size_t reach) const {
+        return m_ops.subspan(m_pc + 1, std::min(reach, m_ops.size() - m_pc - 1));
+    }
+
+    bool feedsInsertion() const {
+        const std::uint64_t mask = m_op.instruction->operands.back().literal.bits;
+        const bool takesLowPart = has("b32") && (mask == 0xff || mask == 0xffff);
+        return !takesLowPart && std::ranges::any_of(following(16), [this](const Op& next) {
+            return next.facts.derivation == Derivation::Or && contains(next.sources, m_op.results[0]);
+        });
+    }
+
+    /// Whether what comes of its result, through calls too, decides the next branch or is returned.
+    bool steersBranch() const {
+        std::vector<RegisterId> derived = m_op.results;
+        bool isPassed = false;
+        for (const Op& next : following(48)) {
+            const bool takes = std::ranges::any_of(next.sources, [&](RegisterId id) { return contains(derived, id); });
+            const bool isParameter = contains(next.instruction->modifiers, "param");
+            if (next.flow == Flow::Branch && next.guard != kNoRegister)
+                return contains(derived, next.guard);
+            if (next.flow == Flow::Leave)
+                return isPassed;
+            if (takes || (isPassed && isParameter))
+                derived.insert(derived.end(), next.results.begin(), next.results.end());
+            isPassed = (isPassed && !(isParameter && !next.results.empty())) || (takes && isParameter);
+        }
+        return false;
+    }
+
+    std::span<const Op> m_ops;
+    std::size_t m_pc;
+    const Op& m_op;
+    const InstructionFacts& m_row;
+    bool m_isUsers;
+};
+
+std::vector<RegisterId> unsetRegistersOf(const Routine& routine) {
+    std::vector<bool> isSet(routine.registers.size());
+    for (const Preset& preset : routine.presets)
+        isSet[preset.id] = true;
+    for (const Op& op : routine.ops)
+        for (const RegisterId id : op.results)
+            isSet[id] = true;
+    std::vector<RegisterId> unset = routine.readBeforeWritten;
+    for (RegisterId id = 0; id < isSet.size(); ++id)
+        if (!isSet[id])
+            unset.push_back(id);
+    return unset;
+}
+
+} // namespace
+
+KernelFacts factsOf(const DecodedKernel& kernel, const KernelSource& source,
+                    const std::vector<SourceLine>& unsetLines) {
+    KernelFacts all;
+    for (std::uint32_t index = 0; index < kernel.routines.size(); ++index) {
+        const Routine& routine = kernel.routines[index];
+        for (std::size_t pc = 0; pc < routine.ops.size(); ++pc) {
+            const Op& op = routine.ops[pc];
+            const OpReader reader(routine, pc, source.isUsersOwn(op));
+            OpFacts& facts = all.ops.emplace_back(reader.facts());
+            if (op.accessBytes != 0 || op.facts.takesAddress)
+                facts.array = source.arrayNamedBy(*op.instruction, index);
+            if (reader.takesQuietNan() && contains(unsetLines, source.line(op.serial)))
+                facts.derivation = Derivation::Unset;
+        }
+        all.unsetRegisters.push_back(unsetRegistersOf(routine));
+    }
+    return all;
+}
+
+} // namespace kpad::analysis

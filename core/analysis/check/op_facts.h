@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/analysis/kernel_source.h"
+
+namespace kpad::analysis {
+
+/// What one op means to the checks: its row's facts, narrowed by its modifiers and by the ops around it.
+struct OpFacts {
+    /// The threads for which an access is atomic, or a fence holds.
+    enum class Scope : std::uint8_t { None, Block, Device };
+
+    Role role = Role::None;
+    Derivation derivation = Derivation::None;
+    Scope scope = Scope::None;
+    bool releases = false; ///< It is a fence as well as an atomic.
+    bool acquires = false; ///< It sees what was released at its address.
+    bool isVolatile = false;
+    bool isCompareAndSwap = false;
+    bool isUniformBarrier = false;     ///< Every thread of the block must wait at this very one.
+    bool pointsByFirstSource = false;  ///< What it touches in shared memory is near where its first source points.
+    const NamedArray* array = nullptr; ///< The one that it takes the address of, or accesses by name.
+};
+
+struct KernelFacts {
+    std::vector<OpFacts> ops;                            ///< By serial.
+    std::vector<std::vector<RegisterId>> unsetRegisters; ///< For each routine, those that may be read before a write.
+};
+
+/// `unsetLines` are those where the compiler warned that a variable is used before it is set.
+KernelFacts factsOf(const DecodedKernel& kernel, const KernelSource& source, const std::vector<SourceLine>& unsetLines);
+
+} // namespace kpad::analysis

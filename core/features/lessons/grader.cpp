@@ -1,0 +1,217 @@
+#include "core/features/lessons/grader.h"
+
+#include "core/base/text.h"
+#include "core/compile/header_files.h"
+#include "core/config/launch_file.h"
+#include "core/config/variables.h"
+#include "core/features/lessons/counters.h"
+#include "core/session/analyses.h"
+
+#include <condition_variable>
+#include <thread>
+
+namespace kpad {
+namespace {
+
+/// Asks for a stop when its time is up, or when `outer` does.
+class Deadline {
+public:
+    Deadline(double seconds, const std::stop_token& outer)
+        : m_relay(outer, [this] { m_source.request_stop(); }), m_timer([this, seconds](const std::stop_token& done) {
+              std::mutex mutex;
+              std::unique_lock lock(mutex);
+              std::condition_variable_any().wait_for(lock, done, std::chrono::duration<double>(seconds),
+                                                     [] { return false; });
+              m_source.request_stop();
+          }) {}
+
+    std::stop_token token() const { return m_source.get_token(); }
+    bool hasPassed() const { return m_source.stop_requested(); }
+
+private:
+    std::stop_source m_source;
+    std::stop_callback<std::function<void()>> m_relay;
+    std::jthread m_timer;
+};
+
+std::string firstLine(const std::string& text) {
+    return text.substr(0, text.find('\n'));
+}
+
+/// One source's way through the goals. Those that share a case share its run.
+class Attempt {
+public:
+    Attempt(KernelSession& session, Request request, const GradingOptions& options, std::stop_token stop)
+        : m_session(session), m_request(std::move(request)), m_options(options), m_stop(std::move(stop)) {}
+
+    /// Throws unless it compiles.
+    void compile(const Case& assignments) {
+        Request request = m_request;
+        request.overrides = assignments;
+        request.goal = Stage::Compile;
+        const Deadline deadline(m_options.compileSeconds, m_stop);
+        const Result result = m_session.process(request, deadline.token());
+        if (result.status != Status::Ok && deadline.hasPassed())
+            throw Error(Status::CompileError, fmt::format("It did not compile within {} s.", m_options.compileSeconds));
+        result.orThrow();
+    }
+
+    GoalResult judge(const Goal& goal) {
+        GoalResult result;
+        for (const Case& assignments : goal.cases) {
+            try {
+                // The first case is the one that the student sees run, so its count is the one to show.
+                if (std::string counted = tryCase(goal, assignments); !result.isMet())
+                    result = {Status::Ok, std::move(counted)};
+            } catch (const std::exception& error) {
+                const std::string where = assignments.empty() ? "" : fmt::format("With {}: ", join(assignments, ", "));
+                return {statusOf(error), where + firstLine(error.what())};
+            }
+        }
+        return result;
+    }
+
+private:
+    const Result& run(const Case& assignments) {
+        if (!m_runs.contains(assignments)) {
+            compile(assignments); // A var may be a macro.
+            Request request = m_request;
+            request.overrides = assignments;
+            Result result = m_session.process(request, m_stop);
+            if (result.ran)
+                result.ran->outcome.reset();
+            m_runs[assignments] = std::move(result);
+        }
+        return m_runs.at(assignments);
+    }
+
+    /// Throws what falls short.
+    std::string tryCase(const Goal& goal, const Case& assignments) {
+        const Result& ran = run(assignments);
+        // A finding says more than the wrong answer that it leads to. A run that hangs would only hang again.
+        if (goal.kind == Goal::Kind::NoFindings && (ran.status <= Status::Failed || ran.fault()))
+            requireNoFindings(ran);
+        ran.orThrow();
+        return goal.kind == Goal::Kind::Counter ? count(goal, ran) : "";
+    }
+
+    void requireNoFindings(const Result& ran) {
+        constexpr double kTimeouts = 20; // Two builds may be checked, each for ten.
+        const Deadline deadline(m_options.compileSeconds + kTimeouts * m_options.timeoutSeconds, m_stop);
+        const Check check =
+            checkKernels(m_session, *ran.bound, {m_request.options, deadline.token(), {}, ran.fault().has_value()});
+        if (!check.findings.empty()) {
+            const engine::Fault& first = check.findings.front().fault;
+            throw Error(Status::Failed, first.place.text() + ": " + describe(first));
+        }
+        if (check.failure)
+            throw Error(check.failure->status, check.summary());
+    }
+
+    std::string count(const Goal& goal, const Result& ran) {
+        RunCounters& counters =
+            m_counters.try_emplace(&ran, *ran.bound, AnalysisOptions{m_request.options, m_stop}).first->second;
+        FieldReport unused;
+        const Variables vars = evaluateVariables(ran.inputs.config.vars, 0, unused);
+        std::vector<std::string> counts;
+        for (const CounterLimit& limit : goal.limits) {
+            const Number value = counters.valueOf(limit);
+            const std::string& counted = counts.emplace_back(
+                fmt::format("{}: {}", limit.unit.empty() ? limit.counter : limit.unit, value.text()));
+            if (!limit.atMost.empty() && !(value.real() <= evaluate(limit.atMost, vars).real()))
+                throw Error(Status::Failed, fmt::format("{}, and the goal is at most {}.", counted,
+                                                        evaluate(limit.atMost, vars).text()));
+            if (!limit.atLeast.empty() && !(value.real() >= evaluate(limit.atLeast, vars).real()))
+                throw Error(Status::Failed, fmt::format("{}, and the goal is at least {}.", counted,
+                                                        evaluate(limit.atLeast, vars).text()));
+        }
+        return counts.front() + ".";
+    }
+
+    KernelSession& m_session;
+    Request m_request;
+    GradingOptions m_options;
+    std::stop_token m_stop;
+    std::map<Case, Result> m_runs;
+    std::map<const Result*, RunCounters> m_counters;
+};
+
+} // namespace
+
+Grade Grade::refused(const Lesson& lesson, Status status, const std::string& message) {
+    return {status, firstLine(message), std::vector(lesson.goals.size(), GoalResult{status}), false};
+}
+
+std::size_t Grade::metCount() const {
+    return static_cast<std::size_t>(std::ranges::count_if(goals, &GoalResult::isMet));
+}
+
+Grader::Grader(std::shared_ptr<const Lesson> lesson, std::shared_ptr<Workers> workers)
+    : m_lesson(std::move(lesson)), m_session(std::move(workers)) {
+    markBoundary(m_folder.path()); // Another student's file, or the solution, is not the student's work.
+    writeMissingFiles(m_lesson->studentFiles(), m_folder.path());
+}
+
+Request Grader::requestFor(const std::string& source, const GradingOptions& options) const {
+    const fs::path file = m_folder.path() / (m_lesson->name + ".cu");
+    // On one host thread, a kernel that races gets the same mark each time.
+    return {.project = {{file, launchFileFor(file)}, source, m_lesson->config, true},
+            .device = std::string(kCpuDeviceId),
+            .options = {.timeoutSeconds = options.timeoutSeconds, .hostThreads = 1},
+            .trustsPython = options.trustsPython,
+            .isTrusted = options.isTrusted};
+}
+
+void Grader::requireReady(const GradingOptions& options) {
+    for (const ExpectConfig& expectation : m_lesson->config.expectations)
+        if (!expectation.python.empty() && !options.trustsPython)
+            throw badInput("The lesson takes its answer from {}, and Python can do anything that you can. Read it "
+                           "first; then add --trust, or press Trust in the window.",
+                           expectation.python);
+    Request request = requestFor(m_lesson->solution.empty() ? m_lesson->starter : m_lesson->solution, options);
+    request.goal = Stage::Bind;
+    // A starter may be left unfinished; anything else is the lesson's fault, or the machine's.
+    const Result result = m_session.process(request);
+    if (result.status != Status::Ok && (result.status != Status::CompileError || !m_lesson->solution.empty()))
+        throw Error(result.status, fmt::format("The lesson {} cannot be run: {}", m_lesson->name, result.message));
+}
+
+void Grader::requireSound() {
+    requireReady({.trustsPython = true}); // Binding runs none.
+    const auto needsPython = [](const ExpectConfig& expectation) { return !expectation.python.empty(); };
+    if (m_lesson->solution.empty() || std::ranges::any_of(m_lesson->config.expectations, needsPython))
+        return;
+    if (const Grade solved = grade(m_lesson->solution, {}, {}); solved.status != Status::Ok)
+        throw badInput("The solution of the lesson {} misses a goal: {}", m_lesson->name, solved.message);
+}
+
+Grade Grader::grade(const std::string& source, const OwnHeaders& ownHeaders, const GradingOptions& options,
+                    const std::stop_token& stop) {
+    Request request = requestFor(source, options);
+    if (!ownHeaders.root.empty()) {
+        auto& include = request.project.config.compile.include;
+        const fs::path root = fs::weakly_canonical(ownHeaders.root);
+        for (const fs::path& folder : ownHeaders.folders)
+            if (isWithin(fs::weakly_canonical(folder), root))
+                include.push_back(fs::weakly_canonical(folder).string());
+        include.push_back(root.string());
+    }
+    Attempt attempt(m_session, std::move(request), options, stop);
+    Grade grade;
+    try {
+        attempt.compile({});
+        for (const Goal& goal : m_lesson->goals)
+            grade.goals.push_back(attempt.judge(goal));
+        if (const auto unmet = std::ranges::find_if_not(grade.goals, &GoalResult::isMet); unmet != grade.goals.end()) {
+            grade.status = unmet->status;
+            grade.message = unmet->detail;
+        }
+    } catch (const std::exception& error) {
+        grade = Grade::refused(*m_lesson, statusOf(error), error.what());
+    }
+    if (stop.stop_requested())
+        throw stopped();
+    return grade;
+}
+
+} // namespace kpad

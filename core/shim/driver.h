@@ -1,0 +1,72 @@
+#pragma once
+
+#include "core/gpu/gpu_model.h"
+#include "core/program/program.h"
+#include "core/shim/handles.h"
+#include "core/shim/memory.h"
+#include "core/shim/module.h"
+#include "core/shim/settings.h"
+
+namespace kpad::shim {
+
+constexpr int kMultiprocessors = kEngineMultiprocessors;
+constexpr int kHighestPriority = -5;
+
+/// A CUDA array: texels with no address, in rows with no padding.
+struct Array {
+    std::shared_ptr<Context> context;
+    CUDA_ARRAY3D_DESCRIPTOR description{};
+    Sampler form;
+    Bytes texels;
+};
+
+/// All that a process has made through the API. One mutex guards it.
+struct Driver {
+    Driver();
+
+    /// The calling thread's context, which must be alive and must not have faulted.
+    std::shared_ptr<Context> current() const;
+    /// The calling thread's, or the one that is named, even after a fault.
+    std::shared_ptr<Context> named(CUcontext handle = nullptr) const;
+    /// The default streams are those of the current context.
+    std::shared_ptr<Stream> stream(CUstream handle) const;
+    void checkDevice(CUdevice device) const;
+
+    /// The work is skipped if the context has faulted by then.
+    Ticket submit(Stream& stream, WorkQueue::Job work, WorkQueue::Pace pace = WorkQueue::Pace::Brief);
+    /// Makes a stream's later work wait for a ticket.
+    static void extend(Stream& stream, Ticket ticket);
+    // Each of these refuses the call if the context has faulted or ended meanwhile.
+    void waitFor(Ticket ticket, const Context& context);
+    void takeTurn(const Context& context);
+    /// Frees all that a context owns. The caller must have the queue's turn.
+    void clear(const std::shared_ptr<Context>& context);
+
+    std::mutex mutex;
+    WorkQueue queue{mutex};
+    Memory memory;
+    GpuModel limits;
+    std::vector<std::shared_ptr<Context>> primaries;
+    Handles<CUcontext, Context, CUDA_ERROR_INVALID_CONTEXT> contexts;
+    Handles<CUstream, Stream> streams;
+    Handles<CUevent, Event> events;
+    Handles<CUmodule, Module> modules;
+    Handles<CUfunction, Function> functions;
+    Handles<CUlibrary, Library> libraries;
+    Handles<CUkernel, LibraryKernel> kernels;
+    Handles<CUarray, Array> arrays;
+};
+
+/// Only for use within `serve` and the queue's jobs.
+Driver& state();
+/// The calling thread's contexts, the current one last.
+std::vector<CUcontext>& contextStack();
+void checkUsable(const Context& context);
+
+CUresult initialize();
+/// Runs a call of the API under the mutex, and turns how it ended into its result.
+CUresult serve(const std::function<void(Driver&)>& call) noexcept;
+/// For a job: calls the program back without the mutex. It may not use the API meanwhile.
+void callBack(const std::function<void()>& callback);
+
+} // namespace kpad::shim

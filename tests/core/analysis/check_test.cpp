@@ -1,0 +1,166 @@
+#include "core/base/text.h"
+#include "core/session/analyses.h"
+#include "tests/support/catch.h"
+#include "tests/support/sandbox.h"
+
+#include <regex>
+
+namespace kpad::test {
+namespace {
+
+std::string launchOf(const std::string& kernel, const std::string& grid, const std::string& block,
+                     const std::string& more = {}) {
+    return fmt::format("compile.arch = 'sm_90'\nbuffers.out = {{ type = 'i32', shape = [1024] }}\nbuffers.in = {{ type "
+                       "= 'i32', shape = "
+                       "[1024], fill = 'i' }}\n"
+                       "[[launch]]\nkernel = '{}'\ngrid = {}\nblock = {}\nargs = {{ out = 'out', in = 'in' }}\n{}",
+                       kernel, grid, block, more);
+}
+
+CheckResult checked(Sandbox& sandbox, const std::string& source, const std::string& launch) {
+    Request request = sandbox.request(source, launch);
+    request.device = kCpuDeviceId;
+    CheckResult result = runAndCheck(sandbox.session(), request);
+    INFO(result.message);
+    REQUIRE(result.check);
+    return result;
+}
+
+struct MarkedKernel {
+    std::string launch;
+    std::set<std::pair<std::string, int>> marks; ///< The kind, and the line.
+};
+
+std::map<std::string, MarkedKernel> markedKernelsIn(const std::string& source) {
+    const std::regex shape(R"(// (\d+), (\d+)(, cooperative|, (\d+))?)");
+    const std::regex heading(R"(KERNEL\((\w+)\) \{|extern.* (\w+)\(int\* out.*)");
+    const std::regex mark(R"(.*\S // ([a-z-]+)( in (\w+))?)");
+    std::map<std::string, MarkedKernel> kernels;
+    std::vector<std::string> lines;
+    std::string current;
+    for (const std::string_view text : split(source, '\n')) {
+        const std::string& line = lines.emplace_back(text);
+        if (std::smatch found, given;
+            std::regex_match(line, found, heading) && std::regex_match(lines[lines.size() - 2], given, shape)) {
+            current = found[1].str() + found[2].str();
+            kernels[current].launch = launchOf(current, given[1], given[2],
+                                               given[4].matched   ? "shared = " + given[4].str()
+                                               : given[3].matched ? "cooperative = true"
+                                                                  : "");
+        } else if (std::regex_match(line, found, mark)) {
+            kernels[found[3].matched ? found[3].str() : current].marks.emplace(found[1], lines.size());
+        }
+    }
+    return kernels;
+}
+
+} // namespace
+
+TEST_CASE("the check finds each marked bug at its line, and nothing else", "[check]") {
+    const std::string file = GENERATE("races.cu", "values.cu", "divergence.cu");
+    const std::string source = readFile(sourceFolder() / "tests/data/check" / file, 1 << 20);
+    const auto kernels = markedKernelsIn(source);
+    REQUIRE(kernels.size() > 10);
+    Sandbox sandbox;
+    for (const auto& [name, kernel] : kernels) {
+        const CheckResult result = checked(sandbox, source, kernel.launch);
+        std::set<std::pair<std::string, int>> found;
+        std::string messages;
+        for (const analysis::Finding& finding : result.check->findings) {
+            const std::pair otherSide(std::string(finding.kindName()), finding.fault.otherPlace.line);
+            const bool hasTwoSides =
+                finding.fault.defect() == engine::Defect::Race || finding.fault.defect() == engine::Defect::Barrier;
+            found.insert(hasTwoSides && kernel.marks.contains(otherSide)
+                             ? otherSide
+                             : std::pair(otherSide.first, finding.fault.place.line));
+            messages += finding.text() + '\n';
+        }
+        INFO(name << '\n' << messages << result.message);
+        CHECK((found == kernel.marks && result.status == (kernel.marks.empty() ? Status::Ok : Status::Failed)));
+    }
+}
+
+TEST_CASE("a finding names the element, both threads and what to try, once", "[check]") {
+    Sandbox sandbox;
+    const CheckResult result = checked(sandbox, R"(__global__ void k(int* out, const int* in) {
+    __shared__ float tile[4][33];
+    tile[threadIdx.y][threadIdx.x] = 1;
+    if (threadIdx.x == 0 && threadIdx.y == 0) out[blockIdx.x] = tile[3][17];
+})",
+                                       launchOf("k", "5", "[32, 4]"));
+    REQUIRE(result.check->findings.size() == 1);
+    CHECK(
+        result.check->findings[0].text() ==
+        "kernel.cu:4: thread (0,0,0) of block (0,0,0) read tile[3][17], which thread (17,3,0) of the same block wrote "
+        "at line 3, and nothing orders the two. [race, at least 5 times]\nPut __syncthreads() between them.");
+}
+
+TEST_CASE("a struct's padding is no output, but its members are", "[check]") {
+    const bool setsCount = GENERATE(true, false);
+    Sandbox sandbox;
+    const CheckResult result = checked(sandbox,
+                                       fmt::format(R"(struct Cell {{ double mass; int count; }};
+__global__ void k(Cell* cells) {{
+    Cell cell;
+    cell.mass = 1;
+    {}
+    cells[threadIdx.x] = cell;
+}})",
+                                                   setsCount ? "cell.count = 2;" : ""),
+                                       "");
+    REQUIRE(result.check->findings.size() == (setsCount ? 0 : 1));
+    if (!setsCount)
+        CHECK_THAT(describe(result.check->findings[0].fault), says("read cell.count before"));
+}
+
+TEST_CASE("a .ptx source is checked as it is, by its own lines", "[check]") {
+    Sandbox sandbox;
+    const Result compiled =
+        sandbox.compile("__global__ void k(int* out, const int* in) { out[0] += in[threadIdx.x]; }");
+    const fs::path file = sandbox.write("alone.ptx", compiled.program()->code.ptx);
+    const CheckResult result =
+        runAndCheck(sandbox.session(), {.project = readProject(resolveProject(file)), .completion = Completion::Guess});
+    REQUIRE(result.check);
+    REQUIRE_FALSE(result.check->findings.empty());
+    CHECK_THAT(std::string(split(compiled.program()->code.ptx, '\n')
+                               .at(static_cast<std::size_t>(result.check->findings[0].fault.place.line - 1))),
+               says("st.global"));
+}
+
+TEST_CASE("a kernel that hangs still gives what was found before the time-out", "[check]") {
+    Sandbox sandbox;
+    Request request =
+        sandbox.request("__global__ void k(volatile int* out, const int* in) { out[0] += 1; while (out[1] == 0) {} }",
+                        launchOf("k", "1", "2"));
+    request.device = kCpuDeviceId;
+    request.options.timeoutSeconds = 0.3;
+    const CheckResult result = runAndCheck(sandbox.session(), request);
+    REQUIRE(result.check);
+    CHECK(result.check->findings.size() == 1);
+    CHECK_THAT(result.message, says("did not finish"));
+}
+
+TEST_CASE("the check's memory follows the bytes touched, and not the buffers", "[check]") {
+    Sandbox sandbox;
+    const auto bytesFor = [&](const std::string& elements) {
+        return checked(sandbox,
+                       "__global__ void k(int* out, const int* in) { out[blockIdx.x * 256 + threadIdx.x] = "
+                       "in[threadIdx.x]; }",
+                       replaced(launchOf("k", "256", "256"), "[1024]", elements))
+            .check->memoryBytes;
+    };
+    constexpr std::uint64_t kTouched = 256 * 256 * 4;
+    CHECK(bytesFor("[65536]") == bytesFor("[4000000]"));
+    CHECK(bytesFor("[65536]") <= 8 * kTouched);
+}
+
+TEST_CASE("a fault on a GPU is replayed on the engine for its line and thread", "[check][device]") {
+    Sandbox sandbox;
+    const Result result =
+        sandbox.run("__global__ void k(int* out, const int* in) {\n    out[threadIdx.x == 9 ? 1 << 30 : 0] = 1;\n}",
+                    launchOf("k", "1", "32"));
+    CHECK(result.status == Status::Fault);
+    CHECK_THAT(result.message, says("kernel.cu:2: thread (9,0,0) of block (0,0,0) wrote out[1073741824]"));
+}
+
+} // namespace kpad::test
