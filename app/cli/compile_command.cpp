@@ -35,7 +35,7 @@ std::shared_ptr<const Program> compileOther(const Arguments& arguments, const Re
     requireSafeOutput(arguments.output, other.inputs.filesRead());
     return wanted.architecture.empty() && wanted.options.empty()
                ? other.program()
-               : session.compileVariant(*other.compiled->job, wanted.architecture, wanted.options);
+               : session.compileVariant(*other.compiled.value().job, wanted.architecture, wanted.options);
 }
 
 } // namespace

@@ -18,7 +18,7 @@ Status exec(ExecFlags flags, const Arguments& arguments) {
         if (flags.request.shim.architecture < 50)
             throw badInput("The stand-in driver simulates sm_50 and later, not {}.", flags.architecture);
     }
-    flags.request.keepsStandardOutput = arguments.json;
+    flags.request.printsToErrors = arguments.json;
     const ProgramResult result = ProgramSession(flags.request).run();
     for (const std::string& note : result.notes)
         fmt::print(stderr, "kpad: {}\n", note);

@@ -12,7 +12,8 @@ std::shared_ptr<Workers> makeWorkers();
 Request requestFor(const Arguments& arguments, Project project, Stage goal);
 
 void print(const Printout& printout);
-/// Prints the result as JSON, or else as `text` between its diagnostics and its failure. That is the run's by default.
+/// Prints the result as JSON, or else as `text` between its diagnostics and its failure. With no text, it prints the
+/// run.
 Status report(const Result& result, const Arguments& arguments, const ReportExtras& extras = {},
               const std::optional<std::string>& text = {});
 

@@ -8,7 +8,10 @@ namespace {
 using Kind = Field::Kind;
 
 const Field& innermost(const Field& field) {
-    return field.kind == Kind::Array ? innermost(field.target()) : field;
+    const Field* inner = &field;
+    while (inner->kind == Kind::Array)
+        inner = &inner->target();
+    return *inner;
 }
 
 /// PTX's types say how wide a thing is, and little else.

@@ -54,7 +54,7 @@ std::vector<double> Executor::repeat(bool flushesCache, bool isGated) {
                 m_changed->push_back(i);
     }
     rewind();
-    for (const std::size_t i : *m_changed)
+    for (const std::size_t i : m_changed.value())
         m_plan.buffers[i].symbol.empty() ? m_device.restore(i, m_buffers[i])
                                          : m_device.writeVariable(m_plan.buffers[i].symbol, m_buffers[i].input);
     if (flushesCache)

@@ -12,7 +12,8 @@ constexpr auto kNowhere = std::string_view::npos;
 std::string fileNamed(std::string_view escaped) {
     std::string name;
     for (std::size_t i = 0; i < escaped.size(); ++i) {
-        const bool isEscape = escaped[i] == '\\' && ++i < escaped.size();
+        const bool isEscape = escaped[i] == '\\' && i + 1 < escaped.size();
+        i += isEscape ? 1 : 0;
         if (isEscape && isDigit(escaped[i])) {
             name += static_cast<char>(std::stoi("0" + std::string(escaped.substr(i, 3)), nullptr, 8));
             i += 2;

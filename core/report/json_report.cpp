@@ -173,7 +173,7 @@ void addProfile(const Profile& profile, Json& json) {
 }
 
 void addOutcome(const Result& result, Json& json) {
-    const Timings& timings = result.ran->report.timings;
+    const Timings& timings = result.ran.value().report.timings;
     const auto& launches = result.plan()->launches;
     for (std::size_t i = 0; i < launches.size(); ++i)
         json["launches"].push_back({{"kernel", launches[i].kernel},
@@ -181,7 +181,7 @@ void addOutcome(const Result& result, Json& json) {
                                     {"grid", launches[i].shape.grid},
                                     {"block", launches[i].shape.block}});
     json["steps"] = result.plan()->stepCount;
-    json["fill_ms"] = result.ran->report.fillMs;
+    json["fill_ms"] = result.ran.value().report.fillMs;
     json["upload_ms"] = timings.uploadMs;
     json["download_ms"] = timings.downloadMs;
     json["buffers"] = Json::array();

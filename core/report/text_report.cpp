@@ -103,9 +103,9 @@ std::string inspectionText(const Program& program, const InspectionReport& repor
         text += figuresText("uses", entry.figures.resources);
         text += figuresText("PTX", entry.figures.ptxMix);
         text += figuresText("SASS", entry.figures.sassMix);
-        if (entry.occupancy)
-            text += fmt::format("  occupancy with {} on {} is {}\n", countOf(entry.occupancy->blockThreads, "thread"),
-                                entry.occupancyOwner, entry.occupancy->text());
+        if (const auto& occupancy = entry.occupancy)
+            text += fmt::format("  occupancy with {} on {} is {}\n", countOf(occupancy->blockThreads, "thread"),
+                                entry.occupancyOwner, occupancy->text());
     }
     for (const inspect::Hint& hint : report.hints)
         text += fmt::format("\n{}:{}: hint: {}\n", fs::path(hint.place.file).filename().string(), hint.place.line,
@@ -144,10 +144,12 @@ std::string benchmarkText(const BenchResult& result) {
     for (std::size_t i = 0; i < benchmark.samples.launchMs.size(); ++i)
         text += fmt::format("{}  {}\n", describeLaunch(result.plan()->launches[i]),
                             formatDuration(benchmark.samples.launchMs[i]));
-    text += fmt::format(
-        "on {}; upload {}, download {}{}\n\n", result.inputs.device.name,
-        formatDuration(result.ran->report.timings.uploadMs), formatDuration(result.ran->report.timings.downloadMs),
-        result.ran->report.verdicts.empty() ? "" : "; " + worstOf(result.ran->report.verdicts).briefText());
+    text += fmt::format("on {}; upload {}, download {}{}\n\n", result.inputs.device.name,
+                        formatDuration(result.ran.value().report.timings.uploadMs),
+                        formatDuration(result.ran.value().report.timings.downloadMs),
+                        result.ran.value().report.verdicts.empty()
+                            ? ""
+                            : "; " + worstOf(result.ran.value().report.verdicts).briefText());
     for (const auto& [title, fact] : benchmark.facts())
         text += fmt::format("{:15}{}\n", title, fact);
     const measure::TimeSummary& time = benchmark.time;

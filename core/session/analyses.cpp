@@ -196,7 +196,7 @@ ProfileResult runAndProfile(KernelSession& session, Request request) {
     ProfileResult result{runOnEngine(session, request)};
     try {
         if (result.outcome())
-            result.profile = profileKernels(*result.ran, {request.options});
+            result.profile = profileKernels(result.ran.value(), {request.options});
     } catch (const std::exception& error) {
         result.fail(error);
     }

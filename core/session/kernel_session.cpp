@@ -76,7 +76,7 @@ void bind(const Request& request, Result& result) {
              fmt::format("{} is sm_{}, and cannot run code for {}. Choose its own architecture, or the CPU engine.",
                          device.name, device.architecture, program.architecture)});
     throwProblems(result.inputs.fields);
-    result.bound = {*result.compiled, device, std::make_shared<const Config>(result.inputs.config),
+    result.bound = {result.compiled.value(), device, std::make_shared<const Config>(result.inputs.config),
                     std::make_shared<const Plan>(std::move(plan))};
 }
 
@@ -303,7 +303,7 @@ void KernelSession::run(const Request& request, const std::stop_token& stop, con
         observer.onReadyToRun(result);
     // A reference that cannot be had is reported after the run, whose outputs are still worth seeing.
     std::optional<Error> referenceFailure;
-    Bound& bound = *result.bound;
+    Bound& bound = result.bound.value();
     Plan plan = *bound.plan;
     for (PlannedExpectation& expectation : plan.expectations) {
         try {

@@ -113,7 +113,7 @@ ProgramResult ProgramSession::run(const std::stop_token& stop,
     const UserProgram program{m_request.command,
                               {{"LD_LIBRARY_PATH", shimFolder().string() + (libraries.empty() ? "" : ":" + libraries)},
                                {ShimSettings::kVariable, settings.text()}},
-                              m_request.keepsStandardOutput};
+                              m_request.printsToErrors};
     const int status = program.run(stop, takeEvents);
     takeEvents();
     result.programExitCode = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);

@@ -11,7 +11,7 @@ namespace kpad {
 struct ProgramRequest {
     std::vector<std::string> command;
     ShimSettings shim;
-    bool keepsStandardOutput = false; ///< The program's goes to standard error.
+    bool printsToErrors = false; ///< So that standard output is left for a report.
 };
 
 /// How a program ended, and the sum of its events.

@@ -34,7 +34,7 @@ public:
         const auto isNamed = [this](const fs::path& entry) { return m_words.contains(moduleNameOf(entry)); };
         for (auto next = std::ranges::find_if(m_waiting, isNamed); next != m_waiting.end();
              next = std::ranges::find_if(m_waiting, isNamed)) {
-            const fs::path entry = *next;
+            const fs::path entry = std::move(*next);
             m_waiting.erase(next);
             const bool isPackage = isFolder(entry) && !entry.has_extension();
             if (isPackage)

@@ -122,7 +122,7 @@ References::Answer References::answerFor(const std::string& recipe, std::size_t 
 
 void References::resolve(PlannedExpectation& expectation, KernelSession& session, const Request& request,
                          Result& result, const std::stop_token& stop) {
-    const Bound& bound = *result.bound;
+    const Bound& bound = result.bound.value();
     const PlannedBuffer& buffer = bound.plan->buffers[expectation.buffer];
     const ExpectConfig& wanted = *findNamed(bound.config->expectations, buffer.name);
     try {

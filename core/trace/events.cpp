@@ -2,6 +2,8 @@
 
 #include "core/base/serialization.h"
 
+#include <fstream>
+
 namespace kpad::trace {
 
 void append(const fs::path& file, const Event& event) {
@@ -13,12 +15,18 @@ void append(const fs::path& file, const Event& event) {
     stream << toJson(event).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 
+// A stream of C++'s would be inherited by the program.
+EventReader::EventReader(const fs::path& file) : m_file(std::fopen(file.c_str(), "re"), std::fclose) {
+    if (!m_file)
+        throw systemError(Status::Unavailable, "read " + file.string());
+}
+
 std::optional<Event> EventReader::next() {
-    m_stream.clear();
-    for (std::string part; std::getline(m_stream, part);) {
-        m_line += part;
-        if (m_stream.eof())
-            break;
+    std::clearerr(m_file.get());
+    for (int c = std::getc(m_file.get()); c != EOF; c = std::getc(m_file.get())) {
+        m_line += static_cast<char>(c);
+        if (c != '\n')
+            continue;
         // A full disk may have cut a line short.
         if (const auto json = nlohmann::json::parse(std::exchange(m_line, {}), nullptr, false); json.is_array()) {
             Event event;

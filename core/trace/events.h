@@ -4,7 +4,7 @@
 #include "core/gpu/launch_shape.h"
 #include "core/platform/files.h"
 
-#include <fstream>
+#include <cstdio>
 #include <variant>
 
 // What the shim sees in a running program, in any of its processes.
@@ -60,13 +60,13 @@ void append(const fs::path& file, const Event& event);
 /// Follows such a file as it grows. It must exist.
 class EventReader {
 public:
-    explicit EventReader(const fs::path& file) : m_stream(file) {}
+    explicit EventReader(const fs::path& file);
 
     /// Nothing until another is whole.
     std::optional<Event> next();
 
 private:
-    std::ifstream m_stream;
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> m_file;
     std::string m_line;
 };
 

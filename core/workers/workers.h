@@ -6,7 +6,7 @@
 
 namespace kpad {
 
-/// The compiler and the supervisors that all of a program's workbenches share. Each is started when first needed, and
+/// The compiler and the supervisors that all of a program's sessions share. Each is started when first needed, and
 /// again if it has ended. Any thread may call this.
 class Workers {
 public:

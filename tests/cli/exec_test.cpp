@@ -66,6 +66,11 @@ TEST_CASE("kpad exec ends as its program does, and leaves it its own arguments",
         CHECK(shell(sandbox, fmt::format("kpad exec {} 2>&1", words)).exitCode == 2);
 }
 
+TEST_CASE("a program inherits no file of kpad's", "[exec]") {
+    const Sandbox sandbox;
+    CHECK(shell(sandbox, "kpad exec -- ls /proc/self/fd").output == shell(sandbox, "ls /proc/self/fd").output);
+}
+
 TEST_CASE("kpad exec --check folds what all the launches did wrong", "[exec]") {
     const Client client;
     const Finished clean = shell(client, "kpad exec --check -- driver_client k.ptx count scale 2>&1");

@@ -23,7 +23,7 @@ struct Finished {
 inline Finished shell(const Sandbox& sandbox, const std::string& command) {
     const std::string line = fmt::format("cd '{}' && PATH='{}':\"$PATH\" && {}", sandbox.path("").string(),
                                          executablePath().parent_path().string(), command);
-    std::FILE* pipe = ::popen(line.c_str(), "r"); // NOLINT(cert-env33-c): kpad is tested as a shell runs it.
+    std::FILE* pipe = ::popen(line.c_str(), "r"); // kpad is tested as a shell runs it.
     std::string output;
     for (int c = std::fgetc(pipe); c != EOF; c = std::fgetc(pipe))
         output += static_cast<char>(c);

@@ -235,7 +235,7 @@ TEST_CASE("a pause in typing compiles, and shows or runs only what the user has 
     CHECK(kernel->history().size() == 1);
     window.driver.trigger("Save");
     window.driver.settle();
-    CHECK_FALSE(kernel->result().compiled->isNew);
+    CHECK_FALSE(kernel->result().compiled.value().isNew);
     CHECK(valuesOf(kernel->result(), "v")[0] == 7);
 
     window.driver.trigger("Show Errors While Typing");
@@ -254,7 +254,7 @@ TEST_CASE("dragging a slider runs without compiling, and letting go saves", "[wi
     for (int position = slider->value(); position <= slider->maximum(); ++position)
         slider->setSliderPosition(position);
     CHECK(eventually([&] { return window.driver.table()->cellText(0, 1) == "4"; }));
-    CHECK_FALSE(window.driver.workspace().kernel()->result().compiled->isNew);
+    CHECK_FALSE(window.driver.workspace().kernel()->result().compiled.value().isNew);
     CHECK_THAT(window.sandbox.read("k.kpad.toml"), says("factor = 2"));
     slider->setSliderDown(false);
     CHECK_THAT(window.sandbox.read("k.kpad.toml"), says("factor = 4.0"));

@@ -60,7 +60,7 @@ void AccessPanel::showChosen() {
     m_picture->setRequest(request);
     if (request) {
         m_shownIndex = index;
-        m_shownAmong = {m_choice->count(), m_analyser->subject().compiled->job->request.path};
+        m_shownAmong = {m_choice->count(), m_analyser->subject().compiled.value().job->request.path};
     }
     if (request)
         m_caption->setNote(qt(fmt::format("Warp {} of block ({}). {}", request->warp, fmt::join(request->block, ","),

@@ -60,7 +60,7 @@ void ProfilePanel::fill() {
     if (!m_profile)
         return;
     const Result& subject = m_workspace->analyser()->subject();
-    const auto source = split(subject.compiled->job->request.source, '\n');
+    const auto source = split(subject.compiled.value().job->request.source, '\n');
     const auto addRow = [this](const std::string& title, const analysis::Counters& counters, std::string_view text) {
         auto* item = new QTreeWidgetItem(m_table, {qt(title)});
         int column = 1;
@@ -78,7 +78,7 @@ void ProfilePanel::fill() {
         bold.setBold(true);
         addRow("all", m_profile->total(launch), describeLaunch(subject.plan()->launches[launch]))->setFont(0, bold);
         for (const auto& [place, counters] : m_profile->byLine(launch)) {
-            const bool isOwn = place.file == subject.compiled->job->request.path && place.line > 0 &&
+            const bool isOwn = place.file == subject.compiled.value().job->request.path && place.line > 0 &&
                                std::cmp_less_equal(place.line, source.size());
             m_places[addRow(std::to_string(place.line), counters,
                             isOwn ? std::string(trim(source[static_cast<std::size_t>(place.line - 1)])) : place.file)] =

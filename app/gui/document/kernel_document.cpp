@@ -179,7 +179,7 @@ void KernelDocument::accept(const BenchResult& result, const Request& request, b
     m_compiledText = request.project.source;
     if (result.program() && result.program()->compiled) {
         m_lastProgram = result.program();
-        m_lastJob = result.compiled->job;
+        m_lastJob = result.compiled.value().job;
         if (request.goal != Stage::Compile)
             adoptConfig(result);
     }

@@ -33,8 +33,8 @@ void ValueSlider::showNumber(const std::string& text, bool isWhole) {
         return;
     const QSignalBlocker quiet(this);
     setRange(0, m_scale->steps());
-    setPageStep(std::max(m_scale->steps() / 10, 1));
-    setValue(m_scale->positionOf(text).value_or(0));
+    setPageStep(std::max(m_scale.value().steps() / 10, 1));
+    setValue(m_scale.value().positionOf(text).value_or(0));
 }
 
 // Scrolling the form must not change what the pointer passes over.

@@ -111,7 +111,7 @@ void BenchPlot::drawTimeline(const BenchResult& result) {
         waits->addData(row, std::exchange(elapsed, elapsed + 1e3 * milliseconds));
         bars->addData(row, 1e3 * milliseconds);
     };
-    const Timings& timings = result.ran->report.timings;
+    const Timings& timings = result.ran.value().report.timings;
     add(copies, tr("upload"), timings.uploadMs);
     for (std::size_t i = 0; i < timings.launchMs.size(); ++i)
         add(launches, qt(result.plan()->launches[i].kernel), timings.launchMs[i]);

@@ -90,9 +90,9 @@ void TimingsPanel::showSteps(const BenchResult& result) {
     const auto add = [this](const QString& title, double milliseconds, bool isBold = false) {
         addRow(m_steps, {title, qt(formatDuration(milliseconds))}, isBold);
     };
-    const Timings& timings = result.ran->report.timings;
-    add(result.compiled->isNew ? tr("Compile") : tr("Compile (reused)"), result.program()->compileMs);
-    add(tr("Make the inputs"), result.ran->report.fillMs);
+    const Timings& timings = result.ran.value().report.timings;
+    add(result.compiled.value().isNew ? tr("Compile") : tr("Compile (reused)"), result.program()->compileMs);
+    add(tr("Make the inputs"), result.ran.value().report.fillMs);
     add(tr("Upload"), timings.uploadMs);
     for (std::size_t i = 0; i < timings.launchMs.size(); ++i)
         add(qt(result.plan()->launches[i].kernel) +

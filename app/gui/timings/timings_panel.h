@@ -19,7 +19,7 @@ public:
 
 private:
     void refresh();
-    void showSteps(const BenchResult& run);
+    void showSteps(const BenchResult& result);
     void showHistory(const std::vector<RunRecord>& history);
     /// 0 if none is selected.
     int selectedRun() const;

@@ -238,9 +238,9 @@ private:
         CUresult status = CUDA_ERROR_NOT_READY;
         for (; status == CUDA_ERROR_NOT_READY; std::this_thread::yield()) {
             status = driver().cuStreamQuery(m_queue->stream.get());
-            printNow(m_log->takeText());
+            printNow(m_log.value().takeText());
         }
-        printNow(m_log->takeRest(status != CUDA_SUCCESS));
+        printNow(m_log.value().takeRest(status != CUDA_SUCCESS));
         check(status, action);
     }
 

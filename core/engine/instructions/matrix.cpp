@@ -74,6 +74,7 @@ std::vector<const MatrixElement*> matrixElements(const Lowering& lowering) {
 MatrixShape matrixShape(const Lowering& lowering) {
     MatrixShape shape;
     for (const std::string& modifier : lowering.instruction().modifiers) {
+        // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): three digits cannot overflow.
         const bool isShape = std::sscanf(modifier.c_str(), "m%2un%3uk%3u", &shape.m, &shape.n, &shape.k) == 3;
         if (isShape && shape.m * shape.n * shape.k != 0 && shape.m % 8 == 0 && shape.n % 8 == 0 &&
             std::max({shape.m, shape.n, shape.k}) <= 256)

@@ -89,7 +89,7 @@ Ran runBaseline(KernelSession& session, const BenchRequest& bench, const Bound& 
     if (baseline.kind == Baseline::Kind::Kernel)
         request.project.config.launches.back().kernel = baseline.name;
     request.project.config.expectations.clear();
-    Ran theirs{*session.process(request, stop).orThrow().bound};
+    Ran theirs{session.process(request, stop).orThrow().bound.value()};
     if (baseline.kind == Baseline::Kind::Cublas)
         theirs.plan = std::make_shared<const Plan>(cublasPlan(own));
     theirs.outcome = session.runPlan(theirs, *theirs.plan, request.options, stop);
@@ -152,7 +152,7 @@ BenchResult benchmark(KernelSession& session, const BenchRequest& bench, const s
     if (!result.outcome())
         return result;
     try {
-        Ran& own = *result.ran;
+        Ran& own = result.ran.value();
         Benchmark made{.method = bench.method, .isOnCpu = own.device.isCpu(), .work = workOf(own)};
         made.ceilings = ceilingsOf(session, own.device, made.work.isInDoubles, stop);
         const Ran theirs = bench.baseline.kind == Baseline::Kind::None

@@ -36,7 +36,7 @@ std::string textOf(const Json& json) {
 
 Version snapshotOf(const Result& result) {
     constexpr std::uint64_t kMostHeaderBytes = 1 << 20;
-    Version version{result.compiled->job->request.source, updatedLaunchText("", result.inputs.config)};
+    Version version{result.compiled.value().job->request.source, updatedLaunchText("", result.inputs.config)};
     std::uint64_t total = 0;
     for (const fs::path& path : filesOf(result.program()->headers)) {
         total += isFile(path) ? fs::file_size(path) : 0;
@@ -60,7 +60,8 @@ void History::record(const Result& result, double milliseconds, std::size_t samp
         vars.push_back(fmt::format("{} = {}", var.name, result.inputs.fields.values.at("vars." + var.name)));
     add({0, std::chrono::system_clock::now(), result.inputs.device.name, join(launches, ", "), join(vars, ", "),
          join(resources, "; "), milliseconds, samples,
-         result.ran->report.verdicts.empty() ? std::nullopt : std::optional(result.outcome()->failures().empty())},
+         result.ran.value().report.verdicts.empty() ? std::nullopt
+                                                    : std::optional(result.outcome()->failures().empty())},
         snapshotOf(result));
 } catch (const std::exception&) {
     return; // A header that has just gone must not cost the run its result.

@@ -87,19 +87,19 @@ private:
 
     /// Throws what falls short.
     std::string tryCase(const Goal& goal, const Case& assignments) {
-        const Result& ran = run(assignments);
+        const Result& result = run(assignments);
         // A finding says more than the wrong answer that it leads to. A run that hangs would only hang again.
-        if (goal.kind == Goal::Kind::NoFindings && (ran.status <= Status::Failed || ran.fault()))
-            requireNoFindings(ran);
-        ran.orThrow();
-        return goal.kind == Goal::Kind::Counter ? count(goal, ran) : "";
+        if (goal.kind == Goal::Kind::NoFindings && (result.status <= Status::Failed || result.fault()))
+            requireNoFindings(result);
+        result.orThrow();
+        return goal.kind == Goal::Kind::Counter ? count(goal, result) : "";
     }
 
-    void requireNoFindings(const Result& ran) {
+    void requireNoFindings(const Result& result) {
         constexpr double kTimeouts = 20; // Two builds may be checked, each for ten.
         const Deadline deadline(m_options.compileSeconds + kTimeouts * m_options.timeoutSeconds, m_stop);
-        const Check check =
-            checkKernels(m_session, *ran.bound, {m_request.options, deadline.token(), {}, ran.fault().has_value()});
+        const Check check = checkKernels(m_session, result.bound.value(),
+                                         {m_request.options, deadline.token(), {}, result.fault().has_value()});
         if (!check.findings.empty()) {
             const engine::Fault& first = check.findings.front().fault;
             throw Error(Status::Failed, first.place.text() + ": " + describe(first));
@@ -108,11 +108,12 @@ private:
             throw Error(check.failure->status, check.summary());
     }
 
-    std::string count(const Goal& goal, const Result& ran) {
+    std::string count(const Goal& goal, const Result& result) {
         RunCounters& counters =
-            m_counters.try_emplace(&ran, *ran.bound, AnalysisOptions{m_request.options, m_stop}).first->second;
+            m_counters.try_emplace(&result, result.bound.value(), AnalysisOptions{m_request.options, m_stop})
+                .first->second;
         FieldReport unused;
-        const Variables vars = evaluateVariables(ran.inputs.config.vars, 0, unused);
+        const Variables vars = evaluateVariables(result.inputs.config.vars, 0, unused);
         std::vector<std::string> counts;
         for (const CounterLimit& limit : goal.limits) {
             const Number value = counters.valueOf(limit);

@@ -148,7 +148,7 @@ Handout gatherHandout(const ProjectPaths& paths) {
         result.orThrow();
     const std::vector<fs::path> read = filesOf(result.program()->headers);
     std::vector<fs::path> headers = read;
-    addAlternatives(*result.compiled, headers);
+    addAlternatives(result.compiled.value(), headers);
 
     std::map<fs::path, fs::path> code{{source, source}}; // The real file for each place.
     for (const fs::path& header : headers)

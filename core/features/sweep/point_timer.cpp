@@ -24,14 +24,14 @@ SweepPoint PointTimer::measure(SweepPoint point, const std::stop_token& stop) {
         return point;
     try {
         point.check = "expect";
-        if (result.status == Status::Ok && result.ran->report.verdicts.empty())
+        if (result.status == Status::Ok && result.ran.value().report.verdicts.empty())
             compareWithFirst(result, point, stop);
         for (const PlannedLaunch& launch : result.plan()->launches)
             point.registers =
                 std::max(point.registers,
                          std::ranges::find(result.program()->kernels, launch.symbol, &Kernel::symbol)->registers);
         const auto time = measure::summarizeTimes(
-            m_session.sample({&*result.bound}, m_wanted.method, m_wanted.request.options, stop)[0].milliseconds);
+            m_session.sample({&result.bound.value()}, m_wanted.method, m_wanted.request.options, stop)[0].milliseconds);
         point.milliseconds = time.median;
         point.spreadMs = time.spread;
     } catch (const DeviceLost&) {

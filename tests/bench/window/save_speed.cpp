@@ -135,7 +135,7 @@ TEST_CASE("save") {
             driver.editor()->replaceContent(sourceWith(++value));
             pause();
             paused.push_back(millisecondsToPaint(driver, value));
-            running.push_back(kernel->result().ran->report.timings.kernelMs());
+            running.push_back(kernel->result().ran.value().report.timings.kernelMs());
         }
         fmt::print("{:20}{:8.1f}{:8.1f}{:8.1f}{:14.1f}{:8.1f}\n", each.name, median(bare), median(edited),
                    1.25 * median(bare) + 15, median(paused), 20 + median(running));

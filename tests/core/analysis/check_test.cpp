@@ -66,7 +66,7 @@ TEST_CASE("the check finds each marked bug at its line, and nothing else", "[che
         const CheckResult result = checked(sandbox, source, kernel.launch);
         std::set<std::pair<std::string, int>> found;
         std::string messages;
-        for (const analysis::Finding& finding : result.check->findings) {
+        for (const analysis::Finding& finding : result.check.value().findings) {
             const std::pair otherSide(std::string(finding.kindName()), finding.fault.otherPlace.line);
             const bool hasTwoSides =
                 finding.fault.defect() == engine::Defect::Race || finding.fault.defect() == engine::Defect::Barrier;
@@ -88,9 +88,9 @@ TEST_CASE("a finding names the element, both threads and what to try, once", "[c
     if (threadIdx.x == 0 && threadIdx.y == 0) out[blockIdx.x] = tile[3][17];
 })",
                                        launchOf("k", "5", "[32, 4]"));
-    REQUIRE(result.check->findings.size() == 1);
+    REQUIRE(result.check.value().findings.size() == 1);
     CHECK(
-        result.check->findings[0].text() ==
+        result.check.value().findings[0].text() ==
         "kernel.cu:4: thread (0,0,0) of block (0,0,0) read tile[3][17], which thread (17,3,0) of the same block wrote "
         "at line 3, and nothing orders the two. [race, at least 5 times]\nPut __syncthreads() between them.");
 }
@@ -108,9 +108,9 @@ __global__ void k(Cell* cells) {{
 }})",
                                                    setsCount ? "cell.count = 2;" : ""),
                                        "");
-    REQUIRE(result.check->findings.size() == (setsCount ? 0 : 1));
+    REQUIRE(result.check.value().findings.size() == (setsCount ? 0 : 1));
     if (!setsCount)
-        CHECK_THAT(describe(result.check->findings[0].fault), says("read cell.count before"));
+        CHECK_THAT(describe(result.check.value().findings[0].fault), says("read cell.count before"));
 }
 
 TEST_CASE("a .ptx source is checked as it is, by its own lines", "[check]") {
@@ -121,9 +121,9 @@ TEST_CASE("a .ptx source is checked as it is, by its own lines", "[check]") {
     const CheckResult result =
         runAndCheck(sandbox.session(), {.project = readProject(resolveProject(file)), .completion = Completion::Guess});
     REQUIRE(result.check);
-    REQUIRE_FALSE(result.check->findings.empty());
+    REQUIRE_FALSE(result.check.value().findings.empty());
     CHECK_THAT(std::string(split(compiled.program()->code.ptx, '\n')
-                               .at(static_cast<std::size_t>(result.check->findings[0].fault.place.line - 1))),
+                               .at(static_cast<std::size_t>(result.check.value().findings[0].fault.place.line - 1))),
                says("st.global"));
 }
 
@@ -136,7 +136,7 @@ TEST_CASE("a kernel that hangs still gives what was found before the time-out", 
     request.options.timeoutSeconds = 0.3;
     const CheckResult result = runAndCheck(sandbox.session(), request);
     REQUIRE(result.check);
-    CHECK(result.check->findings.size() == 1);
+    CHECK(result.check.value().findings.size() == 1);
     CHECK_THAT(result.message, says("did not finish"));
 }
 
@@ -147,7 +147,8 @@ TEST_CASE("the check's memory follows the bytes touched, and not the buffers", "
                        "__global__ void k(int* out, const int* in) { out[blockIdx.x * 256 + threadIdx.x] = "
                        "in[threadIdx.x]; }",
                        replaced(launchOf("k", "256", "256"), "[1024]", elements))
-            .check->memoryBytes;
+            .check.value()
+            .memoryBytes;
     };
     constexpr std::uint64_t kTouched = 256 * 256 * 4;
     CHECK(bytesFor("[65536]") == bytesFor("[4000000]"));

@@ -57,7 +57,9 @@ TEST_CASE("a load's sectors follow its stride and its start", "[profile]") {
         {{"t", 24, 24}, {"t + blockIdx.x", 8 + 10 + 10, 24}, {"8 * t", 192, 24}, {"t / 32", 6, 6}, {"t ^ 5", 24, 24}}));
     Sandbox sandbox;
     const analysis::Counters counters =
-        profiled(sandbox, "out[blockIdx.x * 64 + t] = in[" + index + "];", "grid = 3\nblock = 64").profile->total(0);
+        profiled(sandbox, "out[blockIdx.x * 64 + t] = in[" + index + "];", "grid = 3\nblock = 64")
+            .profile.value()
+            .total(0);
     CAPTURE(index);
     CHECK(counters["global_load_requests"] == 6);
     CHECK(counters["global_load_sectors"] == sectors);
@@ -73,7 +75,7 @@ if (t % 4 == 0 || t >= 32)
 __syncthreads();
 out[t] = s[t / 4 * 128];)",
                                           "grid = 1\nblock = 64");
-    const auto lines = result.profile->byLine();
+    const auto lines = result.profile.value().byLine();
     const auto at = [&](int line) { return lines.at({sandbox.path("kernel.cu").string(), line}); };
     CHECK(at(4)["branches"] == 2);
     CHECK(at(4)["divergent_branches"] == 1);

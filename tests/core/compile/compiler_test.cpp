@@ -70,7 +70,7 @@ TEST_CASE("a source is compiled again only when it, a header or an option has ch
     sandbox.write("sub/inner.cuh", "#define VALUE 1234\n");
     const std::string source = "#include \"outer.cuh\"\n__global__ void k(int* o) { *o = VALUE; }";
     CHECK_THAT(sandbox.compile(source).program()->code.ptx, says("1234"));
-    CHECK_FALSE(sandbox.compile(source).compiled->isNew);
+    CHECK_FALSE(sandbox.compile(source).compiled.value().isNew);
     sandbox.write("sub/inner.cuh", "#define VALUE 4321\n");
     CHECK_THAT(sandbox.compile(source).program()->code.ptx, says("4321"));
     CHECK_THAT(sandbox.compile(source, "[compile]\narch = \"sm_90\"").program()->code.ptx, says(".target sm_90"));

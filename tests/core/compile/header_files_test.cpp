@@ -43,7 +43,7 @@ TEST_CASE("a header counts however the compiler reaches it", "[compile]") {
         const Result result = sandbox.process(request);
         CHECK(valuesOf(result, "out") == std::vector{value});
         CHECK(contains(result.inputs.dependencies, sandbox.path("inner.h")));
-        CHECK_FALSE(sandbox.process(request).compiled->isNew);
+        CHECK_FALSE(sandbox.process(request).compiled.value().isNew);
     }
     CHECK(KernelSession(std::make_shared<Workers>()).process(request).program()->isFromCache);
     sandbox.write("kernel.cu", request.project.source);

@@ -66,17 +66,20 @@ TEST_CASE("every printed line arrives, from one launch or from a loop", "[printf
     const Result result = runPrinting(sandbox, R"(printf("%d\n", i % 1024);)", launch);
     REQUIRE(result.message.empty());
     std::vector<int> counts(1024);
-    for (const std::string_view line : split(trim(result.ran->report.printed), '\n'))
+    for (const std::string_view line : split(trim(result.ran.value().report.printed), '\n'))
         ++counts.at(parseCount(line).value());
     CHECK(std::ranges::count(counts, 200) == 1024);
-    CHECK(runPrinting(sandbox, R"(printf("%d ", i);)", "launch = [{ grid = 1, block = 4 }]").ran->report.printed ==
-          "0 1 2 3 ");
+    CHECK(
+        runPrinting(sandbox, R"(printf("%d ", i);)", "launch = [{ grid = 1, block = 4 }]").ran.value().report.printed ==
+        "0 1 2 3 ");
 }
 
 TEST_CASE("text past 4 MiB is cut, with a note", "[printf][device]") {
     Sandbox sandbox;
     const std::string printed =
-        runPrinting(sandbox, R"(printf("%999d\n", i);)", "launch = [{ grid = 20, block = 256 }]").ran->report.printed;
+        runPrinting(sandbox, R"(printf("%999d\n", i);)", "launch = [{ grid = 20, block = 256 }]")
+            .ran.value()
+            .report.printed;
     CHECK(printed.find("\n[cut: more than 4 MiB was printed]") == 4 << 20);
 }
 
@@ -89,8 +92,8 @@ TEST_CASE("a kernel that prints keeps to its limit on registers, and links as re
             if (i == 0) printf("%s\n", sum < 0 && sum > -1 ? "odd" : "done");)",
                                       fmt::format("compile.options = ['{}']\nlaunch = [{{ grid = 1, block = {} }}]",
                                                   option, option.starts_with("--max") ? 1024 : 32));
-    CHECK(result.message == "");
-    CHECK(result.ran->report.printed == "done\n");
+    CHECK_THAT(result.message, Catch::Equals(""));
+    CHECK(result.ran.value().report.printed == "done\n");
 }
 
 } // namespace kpad::test

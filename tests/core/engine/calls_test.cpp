@@ -39,10 +39,10 @@ void checkCalls(const std::string& functions, const std::string& body, const std
         storeAs(&wanted[4 * t], want(t));
     for (const auto& [engine, device] : engines()) {
         CAPTURE(engine, body);
-        CHECK(firstDifference(runOn(*device, launch), wanted) == "");
+        CHECK_THAT(firstDifference(runOn(*device, launch), wanted), Catch::Equals(""));
     }
     if (isPortable && gpuUnderTest())
-        CHECK(firstDifference(runOn(*gpuUnderTest(), launch), wanted) == "");
+        CHECK_THAT(firstDifference(runOn(*gpuUnderTest(), launch), wanted), Catch::Equals(""));
 }
 
 constexpr const char* kPredicates = R"(
@@ -155,7 +155,7 @@ TEST_CASE("a check, a profile and the stepper see a predicate that a call return
     const auto findingsOf = [&](const std::string& body) {
         const CheckResult result = runAndCheck(sandbox.session(), requestFor(body, Stage::Run));
         REQUIRE(result.check);
-        return result.check->findings.size();
+        return result.check.value().findings.size();
     };
     CHECK(findingsOf(kGuardedByResult) == 0);
     CHECK(findingsOf("call (r, p), divide, (t, 5); ld.param.u64 to, [out]; @p st.global.u32 [to + 400], r;") == 1);

@@ -27,7 +27,7 @@ void checkKernel(const std::string& body, const std::string& want, const std::st
                                                                 threads, options, block, want));
         CAPTURE(options);
         CHECK(result.message.empty());
-        CHECK(result.ran->report.verdicts.size() == 1);
+        CHECK(result.ran.value().report.verdicts.size() == 1);
     }
 }
 
@@ -133,7 +133,7 @@ TEST_CASE("printf formats as C does", "[engine][device]") {
         printf("%d|%5.2f|%-4s|%c|%#x|%lld|%hd|%+.1e|%%|%03u|%*d\n", -7, 3.14159f, "ab", 'z', 255, -(1LL << 40), (short)-3, 12345.0, 5u, 3, 1);
     })",
                                         "[[launch]]\ngrid = 1\nblock = 1");
-    CHECK(result.ran->report.printed == "-7| 3.14|ab  |z|0xff|-1099511627776|-3|+1.2e+04|%|005|  1\n");
+    CHECK(result.ran.value().report.printed == "-7| 3.14|ab  |z|0xff|-1099511627776|-3|+1.2e+04|%|005|  1\n");
 }
 
 TEST_CASE("hand-written PTX runs, with its parameters by position", "[engine][device]") {
@@ -206,7 +206,7 @@ TEST_CASE("what the engine lacks is refused by name and line, and only for kerne
     const Result result = sandbox.process(request);
     CHECK(result.status == Status::Unavailable);
     CHECK(result.message == "kernel.cu:4: The CPU engine cannot run pmevent.");
-    CHECK(result.ran->report.printed.empty());
+    CHECK(result.ran.value().report.printed.empty());
     request.project.config.launches[0].kernel = "fine";
     CHECK(sandbox.process(request).status == Status::Ok);
 }

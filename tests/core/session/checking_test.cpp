@@ -102,7 +102,7 @@ TEST_CASE("the engine is no reference for a run on the engine", "[expect]") {
     request.device = "cpu";
     const Result result = sandbox.process(request);
     CHECK(result.status == Status::Unavailable);
-    CHECK(result.ran->report.verdicts.empty());
+    CHECK(result.ran.value().report.verdicts.empty());
     const CheckResult checked = runAndCheck(sandbox.session(), request);
     CHECK(checked.status == Status::Ok);
     CHECK_THAT(join(checked.notes, " "), says("expect.out is not checked"));
@@ -178,7 +178,7 @@ TEST_CASE("a write just outside a buffer names it", "[run][device]") {
 TEST_CASE("the other device gives the same outputs", "[.][expect][gpu]") {
     const Result result = Sandbox().run(kSource, launchWith(8, "device = 'other'"));
     CHECK(result.message.empty());
-    CHECK(result.ran->report.verdicts.size() == 1);
+    CHECK(result.ran.value().report.verdicts.size() == 1);
 }
 
 TEST_CASE("an export holds its headers, and writes nothing outside its folder", "[export]") {

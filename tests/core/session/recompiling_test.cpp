@@ -25,7 +25,7 @@ TEST_CASE("a warm compiler sees an edit to a header, and keeps the lines' number
         REQUIRE(sandbox.session().compileAhead(sandbox.request(source, kOneValue), {}).program()->diagnostics.size() ==
                 (host.empty() ? 0 : 1));
         const Result result = sandbox.run(source, kOneValue);
-        CHECK_FALSE(result.compiled->isNew);
+        CHECK_FALSE(result.compiled.value().isNew);
         CHECK(valuesOf(result, "out") == std::vector<double>{value + 3.0 + 1});
     }
     CHECK_THAT(sandbox.run(replaced(source, "VALUE", "oops"), kOneValue).message, says("kernel.cu:3:38: error"));

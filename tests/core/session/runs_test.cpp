@@ -31,7 +31,7 @@ void checkExample(const fs::path& folder) {
     CHECK(result.notes.empty());
     CHECK(std::ranges::all_of(result.diagnostics(),
                               [](const Diagnostic& each) { return each.severity == Diagnostic::Severity::Note; }));
-    CHECK_FALSE(result.ran->report.verdicts.empty());
+    CHECK_FALSE(result.ran.value().report.verdicts.empty());
 }
 
 } // namespace
@@ -62,8 +62,8 @@ TEST_CASE("every run starts from the configured inputs and the module's initial 
         const Result result = sandbox.run(source, launch);
         CHECK(valuesOf(result, "v") == std::vector<double>{1 + 22 + 24});
 
-        CHECK(result.ran->report.timings.launchMs.size() == 2);
-        CHECK(result.ran->report.timings.kernelMs() > 0);
+        CHECK(result.ran.value().report.timings.launchMs.size() == 2);
+        CHECK(result.ran.value().report.timings.kernelMs() > 0);
     }
     CHECK(valuesOf(sandbox.run(source, replaced(launch, "fill = 1", "fill = 5")), "v") ==
           std::vector<double>{5 + 22 + 24});
@@ -116,7 +116,7 @@ TEST_CASE("a failed assert gives its line and thread, with what was printed", "[
                                       "[[launch]]\ngrid = 1\nblock = 8");
     CHECK(result.status == Status::Fault);
     CHECK(result.message == "kernel.cu:4: thread (3,0,0) of block (0,0,0) failed the assertion `threadIdx.x != 3`.");
-    CHECK(result.ran->report.printed == "before\n");
+    CHECK(result.ran.value().report.printed == "before\n");
     checkNextRunWorks(sandbox);
 }
 

@@ -69,7 +69,7 @@ TEST_CASE("cuBLAS gives a GEMM's outputs", "[.][bench][gpu]") {
     const BenchResult result = benchmark(
         sandbox.session(), {{.project = gemm, .overrides = {"m=48", "k=80"}}, {}, {Baseline::Kind::Cublas, "cuBLAS"}});
     REQUIRE(result.message.empty());
-    CHECK(result.benchmark->baseline.value_or(Benchmark::BaselineRun()).outputs.text == "c matches");
+    CHECK_THAT(result.benchmark->baseline.value().outputs.text, says("c matches"));
 }
 
 TEST_CASE("a run outlives its process, and compiles with the headers that it had", "[history]") {

@@ -126,7 +126,7 @@ TEST_CASE("references, benchmarks and faults work on a remote", "[remote]") {
         {requestOn("lab/cpu", sandbox, std::string(kScaleLaunch) + "[expect.v]\nkernel = 'scale'\nblock = 32"),
          {},
          {Baseline::Kind::Kernel, "scale"}});
-    CHECK(timed.orThrow().ran->report.verdicts.size() == 1);
+    CHECK(timed.orThrow().ran.value().report.verdicts.size() == 1);
     const auto& baseline = timed.benchmark->baseline;
     CHECK((baseline && baseline->outputs.agrees == true));
     CHECK_THAT(
