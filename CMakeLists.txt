@@ -6,6 +6,8 @@ option(KERNELPAD_TESTS "Build the tests" ON)
 option(KERNELPAD_FUZZER "Link the fuzzer, which needs Clang" OFF)
 option(KERNELPAD_WERROR "Treat compiler warnings as errors" OFF)
 
+set(KERNELPAD_SANITIZED "" CACHE STRING "The folders of core/ to build with ASan and UBSan")
+
 include(GNUInstallDirs)
 include(cmake/BuildSettings.cmake)
 include(cmake/Dependencies.cmake)

@@ -79,3 +79,8 @@ foreach(target kpad_engine kpad_analysis)
     target_compile_options(${target} PRIVATE -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign)
   endif()
 endforeach()
+
+foreach(folder IN LISTS KERNELPAD_SANITIZED)
+  target_compile_options(kpad_${folder} PRIVATE -O1 -g1 -w -fsanitize=address,undefined -fno-sanitize-recover=undefined)
+  target_link_options(kpad_${folder} INTERFACE -fsanitize=address,undefined)
+endforeach()

@@ -26,15 +26,6 @@ kernelpad_tests(core_tests main.cpp ${core_tests} ${cli_tests})
 target_link_libraries(core_tests PRIVATE nlohmann_json::nlohmann_json cuda_headers)
 target_precompile_headers(core_tests PRIVATE ${KERNELPAD_COMMON_HEADERS} support/catch.h)
 
-# For .ci/sanitize. A part of core_tests, as all of it takes long to build and to run that way.
-if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
-  list(FILTER core_tests INCLUDE REGEX "/core/(data|engine|ptx)/|/(launch_file|expression|messages)_test")
-  add_executable(sanitized_tests EXCLUDE_FROM_ALL main.cpp ${core_tests})
-  target_link_libraries(sanitized_tests PRIVATE test_support)
-  target_precompile_headers(sanitized_tests PRIVATE ${KERNELPAD_COMMON_HEADERS} support/catch.h)
-  add_dependencies(sanitized_tests kpad)
-endif()
-
 add_subdirectory(shim)
 
 find_program(PYTHON python3 REQUIRED)
