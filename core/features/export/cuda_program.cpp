@@ -114,7 +114,9 @@ private:
 
     /// What stands for a line in the export; nothing if it stays as it is.
     std::optional<std::string> rewrite(const std::string& path, host::TokenSpan line) {
-        if (line.size() < 2 || !line[0].isOneOf({"#", "%", "?"}) || (line[0] != "#" && !line[1].isOneOf({":", "?"})))
+        // A directive may also begin with a digraph or a trigraph.
+        if (line.size() < 2 ||
+            !(line[0] == "#" || (line[0] == "%" && line[1] == ":") || (line[0] == "?" && line[1] == "?")))
             return std::nullopt;
         const std::string operand = withoutSpaces(host::spell(line.subspan(2)));
         const bool isPlain = line[1] == "include" && operand.size() > 2 && (operand[0] == '<' || operand[0] == '"');
