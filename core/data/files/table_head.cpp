@@ -93,8 +93,8 @@ TableHead findTableHead(RowScanner scanner) {
          row = nextFilledRow(scanner)) {
         if (isMarkedAsHeading(row, scanner) || !couldBeData(row, numbers.width)) {
             head = {.header = row, .rest = scanner};
-            const bool isTitle =
-                row.cells.front().starts_with('#') || (row.width == 1 && contains(row.cells.front(), ' '));
+            const bool isTitle = row.text.starts_with("sep=") || row.cells.front().starts_with('#') ||
+                                 (row.width == 1 && contains(row.cells.front(), ' '));
             firstDataLine = row.width == numbers.width && !isTitle ? scanner.line() : 0;
         }
     }

@@ -304,10 +304,11 @@ private:
             m_head.header.width > 1 && m_file.entry.empty() && std::ranges::none_of(cell, isDigit)
                 ? fmt::format(" To take one column, name it after a colon, as in {}:{}.",
                               m_file.path.filename().string(), excerpt(m_head.header.cells.back()))
-            : place.row == 0 ? " If that line is a heading, begin it with # and a space."
-                             : "";
-        throw badInput("line {}, column {} holds '{}', which is {}.{}", place.line, place.column + 1, excerpt(cell),
-                       isNumber(cell) ? "written with another decimal mark than those before it" : "no number", advice);
+                : "";
+        const char* heading = place.row == 0 ? " If that line is a heading, begin it with # and a space." : "";
+        throw badInput("line {}, column {} holds '{}', which is {}.{}{}", place.line, place.column + 1, excerpt(cell),
+                       isNumber(cell) ? "written with another decimal mark than those before it" : "no number", advice,
+                       heading);
     }
 
     void store(ElementType type, std::byte* to, const Place& place, std::string_view cell) const {

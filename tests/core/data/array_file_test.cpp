@@ -140,6 +140,8 @@ TEST_CASE("a shape or a column's name settles what a table means", "[files]") {
     CHECK(valuesIn(sandbox.write("a.tsv", "a\tb\n1\t5\t6\n2\t7\t8\n").string() + ":b") == Values{6, 8});
     CHECK(valuesIn(sandbox.write("a.csv", "value\n1 250,5\n2 500,25\n")) == Values{1250.5, 2500.25});
     CHECK(valuesIn(sandbox.write("a.csv", "x,y\n1,2\n,\n3,4\n,\n"), {.shape = {2, 2}}) == Values{1, 2, 3, 4});
+    CHECK(valuesIn(sandbox.write("a.csv", "sep=;\nprice\n1,5\n3\n")) == Values{1.5, 3});
+    CHECK(valuesIn(sandbox.write("a.csv", "t,v\n# s,m/s\n1,2\n3,4\n")) == Values{1, 2, 3, 4});
     CHECK(valuesIn(sandbox.write("a.csv", "2019,2020\n1.5,2.5\n").string() + ":2020") == Values{2.5});
     CHECK(valuesIn(sandbox.write("a.csv", "18446744073709551615\n1\n")) == Values{0x1p64, 1});
     CHECK(readArrayForm(DataFile(sandbox.write("a.csv", "1,2\n3,4\n5,6\n7,8")), {.shape = {2, 2, 2}}).shape.size() ==
