@@ -14,9 +14,7 @@ bool Origin::passesThrough(const std::vector<SourceLine>& places) const {
 
 std::string Origin::text() const {
     std::vector<std::string> parts;
-    const auto add = [&](const SourceLine& place) {
-        parts.push_back(fmt::format("{}:{}", fs::path(place.file).filename().string(), place.line));
-    };
+    const auto add = [&](const SourceLine& place) { parts.push_back(place.text()); };
     if (library.line != 0)
         add(library);
     std::ranges::for_each(lines, add);

@@ -79,20 +79,16 @@ std::string diagnosticsText(const Result& result) {
 }
 
 std::string failureText(const Result& result) {
-    std::string text;
     if (result.status == Status::CompileError && result.program() && !result.program()->compiled)
-        text += fmt::format("kpad: the source did not compile: {}.\n",
-                            countOf(result.program()->count(Diagnostic::Severity::Error), "error"));
-    else if (result.status != Status::Ok)
-        text += fmt::format("kpad: {}\n", result.message);
-    return text;
+        return fmt::format("kpad: the source did not compile: {}.\n",
+                           countOf(result.program()->count(Diagnostic::Severity::Error), "error"));
+    return result.status == Status::Ok ? "" : fmt::format("kpad: {}\n", result.message);
 }
 
 std::string inspectionText(const Program& program, const InspectionReport& report) {
-    std::string text;
-    text += fmt::format("Compiled for {} {}{}: {}\n", program.architecture, program.whenCompiled(),
-                        program.compiler.empty() ? "" : " with " + program.compiler,
-                        countOf(program.kernels.size(), "kernel"));
+    std::string text = fmt::format("Compiled for {} {}{}: {}\n", program.architecture, program.whenCompiled(),
+                                   program.compiler.empty() ? "" : " with " + program.compiler,
+                                   countOf(program.kernels.size(), "kernel"));
     for (const KernelReport& entry : report.kernels) {
         const Kernel& kernel = *entry.kernel;
         std::vector<std::string> parameters;
@@ -108,8 +104,7 @@ std::string inspectionText(const Program& program, const InspectionReport& repor
                                 entry.occupancyOwner, occupancy->text());
     }
     for (const inspect::Hint& hint : report.hints)
-        text += fmt::format("\n{}:{}: hint: {}\n", fs::path(hint.place.file).filename().string(), hint.place.line,
-                            hint.message);
+        text += fmt::format("\n{}: hint: {}\n", hint.place.text(), hint.message);
     if (program.kernels.empty() && !program.templates.empty())
         text += fmt::format("Name an instance with --kernel '{}<...>'.\n", program.templates.front().name);
     return text;
@@ -141,15 +136,13 @@ std::string runText(const Result& result) {
 std::string benchmarkText(const BenchResult& result) {
     std::string text;
     const Benchmark& benchmark = *result.benchmark;
+    const worker::RunReport& report = result.ran.value().report;
     for (std::size_t i = 0; i < benchmark.samples.launchMs.size(); ++i)
         text += fmt::format("{}  {}\n", describeLaunch(result.plan()->launches[i]),
                             formatDuration(benchmark.samples.launchMs[i]));
     text += fmt::format("on {}; upload {}, download {}{}\n\n", result.inputs.device.name,
-                        formatDuration(result.ran.value().report.timings.uploadMs),
-                        formatDuration(result.ran.value().report.timings.downloadMs),
-                        result.ran.value().report.verdicts.empty()
-                            ? ""
-                            : "; " + worstOf(result.ran.value().report.verdicts).briefText());
+                        formatDuration(report.timings.uploadMs), formatDuration(report.timings.downloadMs),
+                        report.verdicts.empty() ? "" : "; " + worstOf(report.verdicts).briefText());
     for (const auto& [title, fact] : benchmark.facts())
         text += fmt::format("{:15}{}\n", title, fact);
     const measure::TimeSummary& time = benchmark.time;

@@ -192,12 +192,12 @@ private:
             if (takesRoom || ending.front().isOneOf({"default", "delete"}) || !isHost(member))
                 adapt(member);
             else
-                hostRanges(member);
+                setAside(member);
         }
     }
 
     /// A virtual function gives its class a pointer, and a constructor lets a derived class reuse its padding.
-    void hostRanges(const Declaration& member) {
+    void setAside(const Declaration& member) {
         mark(member.tokens, false);
         const std::size_t at = indexOf(member.tokens.front());
         const char* kind = member.find("virtual") ? "virtual " : "";
